@@ -1,0 +1,1 @@
+"""The lessons: one commented TOML config each."""

@@ -1,0 +1,1 @@
+"""What is known without descending: the closed form, its statistics, curvature and other minima."""

@@ -1,0 +1,1 @@
+"""Experiments: choose rates, train many runs, and judge them."""

@@ -1,0 +1,1 @@
+"""Stills, animations and the web page."""

@@ -1,0 +1,1 @@
+"""Plumbing that the rest shares: errors, parts, display tables, files and progress."""

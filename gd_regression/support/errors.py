@@ -1,0 +1,29 @@
+"""The one error for bad input, and help in wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Join items with commas, cutting a long list short."""
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def suggestion(typed: str, valid: Iterable[str], most: int = 20) -> str:
+    """Offer the valid spelling nearest to `typed`, then the choices."""
+    spellings = {name.casefold(): name for name in valid}
+    nearest = get_close_matches(typed.casefold(), spellings, n=1)
+    guess = f"Did you mean {spellings[nearest[0]]!r}? " if nearest else ""
+    return f"{guess}Choose from: {listing(spellings.values(), most)}."
+
+
+def refuse_above(limit: int, asked: float, what: str, remedy: str) -> None:
+    """Refuse work past a stated limit, giving both sizes."""
+    if asked > limit:
+        raise InputError(f"{asked:,.0f} {what} is over the limit of {limit:,}. {remedy}")

@@ -1,0 +1,1 @@
+"""Files, frames and dicts to typed columns. Knows no regression."""

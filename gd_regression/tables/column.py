@@ -1,0 +1,41 @@
+"""Typed columns: what reading a table gives."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from gd_regression.support.arrays import Array, Indices, Mask
+
+Kind = Literal["number", "date", "category"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column as floats, with NaN for a missing cell.
+
+    A date counts days from 1970-01-01. A category holds positions in `levels`, which are in alphabetical order.
+    """
+
+    name: str
+    values: Array
+    kind: Kind = "number"
+    levels: tuple[str, ...] = ()
+
+    def take(self, rows: Indices | Mask | slice) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Columns of equal length, where each row came from, and what the reader has to say."""
+
+    columns: dict[str, Column]
+    lines: Indices
+    """Each row's line in the file (or row in the sheet or frame), from 1."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Optional columns that were no use, each with the reason."""
+    notes: tuple[str, ...] = ()
+
+
+def folded(text: str) -> str:
+    """The form in which names and levels are compared: case and outer spaces do not count."""
+    return text.strip().casefold()
