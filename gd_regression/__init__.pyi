@@ -1,0 +1,59 @@
+from .data.dataset import Dataset as Dataset
+from .data.load import load as load
+from .data.model import Model as Model
+from .exact.closed_form import LeastSquares as LeastSquares, least_squares as least_squares
+from .jobs.animate import animate as animate
+from .jobs.fit import fit as fit
+from .jobs.predict import predict as predict
+from .jobs.result import Result as Result
+from .jobs.run import run as run
+from .jobs.sweep import sweep as sweep
+from .lab.check import check as check
+from .lab.curvature import Curvature as Curvature, curvature as curvature
+from .lab.experiment import descend as descend
+from .lab.explain import explain as explain
+from .lab.runs import Run as Run, Runs as Runs
+from .lab.stepwise import Update as Update, iterate as iterate
+from .losses import (
+    MAE as MAE,
+    MSE as MSE,
+    SSE as SSE,
+    HalfMSE as HalfMSE,
+    Huber as Huber,
+    LogCosh as LogCosh,
+    Loss as Loss,
+    Quantile as Quantile,
+)
+from .optimizers import (
+    GD as GD,
+    Adadelta as Adadelta,
+    Adagrad as Adagrad,
+    Adam as Adam,
+    Adamax as Adamax,
+    AdamW as AdamW,
+    AMSGrad as AMSGrad,
+    Lion as Lion,
+    Momentum as Momentum,
+    NAdam as NAdam,
+    Nesterov as Nesterov,
+    Optimizer as Optimizer,
+    RAdam as RAdam,
+    RMSprop as RMSprop,
+)
+from .schedules import (
+    Constant as Constant,
+    Cosine as Cosine,
+    Cyclic as Cyclic,
+    Exponential as Exponential,
+    InverseTime as InverseTime,
+    Linear as Linear,
+    OneCycle as OneCycle,
+    Plateau as Plateau,
+    Restarts as Restarts,
+    Schedule as Schedule,
+    Silver as Silver,
+    Step as Step,
+)
+from .support.errors import InputError as InputError
+
+__version__: str

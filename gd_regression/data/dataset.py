@@ -1,0 +1,178 @@
+"""The dataset: points, the recipe of their features, and the condensed rows that stand in for them."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+
+from gd_regression.data.condense import condense
+from gd_regression.data.dependence import dependent_features
+from gd_regression.data.features import Recipe
+from gd_regression.data.points import Points, gather
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import Block, Shown, counted
+from gd_regression.support.errors import InputError, listing, refuse_above
+
+MAX_DEGREE = 20
+MAX_FEATURES = 1_000
+MAX_MAGNITUDE = 1e100
+COPY_BELOW_CELLS = 1_000_000
+
+
+class Dataset(Shown):
+    """Points to fit. `x` is a list, array, series, frame or dict of columns; `y` is one column of numbers.
+
+    Rows with a missing value are dropped, with a note. Arrays of a million cells or more are shared, not copied.
+    """
+
+    points: Points
+    """The rows to train on."""
+    held_out: Points | None
+    recipe: Recipe
+    factor: Array
+    """The triangular factor of [centred design, y]: see `condense`."""
+    rows_used: int
+    """Complete rows, before any were held out."""
+    rows_dropped: int
+    notes: tuple[str, ...]
+
+    def __init__(
+        self,
+        x: Any,
+        y: Any,
+        *,
+        degree: int = 1,
+        intercept: bool = True,
+        test_size: float | None = None,
+        seed: int = 0,
+        names: Sequence[str] | None = None,
+        target: str | None = None,
+    ) -> None:
+        given = gather(x, y, names, target)
+        if len(given) * len(given.columns) < COPY_BELOW_CELLS:
+            given = given.take(np.arange(len(given)))
+        points, notes = given.complete()
+        self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, seed)
+
+    @classmethod
+    def of(cls, points: Points, dropped: int, notes: Sequence[str], **options: Any) -> Self:
+        """A dataset from points that are already typed and complete."""
+        data = cls.__new__(cls)
+        data._prepare(points, dropped, list(notes), **options)
+        return data
+
+    def _prepare(
+        self,
+        points: Points,
+        dropped: int,
+        notes: list[str],
+        degree: int = 1,
+        intercept: bool = True,
+        test_size: float | None = None,
+        seed: int = 0,
+    ) -> None:
+        if not isinstance(degree, Integral) or not 1 <= degree <= MAX_DEGREE:
+            raise InputError(f"--degree must be a whole number from 1 to the limit of {MAX_DEGREE}, not {degree}.")
+        if len(points) < 2:
+            raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. Add rows.")
+        self.rows_used, self.rows_dropped, self.held_out = len(points), dropped, None
+        if test_size:
+            points, held_out = points.split(test_size, seed)
+            self.held_out = _scorable(held_out.with_levels_of(points), notes)
+        self.points, self.notes = points.with_levels_of(points), tuple(notes)
+        with np.errstate(all="ignore"):
+            self.recipe = Recipe.of(self.points.columns, degree, bool(intercept))
+        refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
+        self._check_names()
+        with np.errstate(all="ignore"):
+            self._check_sizes(degree)
+        self.factor = condense(self.recipe, self.points.values, self.y)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.recipe.names
+
+    @property
+    def target(self) -> str:
+        return self.points.target.name
+
+    @property
+    def x(self) -> Array:
+        """The raw features of the training rows, one column each."""
+        return self.recipe.design(self.points.values, centred=False)[:, self.recipe.intercept :]
+
+    @property
+    def y(self) -> Array:
+        return self.points.y
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def y_rms(self) -> float:
+        return float(np.linalg.norm(self.factor[:, -1]) / np.sqrt(len(self)))
+
+    @cached_property
+    def y_scale(self) -> float:
+        """The yardstick of the gap: y's standard deviation, unless that is lost in y's own rounding."""
+        deviation = np.linalg.norm(self.factor[1:, -1]) / np.sqrt(len(self)) if self.recipe.intercept else self.y.std()
+        return max(float(deviation), 1e-8 * self.y_rms) or 1.0
+
+    def independent(self) -> "Dataset":
+        """The dataset without features that are constant or exact combinations of earlier ones."""
+        return self._reduced or self
+
+    @cached_property
+    def _reduced(self) -> "Dataset | None":
+        if len(self) < self.recipe.size:
+            raise InputError(
+                f"{counted(len(self), 'row')} cannot determine {self.recipe.size} coefficients. "
+                "Add rows, use fewer features, or give --ridge."
+            )
+        dependent = dependent_features(self.recipe, self.factor[:-1, :-1])
+        if not dependent:
+            return None
+        names = listing(self.features[place] for place in dependent)
+        kept = [feature for place, feature in enumerate(self.recipe.features) if place not in dependent]
+        if not kept:
+            raise InputError(f"{names} varies only in its last digits, so no slope can be fitted. Choose another --x.")
+        data = copy(self)
+        data.recipe = self.recipe.keeping(kept)
+        data.factor = condense(data.recipe, self.points.values, self.y)
+        data.notes += (f"Left out {names}: constant, or an exact combination of earlier columns.",)
+        vars(data)["_reduced"] = None
+        return data
+
+    def blocks(self) -> list[Block]:
+        rows = counted(len(self), "row") + (f", with {len(self.held_out):,} more held out" if self.held_out else "")
+        return [f"{self.target} from {listing(self.features)}: {rows}."]
+
+    def _check_names(self) -> None:
+        twice = [name for place, name in enumerate(self.features) if name in self.features[:place]]
+        if twice:
+            raise InputError(f"Two features would be called {twice[0]!r}. Rename one column, or leave it out.")
+
+    def _check_sizes(self, degree: int) -> None:
+        ranges = self.points.ranges
+        if all(low == high for low, high in ranges[:-1]):
+            names = listing(column.name for column in self.points.columns)
+            raise InputError(f"{names} is the same in every row, so no slope can be fitted. Choose an --x that varies.")
+        powers = [degree] * len(self.points.columns) + [1]
+        for column, (low, high), power in zip((*self.points.columns, self.points.target), ranges, powers, strict=True):
+            bound, size = MAX_MAGNITUDE ** (1 / power), max(-low, high)
+            if column.kind != "category" and (size > bound or 0 < (high - low or size) < 1 / bound):
+                raise InputError(
+                    f"{column.name} runs from {low:.3g} to {high:.3g}, outside the limit of {1 / bound:.0e} to "
+                    f"{bound:.0e} in size within which its squares can be summed. Change its units."
+                )
+
+
+def _scorable(held_out: Points, notes: list[str]) -> Points | None:
+    """The held-out rows whose categories all occur in training."""
+    known = ~np.isnan(sum(held_out.values, 0 * held_out.y))
+    if not known.all():
+        notes.append(f"Not scoring {counted(int((~known).sum()), 'held-out row')} of a category that training lacks.")
+    return held_out.take(known) if known.any() else None

@@ -1,0 +1,75 @@
+"""From a table to a dataset: choose y and x, and drop the rows with gaps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
+from gd_regression.data.points import Points
+from gd_regression.support.errors import InputError, listing
+from gd_regression.tables.options import ReadOptions
+from gd_regression.tables.table import Table, is_table, open_table
+
+Key = str | int
+
+
+def load(
+    source: Any = DEFAULT_EXAMPLE,
+    x: Key | Sequence[Key] | None = None,
+    y: Key | None = None,
+    *,
+    degree: int | None = None,
+    intercept: bool = True,
+    test_size: float | None = None,
+    seed: int = 0,
+    sheet: Key | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+) -> Dataset:
+    """Read a dataset from a table file, `-` for standard input, a frame, a dict, or a built-in example's name.
+
+    Columns are chosen by name, or by position from 1. Two columns need neither `x` nor `y`; with `y` alone, x is
+    every other usable column.
+    """
+    if isinstance(source, str) and source in EXAMPLES:
+        example = EXAMPLES[source]
+        source = example.columns()
+        y, degree = list(source)[-1] if y is None else y, example.degree if degree is None else degree
+    table = open_table(source, ReadOptions(sheet=sheet, encoding=encoding, decimal=decimal, date_format=date_format))
+    chosen = [table.find(key) for key in ([x] if isinstance(x, str | int) else [] if x is None else x)]
+    target = _only_target(table, chosen) if y is None else table.find(y)
+    if target in chosen:
+        raise InputError(f"{target} is both x and y. Choose different columns for --x and --y.")
+
+    chosen = list(dict.fromkeys(chosen))
+    others = [] if chosen else [name for name in table.names if name != target]
+    if len(others) == 1:
+        chosen, others = others, []
+    reading = table.read([*chosen, target], others, kinds={target: "number"})
+    columns = tuple(reading.columns[name] for name in chosen + others if name in reading.columns)
+    skipped = [f"Skipped {name}: {reason}." for name, reason in reading.skipped.items()]
+    if not columns:
+        raise InputError(" ".join([f"There is no usable column beside {target} to be x.", *skipped, "Add one."]))
+
+    given = Points(columns, reading.columns[target])
+    points, dropped = given.complete(None if is_table(source) else reading.lines)
+    return Dataset.of(
+        points,
+        len(given) - len(points),
+        [*reading.notes, *skipped, *dropped],
+        degree=1 if degree is None else degree,
+        intercept=intercept,
+        test_size=test_size,
+        seed=seed,
+    )
+
+
+def _only_target(table: Table, chosen: list[str]) -> str:
+    """The column to predict, where the table leaves no choice."""
+    left = [name for name in table.names if name not in chosen]
+    if len(left) == 1 or (len(left) == 2 and not chosen):
+        return left[-1]
+    if len(left) == 3 and not chosen and left[0] in table.read([], left[:1]).skipped:
+        return left[-1]
+    raise InputError(f"Say which column to predict with --y. The table has: {listing(table.names, 30)}.")

@@ -1,0 +1,121 @@
+"""A fitted model: a recipe of features and a value for each parameter."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gd_regression.data.condense import row_blocks
+from gd_regression.data.features import Input, Recipe
+from gd_regression.data.points import as_array
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import Block, Shown, counted, number
+from gd_regression.support.errors import InputError, listing, suggestion
+from gd_regression.tables.column import Column, folded
+from gd_regression.tables.memory import column_from
+from gd_regression.tables.table import Table, is_table, open_table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Shown):
+    recipe: Recipe
+    target: str
+    raw: Array
+    """The parameters in the data's own units."""
+    centred: Array
+    """The same fit on centred features. Predictions use these, since raw powers cancel each other's digits."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.recipe.names
+
+    @property
+    def params(self) -> Array:
+        """The intercept (0 for a fit through the origin), then the coefficients."""
+        return self.recipe.with_intercept(self.raw)
+
+    @property
+    def intercept(self) -> float:
+        return float(self.params[0])
+
+    @property
+    def coefficients(self) -> Array:
+        return self.params[1:]
+
+    def predict(self, x: Any) -> Array:
+        """The prediction for each row of `x`, given like the x of a dataset. A missing value gives NaN."""
+        return self.at(input_values(self.recipe, x))
+
+    def at(self, values: Sequence[Array]) -> Array:
+        """Predictions from one array for each input, with categories as positions in the recipe's levels."""
+        predictions = np.empty(len(values[0]))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows in row_blocks(len(predictions), self.recipe.size):
+                predictions[rows] = self.recipe.design([x[rows] for x in values]) @ self.centred
+        for place in self.recipe.used:
+            if self.recipe.inputs[place].kind == "category":
+                predictions[np.isnan(values[place])] = np.nan
+        return predictions
+
+    @property
+    def equation(self) -> str:
+        terms = [(self.intercept, "")] * self.recipe.intercept
+        terms += [(float(value), f"·{name}") for value, name in zip(self.coefficients, self.features, strict=True)]
+        text = "".join(f" {'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms)
+        return f"{self.target} = {'−' * (terms[0][0] < 0)}{text[3:]}"
+
+    def to_dict(self) -> dict[str, Any]:
+        coefficients = dict(zip(self.features, self.coefficients.tolist(), strict=True))
+        return {"intercept": self.intercept, "coefficients": coefficients}
+
+    def blocks(self) -> list[Block]:
+        return [self.equation]
+
+
+def model_of(recipe: Recipe, target: str, raw: Array) -> Model:
+    return Model(recipe, target, raw, recipe.to_centred @ raw)
+
+
+def input_values(recipe: Recipe, x: Any) -> list[Array]:
+    """New rows as one array for each of the recipe's inputs: by name from a table, else by position."""
+    if isinstance(x, Mapping):
+        x = {name: [cell] if np.ndim(cell) == 0 else cell for name, cell in x.items()}
+    if is_table(x):
+        return table_values(recipe, open_table(x))[0]
+    width = len(recipe.inputs)
+    array = as_array(x)
+    if array.ndim < 2:
+        array = array.reshape((-1, 1) if width == 1 else (1, -1))
+    if array.ndim != 2 or array.shape[1] != width:
+        names = listing(source.name for source in recipe.inputs)
+        raise InputError(f"Each row needs {counted(width, 'value')} ({names}), but the shape given is {array.shape}.")
+    return [
+        _coded(column_from(source.name, cells.tolist() if cells.dtype == object else cells, source.kind), source)
+        for source, cells in zip(recipe.inputs, array.T, strict=True)
+    ]
+
+
+def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, ...]]:
+    """The recipe's inputs from a table's columns, with the reader's notes. Unused inputs may be absent."""
+    names = {place: table.find(recipe.inputs[place].name) for place in recipe.used}
+    kinds = {name: recipe.inputs[place].kind for place, name in names.items()}
+    levels = {name: recipe.inputs[place].levels for place, name in names.items()}
+    reading = table.read(list(kinds), kinds=kinds, levels=levels)
+    unused = np.zeros(len(reading.lines))
+    values = [
+        _coded(reading.columns[names[place]], source) if place in names else unused
+        for place, source in enumerate(recipe.inputs)
+    ]
+    return values, reading.notes
+
+
+def _coded(column: Column, source: Input) -> Array:
+    if source.kind != "category":
+        return column.values
+    known = {folded(level): code for code, level in enumerate(source.levels)}
+    for level in column.levels:
+        if folded(level) not in known:
+            raise InputError(f"The model has never seen {source.name} {level!r}. {suggestion(level, source.levels)}")
+    codes = np.array([*(known[folded(level)] for level in column.levels), np.nan])
+    return codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]

@@ -1,0 +1,144 @@
+"""The closed form and its statistics. A statistic that is undefined, or does not apply, is NaN."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.model import Model, input_values
+from gd_regression.exact.scores import explained, scores
+from gd_regression.exact.solve import solve
+from gd_regression.exact.uncertainty import Uncertainty
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import Block, Facts, Grid, number
+from gd_regression.support.ranges import Range
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeastSquares(Model):
+    """Arrays of statistics run like `params`: the intercept, then each coefficient."""
+
+    data: Dataset
+    ridge: float
+    sse: float
+    uncertainty: Uncertainty | None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.data.notes
+
+    @property
+    def residual_variance(self) -> float:
+        return self.uncertainty.variance if self.uncertainty else np.nan
+
+    @property
+    def r_squared(self) -> float:
+        return explained(self.sse, float(np.sum(self.data.factor[self.recipe.intercept :, -1] ** 2)))
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        if not self.uncertainty:
+            return np.nan
+        return 1 - (1 - self.r_squared) * (len(self.data) - self.recipe.intercept) / self.uncertainty.freedom
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(self.sse / len(self.data)))
+
+    @cached_property
+    def mae(self) -> float:
+        return scores(self, self.data.points).mae if self.sse else 0.0
+
+    @cached_property
+    def standard_errors(self) -> Array:
+        errors = np.full(len(self.params), np.nan)
+        if self.uncertainty:
+            errors[-self.recipe.size :] = self.uncertainty.standard_errors(self.recipe)
+        return errors
+
+    @property
+    def t_values(self) -> Array:
+        return self.params / np.where(self.standard_errors > 0, self.standard_errors, np.nan)
+
+    @property
+    def p_values(self) -> Array:
+        return self.uncertainty.p_values(self.t_values) if self.uncertainty else self.t_values
+
+    @property
+    def intervals(self) -> Array:
+        """The 95% confidence interval of each parameter, as a row (low, high)."""
+        margins = self.standard_errors * (self.uncertainty.critical_t if self.uncertainty else np.nan)
+        return np.column_stack([self.params - margins, self.params + margins])
+
+    def prediction_intervals(self, x: Any) -> Array:
+        """Where 95% of new points at each row of `x` should fall, as a row (low, high)."""
+        values = input_values(self.recipe, x)
+        margins = self.uncertainty.margins(self.recipe, values, of_new_point=True) if self.uncertainty else np.nan
+        predictions = self.at(values)
+        return np.column_stack([predictions - margins, predictions + margins])
+
+    @property
+    def caveats(self) -> list[str]:
+        """Which statistics are missing, and why."""
+        caveats = []
+        if self.ridge:
+            caveats.append("Standard errors, p-values and intervals do not apply under ridge, which biases the fit.")
+        elif not self.uncertainty:
+            caveats.append("With no more rows than coefficients, the residual variance and all errors are undefined.")
+        elif not self.sse:
+            caveats.append("The fit is perfect, so t and p are undefined.")
+        if np.isnan(self.r_squared):
+            caveats.append(f"{self.target} is constant, so R² is undefined.")
+        return caveats
+
+    def by_name(self, values: Array) -> dict[str, Any]:
+        intercept, *rest = values.tolist()
+        return {"intercept": intercept, "coefficients": dict(zip(self.features, rest, strict=True))}
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "sse": self.sse,
+            "residual_variance": self.residual_variance,
+            "r_squared": self.r_squared,
+            "adjusted_r_squared": self.adjusted_r_squared,
+            "rmse": self.rmse,
+            "standard_errors": self.by_name(self.standard_errors),
+        }
+
+    def blocks(self) -> list[Block]:
+        return [self.equation, *self.statistics()]
+
+    def statistics(self) -> list[Block]:
+        blocks: list[Block] = []
+        if self.uncertainty:
+            columns = [self.params, self.standard_errors, self.t_values, self.p_values, *self.intervals.T]
+            rows = [
+                [name, *map(number, values, (6, 4, 3, 2, 5, 5))]
+                for name, *values in zip(["intercept", *self.features], *columns, strict=True)
+            ]
+            header = ["", "estimate", "std. error", "t", "p", "95% from", "to"]
+            blocks.append(Grid(header, rows[-self.recipe.size :]))
+        measures = {
+            "SSE": self.sse,
+            "Residual variance": self.residual_variance,
+            "R²" if self.recipe.intercept else "R² (about zero)": self.r_squared,
+            "Adjusted R²": self.adjusted_r_squared,
+            "RMSE": self.rmse,
+            "MAE": self.mae,
+        }
+        facts = Facts([(label, number(value)) for label, value in measures.items() if not np.isnan(value)])
+        return [*blocks, facts, *self.caveats]
+
+
+def least_squares(data: Dataset, ridge: float = 0.0) -> LeastSquares:
+    """The exact minimum of mean(r²) + ridge·|coefficients|²."""
+    Range(0).check("--ridge", ridge)
+    data = data if ridge else data.independent()
+    solution = solve(data, ridge * len(data))
+    freedom = len(data) - data.recipe.size
+    uncertainty = Uncertainty(solution.sse / freedom, freedom, solution.inverse) if freedom and not ridge else None
+    return LeastSquares(
+        data.recipe, data.target, solution.raw, solution.centred, data, ridge, solution.sse, uncertainty
+    )

@@ -1,0 +1,83 @@
+"""What a run is trying to reach: the minimum of a loss, with its ridge, on a dataset."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.model import Model
+from gd_regression.data.scaling import Scale, Scaling, scaling
+from gd_regression.exact.closed_form import least_squares
+from gd_regression.exact.newton import minimise
+from gd_regression.losses import Loss
+from gd_regression.objective import Objective
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import number
+from gd_regression.support.ranges import Range
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    data: Dataset
+    loss: Loss
+    ridge: float
+
+    @classmethod
+    def of(cls, data: Dataset, loss: Loss, ridge: float) -> "Goal":
+        Range(0).check("--ridge", ridge)
+        return cls(data if ridge else data.independent(), loss, float(ridge))
+
+    @property
+    def weight(self) -> float:
+        return 1.0 if self.loss.summed else 1 / len(self.data)
+
+    @property
+    def stiffness(self) -> float:
+        """The loss as a multiple of mean(r²). Other losses are taken as r²/2, which Huber and log-cosh are near 0."""
+        return (self.loss.quadratic or 0.5) * (len(self.data) if self.loss.summed else 1)
+
+    @property
+    def formula(self) -> str:
+        values = "".join(f", {key} = {value}" for key, value in self.loss.settings.items())
+        return self.loss.formula + (f" + {number(self.ridge)}·|b|²" if self.ridge else "") + values
+
+    def scaling(self, name: Scale) -> Scaling:
+        return scaling(self.data, name, self.ridge, self.ridge / self.stiffness)
+
+    def penalty(self, scaled: Scaling) -> Array | None:
+        return np.sqrt(self.ridge) * scaled.to_raw[self.data.recipe.intercept :] if self.ridge else None
+
+    def on_rows(self, scaled: Scaling) -> Objective:
+        """The objective on the real rows."""
+        raw = scaled.name == "none"
+        design = self.data.recipe.design(self.data.points.values, centred=not raw)
+        design = design if raw else design @ scaled.to_centred
+        return Objective(design, self.data.y, self.loss, self.weight, self.penalty(scaled))
+
+    def condensed(self, scaled: Scaling) -> Objective:
+        """For squared loss, the same objective on a few rows."""
+        design, target = self.data.factor[:, :-1] @ scaled.to_centred, self.data.factor[:, -1].copy()
+        return Objective(design, target, self.loss, self.weight, self.penalty(scaled))
+
+    @property
+    def minimum(self) -> Model:
+        return self._found[0]
+
+    @property
+    def unique(self) -> bool:
+        """Whether only one fit attains the minimum. Absolute loss often has a whole range of them."""
+        return self._found[1]
+
+    @cached_property
+    def _found(self) -> tuple[Model, bool]:
+        data, squares = self.data, least_squares(self.data, self.ridge / self.stiffness)
+        if self.loss.quadratic:
+            return squares, True
+        white = self.scaling("whiten")
+        rows = self.on_rows(white)
+        origin = np.linalg.solve(white.to_centred, squares.centred).astype(np.float64)
+        size = max(squares.rmse, 1e-4 * data.y_scale)
+        with np.errstate(all="ignore"):
+            params, unique = minimise(rows, origin, size)
+        return Model(data.recipe, data.target, white.to_raw @ params, white.to_centred @ params), unique

@@ -1,0 +1,93 @@
+"""Everything about a run except its rate."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gd_regression.descent import Batches
+from gd_regression.exact.theory import Theory, is_covered
+from gd_regression.lab.problem import Problem
+from gd_regression.objective import Objective
+from gd_regression.optimizers import Optimizer
+from gd_regression.schedules import Constant, Schedule
+from gd_regression.support.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    problem: Problem
+    start: Array
+    """In the data's units."""
+    optimizer: Optimizer
+    schedule: Schedule
+    batches: Batches | None
+    steps: int
+    tolerance: float
+
+    @cached_property
+    def origin(self) -> Array:
+        """The start, as trained."""
+        return self.problem.scaling.from_raw @ self.start
+
+    @cached_property
+    def start_gap(self) -> float:
+        return float(self.problem.gaps(self.origin[:, None])[0])
+
+    @property
+    def objective(self) -> Objective:
+        return self.problem.on_rows if self.batches else self.problem.objective
+
+    @property
+    def elementwise(self) -> bool:
+        """Whether many rates can be trained in one array."""
+        schedule = self.schedule.elementwise or not self.schedule.watches_loss
+        return self.optimizer.elementwise and self.problem.goal.loss.elementwise and schedule
+
+    @property
+    def steady(self) -> bool:
+        """Whether the rate never changes."""
+        return type(self.schedule) is Constant and not self.schedule.warmup
+
+    @property
+    def stated_limit(self) -> Any:
+        """The optimizer's own limit for a constant rate, where it holds: on full batches of squared loss."""
+        holds = self.problem.goal.loss.quadratic and not self.batches
+        return self.optimizer.limit(self.problem.valley.stiffest) if holds else None
+
+    @property
+    def exact(self) -> bool:
+        """Whether theory gives the whole path."""
+        return (
+            is_covered(self.optimizer) and self.steady and bool(self.problem.goal.loss.quadratic) and not self.batches
+        )
+
+    @cached_property
+    def theory(self) -> Theory:
+        problem, valley = self.problem, self.problem.valley
+        offsets = valley.directions.T @ (valley.root @ (self.origin - problem.best))
+        offsets = np.abs(offsets) / (np.sqrt(problem.goal.stiffness) * problem.data.y_scale)
+        noise = 1e-11 * np.linalg.norm(offsets) + 8 * problem.resolution
+        # Under ridge, part of each direction's curvature is the penalty's, and does not show in the predictions.
+        hidden = 0.0
+        if problem.objective.penalty is not None:
+            hidden = ((problem.objective.penalty @ valley.inverse @ valley.directions) ** 2).sum(axis=0)
+        return Theory(self.optimizer, valley.eigenvalues, offsets * np.sqrt(np.abs(1 - hidden)), offsets > noise)
+
+    def pushes_harder(self, step: int = 1000) -> bool:
+        """Whether a steeper gradient makes this optimizer take a longer step. Adam's steps stay about the rate."""
+        sizes = []
+        for gradient in (1e20, 1e30):
+            params = np.zeros_like(self.origin)
+            with np.errstate(all="ignore"):
+                direction, _ = self.optimizer.direction(params + gradient, params, self.optimizer.start(params), step)
+            sizes.append(np.max(np.abs(direction)))
+        return bool(sizes[1] > 1e5 * sizes[0])
+
+    @cached_property
+    def can_explode(self) -> bool:
+        """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""
+        with np.errstate(all="ignore"):
+            near, far = (np.abs(self.problem.goal.loss.slope(np.array([-size, size]))).max() for size in (1e110, 1e120))
+        return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.goal.ridge > 0)

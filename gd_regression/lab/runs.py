@@ -1,0 +1,261 @@
+"""Finished runs, as users see them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.model import Model
+from gd_regression.data.scaling import Scale
+from gd_regression.lab.advice import Adviser, retyped
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.rates import Rates
+from gd_regression.lab.trace import Trace
+from gd_regression.lab.verdicts import Cause, Verdict, causes
+from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.display import Block, Facts, Grid, Shown, number
+from gd_regression.support.errors import InputError, suggestion
+
+MOST_SHOWN = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Runs that were trained together, and so are judged together."""
+
+    trace: Trace
+    rates: Rates
+
+    @cached_property
+    def causes(self) -> Indices:
+        return causes(self.trace)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Shown):
+    """One descent. Its arrays have a row for each step in `recorded`, from the start."""
+
+    name: str
+    group: Group
+    place: int
+
+    @cached_property
+    def trace(self) -> Trace:
+        return self.group.trace.only(self.place)
+
+    @property
+    def plan(self) -> Plan:
+        return self.group.trace.plan
+
+    @property
+    def lr(self) -> float:
+        return float(self.group.trace.rates[self.place])
+
+    @property
+    def scale(self) -> Scale:
+        return self.plan.problem.scale
+
+    @property
+    def steps(self) -> int:
+        return self.plan.steps
+
+    @property
+    def options(self) -> str:
+        """The rate as it must be retyped."""
+        return retyped(self.lr, self.plan)
+
+    @property
+    def verdict(self) -> Verdict:
+        return Cause(self.group.causes[self.place]).verdict
+
+    @cached_property
+    def advice(self) -> str:
+        return Adviser(self.trace, self.group.rates).advice(Cause(self.group.causes[self.place]))
+
+    @cached_property
+    def model(self) -> Model:
+        return self.plan.problem.model(self.trained[-1])
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.model.features
+
+    @property
+    def intercept(self) -> float:
+        return self.model.intercept
+
+    @property
+    def coefficients(self) -> Array:
+        return self.model.coefficients
+
+    def predict(self, x: Any) -> Array:
+        return self.model.predict(x)
+
+    @property
+    def recorded(self) -> Indices:
+        return self.group.trace.recorded
+
+    @property
+    def trained(self) -> Array:
+        """The path in the coordinates it was trained in."""
+        return self.group.trace.trained[..., self.place]
+
+    @cached_property
+    def path(self) -> Array:
+        """The intercept and the coefficients, in the data's units."""
+        problem = self.plan.problem
+        path = problem.data.recipe.with_intercept(self.trained @ problem.scaling.to_raw.T)
+        path[0], path[-1] = problem.data.recipe.with_intercept(self.plan.start), self.model.params
+        return path
+
+    @cached_property
+    def losses(self) -> Array:
+        return self.plan.problem.losses(self.trained.T)
+
+    @property
+    def gaps(self) -> Array:
+        return self.trace.gaps[:, 0]
+
+    @property
+    def rates(self) -> Array:
+        """The rate of the update that led to each row; for the start, that of the first update."""
+        return self.trace.used[:, 0]
+
+    @property
+    def loss(self) -> float:
+        return float(self.plan.problem.losses(self.trained[-1:].T)[0])
+
+    @property
+    def gap(self) -> float:
+        return float(self.group.trace.final_gaps[self.place])
+
+    @property
+    def arrived_at(self) -> int | None:
+        return int(self.trace.arrivals[0]) if self.verdict == "converged" else None
+
+    @property
+    def predicted_steps(self) -> float | None:
+        """When theory has this rate arrive (infinite for never), or None where theory is not exact."""
+        return self.group.rates.arrival(self.lr) if self.plan.exact else None
+
+    @property
+    def finite_rows(self) -> int:
+        """How many rows come before an overflow. The later ones repeat the last of these."""
+        return int(self.trace.overflow[0]) or len(self.recorded)
+
+    def to_dict(self) -> dict[str, Any]:
+        plan, scaling = self.plan, self.plan.problem.scaling
+        return {
+            "name": self.name,
+            "lr": self.lr,
+            "scale": self.scale,
+            "steps": self.steps,
+            "verdict": self.verdict,
+            "advice": self.advice,
+            **self.model.to_dict(),
+            "loss": self.loss,
+            "gap": self.gap,
+            "arrived_at": self.arrived_at,
+            "predicted_steps": self.predicted_steps,
+            "overflowed_at": int(self.recorded[self.finite_rows]) if self.trace.overflow[0] else None,
+            "optimizer": str(plan.optimizer),
+            "schedule": str(plan.schedule),
+            "objective": plan.problem.goal.formula,
+            "batch_size": plan.batches.size if plan.batches else None,
+            "trained": {
+                "params": self.trained[-1].tolist(),
+                "means": scaling.means.tolist(),
+                "deviations": scaling.deviations.tolist(),
+            },
+        }
+
+    def blocks(self) -> list[Block]:
+        return Runs([self]).blocks()
+
+
+class Runs(Shown, Sequence[Run]):
+    """Runs on one dataset. Index by position or by name; add two of them to compare their runs."""
+
+    def __init__(self, runs: Iterable[Run], notes: Iterable[str] = ()) -> None:
+        self._runs = tuple(runs)
+        self.notes = tuple(dict.fromkeys(notes))
+
+    @property
+    def data(self) -> Dataset:
+        return self._runs[0].plan.problem.data
+
+    @overload
+    def __getitem__(self, key: int | str) -> Run: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Runs": ...
+    def __getitem__(self, key: int | str | slice) -> "Run | Runs":
+        if isinstance(key, str):
+            named = {run.name: run for run in self._runs}
+            if key not in named:
+                raise InputError(f"There is no run called {key!r}. {suggestion(key, named)}")
+            return named[key]
+        return Runs(self._runs[key], self.notes) if isinstance(key, slice) else self._runs[key]
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def __add__(self, other: "Runs") -> "Runs":
+        if self.data.points is not other.data.points:
+            raise InputError("These runs are on different datasets. Descend on one Dataset to compare them.")
+        runs = [*self, *other]
+        names = [run.name for run in runs]
+        if len(set(names)) < len(names) and len({str(run.plan.optimizer) for run in runs}) > 1:
+            names = [f"{run.plan.optimizer} {run.name}" for run in runs]
+        renamed = (Run(name, run.group, run.place) for name, run in zip(distinct(names), runs, strict=True))
+        return Runs(renamed, self.notes + other.notes)
+
+    def blocks(self) -> list[Block]:
+        shown = self[:: -(-len(self) // MOST_SHOWN)] if self else self
+        blocks = [*_comparison(shown), Facts([(run.name, run.advice) for run in shown])] if shown else []
+        return blocks + [f"Showing {len(shown)} of {len(self):,} runs."] * (len(shown) < len(self))
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Number the repeats."""
+    seen: dict[str, int] = {}
+    result = []
+    for name in names:
+        seen[name] = seen.get(name, 0) + 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result
+
+
+def _comparison(runs: Runs) -> list[Block]:
+    columns = {"run": [run.name for run in runs], "rate": [number(run.lr) for run in runs]}
+    if len({run.scale for run in runs}) > 1:
+        columns["--scale"] = [run.scale for run in runs]
+    if len({run.steps for run in runs}) > 1:
+        columns["steps"] = [f"{run.steps:,}" for run in runs]
+    is_line = all(len(run.features) == 1 for run in runs)
+    if is_line:
+        if runs.data.recipe.intercept:
+            columns["intercept a"] = [_short(run.intercept) for run in runs]
+        columns["slope b"] = [_short(run.coefficients[0]) for run in runs]
+    columns["loss"] = [_short(run.loss) for run in runs]
+    columns["gap"] = [number(run.gap, 2) for run in runs]
+    columns["verdict"] = [run.verdict for run in runs]
+    table = Grid(list(columns), list(zip(*columns.values(), strict=True)))
+    return [table] if is_line else [table, coefficient_grid({run.name: run.model for run in runs})]
+
+
+def coefficient_grid(models: dict[str, Model], digits: int = 6) -> Grid:
+    """A row for each parameter and a column for each model."""
+    columns = [dict(zip(model.features, model.coefficients, strict=True)) for model in models.values()]
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[name, *(_short(column.get(name, np.nan), digits) for column in columns)] for name in names]
+    if any(model.recipe.intercept for model in models.values()):
+        rows.insert(0, ["intercept", *(_short(model.intercept, digits) for model in models.values())])
+    return Grid(["", *models], rows)
+
+
+def _short(value: float, digits: int = 6) -> str:
+    """A runaway's digits mean little, and would push the table past the margin."""
+    return number(value, digits if abs(value) < 1e15 else 2)

@@ -1,0 +1,50 @@
+"""The objective: a loss on data, as a function of the parameters, and its gradient.
+
+`params` is one vector, or a matrix with a column for each of many runs. The same lines serve both.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+from gd_regression.losses import Loss
+from gd_regression.support.arrays import Array, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """weight · Σ loss(design @ params − target) + |penalty @ params|²"""
+
+    design: Array
+    """A row for each point and a column for each parameter. The intercept's column is all ones."""
+    target: Array
+    loss: Loss
+    weight: float
+    """1/n for a mean over n points, or 1 for a sum."""
+    penalty: Array | None = None
+    """For ridge: the matrix that turns parameters into √ridge times the coefficients."""
+
+    def residuals(self, params: Array) -> Array:
+        """Prediction − y at each point, with a row for each run."""
+        return (self.design @ params).T - self.target
+
+    def value(self, params: Array) -> Array:
+        value: Array = self.weight * self.loss.value(self.residuals(params)).sum(axis=-1)
+        if self.penalty is not None:
+            value = value + ((self.penalty @ params) ** 2).sum(axis=0)
+        return value
+
+    def gradient(self, params: Array) -> Array:
+        """The chain rule: each point pulls on each parameter with its loss's slope times its own feature."""
+        slopes = self.loss.slope(self.residuals(params))
+        gradient = self.weight * (self.design.T @ slopes.T)
+        if self.penalty is not None:
+            gradient = gradient + 2 * self.penalty.T @ (self.penalty @ params)
+        return gradient
+
+    def batch(self, rows: Indices) -> Self:
+        """The objective on some of the points: their own mean, or their own part of the sum."""
+        weight, penalty = 1 / len(rows), self.penalty
+        if self.loss.summed:
+            weight = 1.0
+            penalty = None if penalty is None else penalty * (len(rows) / len(self.target)) ** 0.5
+        return type(self)(self.design[rows], self.target[rows], self.loss, weight, penalty)

@@ -1,0 +1,151 @@
+"""What losses, optimizers and schedules share: a name, checked fields, and a one-line spelling."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import copy
+from functools import cache
+from inspect import Parameter, isabstract, signature
+from typing import Any, ClassVar, Self, get_args, get_type_hints
+
+import numpy as np
+
+from gd_regression.support.errors import InputError, suggestion
+from gd_regression.support.ranges import Range
+
+
+class Part:
+    """A piece of the descent that can be named in an option or a config: `momentum:beta=0.5`."""
+
+    name: ClassVar[str]
+    family: ClassVar[str]
+    registry: ClassVar[dict[str, Any]]
+
+    claims: ClassVar[dict[str, Any]] = {}
+    """What a part may promise about itself, with the cautious value that holds until it does."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if Part in cls.__bases__:
+            cls.family, cls.registry = cls.__name__.lower(), {}
+            return
+        # A subclass may change the formula, so its parent's promises say nothing about it.
+        for claim, cautious in cls.claims.items():
+            if claim not in vars(cls):
+                setattr(cls, claim, cautious)
+        cls.name = vars(cls).get("name", re.sub(r"(?<=[a-z])(?=[A-Z].)", "-", cls.__name__).lower())
+        if not cls.name:  # an empty name keeps a part out of configs
+            return
+        if cls.name in cls.registry and cls.registry[cls.name].is_built_in():
+            cls.name = f"my-{cls.name}"
+        cls.registry[cls.name] = cls
+
+    def __post_init__(self) -> None:
+        part: type = type(self)
+        for key, (allowed, optional) in _ranges(part).items():
+            value = getattr(self, key)
+            if not (optional and value is None):
+                allowed.check(f"{self.name}'s {key}", value)
+            if allowed.whole and isinstance(value, float):
+                object.__setattr__(self, key, int(value))
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("gd_regression.")
+
+    @classmethod
+    def choices(cls) -> dict[str, type[Self]]:
+        """Every part of this family, by name."""
+        return {name: part for name, part in cls.registry.items() if not isabstract(part)}
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        """The keys that the part takes, each with its default."""
+        keys = signature(cls).parameters.values()
+        return {key.name: key.default for key in keys if key.kind not in (key.VAR_POSITIONAL, key.VAR_KEYWORD)}
+
+    @classmethod
+    def parse(cls, spec: object) -> Self:
+        """Make a part from `name:key=value,…`, a mapping with a `name`, its class, or itself."""
+        if isinstance(spec, cls):
+            return spec
+        if isinstance(spec, type) and issubclass(spec, cls):
+            return spec()
+        if isinstance(spec, str):
+            spec = _split(spec)
+        if not isinstance(spec, Mapping) or "name" not in spec:
+            raise InputError(f"{spec!r} names no {cls.family}. {suggestion('', cls.choices())}")
+        values = dict(spec)
+        typed = str(values.pop("name"))
+        part = {_bare(name): part for name, part in cls.choices().items()}.get(_bare(typed))
+        if part is None:
+            raise InputError(f"Unknown {cls.family} {typed!r}. {suggestion(typed, cls.choices())}")
+        part.check_keys(values)
+        for key, default in part.defaults().items():
+            if default is Parameter.empty and key not in values:
+                raise InputError(f"{part.name} needs a value for {key}: write {part.name}:{key}=VALUE.")
+        return part(**values)
+
+    @classmethod
+    def check_keys(cls, values: Mapping[str, Any]) -> None:
+        keys = cls.defaults()
+        for key in values:
+            if key not in keys:
+                remedy = suggestion(key, keys) if keys else "It takes none."
+                raise InputError(f"{cls.name} has no setting {key!r}. {remedy}")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value of each key."""
+        return {key: getattr(self, key) for key in self.defaults() if hasattr(self, key)}
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with other values, which may be arrays holding one value for each run."""
+        self.check_keys(values)
+        part = copy(self)
+        vars(part).update(values)
+        part.__post_init__()
+        return part
+
+    def __str__(self) -> str:
+        defaults = self.defaults()
+        pairs = [
+            f"{key}={value:.15g}" if isinstance(value, float) else f"{key}={value}"
+            for key, value in self.settings.items()
+            if not np.array_equal(value, defaults[key])
+        ]
+        return f"{self.name}:{','.join(pairs)}" if pairs else self.name
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[-_\s]", "", name).casefold()
+
+
+def _split(spec: str) -> dict[str, Any]:
+    name, _, rest = spec.partition(":")
+    values: dict[str, Any] = {"name": name.strip()}
+    for pair in filter(str.strip, rest.split(",")):
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise InputError(f"Cannot read {pair.strip()!r} in {spec!r}: write name:key=value,key=value.")
+        values[key.strip().replace("-", "_")] = _number_or_text(text.strip())
+    return values
+
+
+def _number_or_text(text: str) -> object:
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+@cache
+def _ranges(part: type) -> dict[str, tuple[Range, bool]]:
+    """Each field's range, and whether it may also be None."""
+    ranges = {}
+    for key, hint in get_type_hints(part, include_extras=True).items():
+        optional = type(None) in get_args(hint)
+        for extra in get_args(get_args(hint)[0] if optional else hint):
+            if isinstance(extra, Range):
+                ranges[key] = (extra, optional)
+    return ranges

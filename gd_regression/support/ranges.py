@@ -1,0 +1,49 @@
+"""The ranges that a hyperparameter may take, as types to annotate its field with."""
+
+from dataclasses import dataclass
+from math import inf
+from numbers import Real
+from typing import Annotated
+
+import numpy as np
+
+from gd_regression.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Range:
+    """An interval of finite numbers. `ends` says which ends belong to it, as in "[)"."""
+
+    low: float
+    high: float = inf
+    ends: str = "[)"
+    whole: bool = False
+
+    def holds(self, value: object) -> bool:
+        """Whether the value, or every element of an array, lies inside."""
+        if isinstance(value, bool) or not isinstance(value, Real | np.ndarray):
+            return False
+        number = np.asarray(value, dtype=float)
+        above = number >= self.low if self.ends[0] == "[" else number > self.low
+        below = number <= self.high if self.ends[1] == "]" else number < self.high
+        return bool(np.all(above & below)) and not (self.whole and np.any(number % 1))
+
+    def check(self, name: str, value: object) -> None:
+        if not self.holds(value):
+            shown = f"{value.min():g} to {value.max():g}" if isinstance(value, np.ndarray) else repr(value)
+            raise InputError(f"{name} must be {self}, not {shown}.")
+
+    def __str__(self) -> str:
+        low = f"{'at least' if self.ends[0] == '[' else 'above'} {self.low:g}"
+        high = f" and {'at most' if self.ends[1] == ']' else 'below'} {self.high:g}" if self.high < inf else ""
+        return f"{'a whole number' if self.whole else 'a number'} {low}{high}"
+
+
+Positive = Annotated[float, Range(0, ends="()")]
+NonNegative = Annotated[float, Range(0)]
+Memory = Annotated[float, Range(0, 1, "[)")]
+Share = Annotated[float, Range(0, 1, "[]")]
+Inside = Annotated[float, Range(0, 1, "()")]
+Shrink = Annotated[float, Range(0, 1, "(]")]
+Count = Annotated[int, Range(0, whole=True)]
+Length = Annotated[int, Range(1, whole=True)]
