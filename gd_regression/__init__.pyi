@@ -7,6 +7,7 @@ from .jobs.fit import fit as fit
 from .jobs.predict import predict as predict
 from .jobs.result import Result as Result
 from .jobs.run import run as run
+from .jobs.saved import load_model as load_model
 from .jobs.sweep import sweep as sweep
 from .lab.check import check as check
 from .lab.curvature import Curvature as Curvature, curvature as curvature

@@ -15,6 +15,7 @@ from gd_regression.data.points import Points, gather
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted
 from gd_regression.support.errors import InputError, listing, refuse_above
+from gd_regression.support.ranges import Range
 
 MAX_DEGREE = 20
 MAX_FEATURES = 1_000
@@ -31,13 +32,16 @@ class Dataset(Shown):
     points: Points
     """The rows to train on."""
     held_out: Points | None
+    complete: Points
+    """Both of those, in their original order."""
+    shape: dict[str, Any]
+    """The degree, intercept, test size and seed that it was made with."""
     recipe: Recipe
     factor: Array
     """The triangular factor of [centred design, y]: see `condense`."""
-    rows_used: int
-    """Complete rows, before any were held out."""
     rows_dropped: int
     notes: tuple[str, ...]
+    _read_notes: tuple[str, ...]
 
     def __init__(
         self,
@@ -78,8 +82,10 @@ class Dataset(Shown):
             raise InputError(f"--degree must be a whole number from 1 to the limit of {MAX_DEGREE}, not {degree}.")
         if len(points) < 2:
             raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. Add rows.")
-        self.rows_used, self.rows_dropped, self.held_out = len(points), dropped, None
+        self.complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
+        self.shape = {"degree": int(degree), "intercept": bool(intercept), "test_size": test_size, "seed": seed}
         if test_size:
+            Range(0, 2**32, whole=True).check("--seed", seed)
             points, held_out = points.split(test_size, seed)
             self.held_out = _scorable(held_out.with_levels_of(points), notes)
         self.points, self.notes = points.with_levels_of(points), tuple(notes)
@@ -90,6 +96,17 @@ class Dataset(Shown):
         with np.errstate(all="ignore"):
             self._check_sizes(degree)
         self.factor = condense(self.recipe, self.points.values, self.y)
+
+    def changed(self, **shape: Any) -> "Dataset":
+        """The same points with another degree, intercept, test size or seed."""
+        if self.shape | shape == self.shape:
+            return self
+        return self.of(self.complete, self.rows_dropped, self._read_notes, **self.shape | shape)
+
+    @property
+    def rows_used(self) -> int:
+        """Complete rows, before any were held out."""
+        return len(self.complete)
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """From a table to a dataset: choose y and x, and drop the rows with gaps."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from gd_regression.data.dataset import Dataset
@@ -32,7 +33,7 @@ def load(
     Columns are chosen by name, or by position from 1. Two columns need neither `x` nor `y`; with `y` alone, x is
     every other usable column.
     """
-    if isinstance(source, str) and source in EXAMPLES:
+    if isinstance(source, str) and source in EXAMPLES and not Path(source).is_file():
         example = EXAMPLES[source]
         source = example.columns()
         y, degree = list(source)[-1] if y is None else y, example.degree if degree is None else degree

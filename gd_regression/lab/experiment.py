@@ -102,6 +102,9 @@ def _names(requests: Sequence[Request], settled: Sequence[Rates]) -> list[str]:
     telling = [trait for trait in traits if len(set(trait)) > 1]
     names = []
     for place, request in enumerate(requests):
+        if isinstance(request.name, list):
+            names += request.name
+            continue
         words = [request.name] if request.name else [trait[place] for trait in telling]
         for rate in request.rates:
             label = rate if isinstance(rate, str) else f"lr={number(rate)}"

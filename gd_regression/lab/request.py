@@ -39,7 +39,8 @@ class Request:
     scale: Scale | Literal["auto"] = "auto"
     tolerance: float = DEFAULT_TOLERANCE
     seed: int = 0
-    name: str | None = None
+    name: str | list[str] | None = None
+    """For all of its runs, or one for each rate."""
 
     @classmethod
     def of(cls, lr: Any = "good", **options: Any) -> "Request":
@@ -60,6 +61,8 @@ class Request:
             raise InputError(f"Unknown --scale {request.scale!r}. {suggestion(str(request.scale), ['auto', *SCALES])}")
         if request.steps and request.epochs:
             raise InputError("--steps and --epochs both set the length of the run. Give one of them.")
+        if isinstance(request.name, list) and len(request.name) != len(request.rates):
+            raise InputError(f"There are {len(request.name)} names for {len(request.rates)} rates. Give one for each.")
         check_size(len(request.rates), request.steps or request.epochs or 1)
         return request
 

@@ -1,7 +1,7 @@
 """Write files so that a failure or Ctrl-C leaves the earlier ones whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -31,6 +31,13 @@ def atomic(path: PathLike) -> Iterator[Path]:
             draft = Path(drafts, Path(path).name)
             yield draft
             draft.replace(target)
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse a file that cannot be written, or that is one of the job's own inputs."""
+    check_writable(path)
+    if Path(path).exists() and any(Path(source).exists() and Path(source).samefile(path) for source in inputs):
+        raise InputError(f"Writing {path} would overwrite the input. Choose another name.")
 
 
 def check_writable(path: PathLike, *, folder: bool = False) -> None:

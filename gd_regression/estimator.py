@@ -1,0 +1,85 @@
+"""Gradient descent as a scikit-learn regressor. Needs the `sklearn` extra."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.lab.self_tuned import one_descent
+from gd_regression.support.arrays import Array
+
+
+class DivergenceError(ValueError):
+    """The descent diverged, so there is no fit."""
+
+
+class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Linear regression by gradient descent. The parameters are those of `descend`.
+
+    With no `lr`, `optimizer`, `schedule` or `batch_size`, the descent tunes itself and stops on the gradient.
+    After `fit`: `coef_` (0 for a column that was left out), `intercept_`, `n_iter_`, `verdict_`, and the history in
+    `recorded_`, `path_`, `loss_curve_` and `gaps_`.
+    """
+
+    def __init__(
+        self,
+        lr: float | str | None = None,
+        *,
+        optimizer: Any = None,
+        schedule: Any = None,
+        loss: Any = "mse",
+        ridge: float = 0.0,
+        steps: int | None = None,
+        batch_size: int | None = None,
+        epochs: int | None = None,
+        shuffle: bool = True,
+        start: Any = "zeros",
+        scale: str = "auto",
+        tolerance: float = 1e-6,
+        fit_intercept: bool = True,
+        random_state: int | None = 0,
+    ) -> None:
+        self.lr = lr
+        self.optimizer = optimizer
+        self.schedule = schedule
+        self.loss = loss
+        self.ridge = ridge
+        self.steps = steps
+        self.batch_size = batch_size
+        self.epochs = epochs
+        self.shuffle = shuffle
+        self.start = start
+        self.scale = scale
+        self.tolerance = tolerance
+        self.fit_intercept = fit_intercept
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
+        names = [f"x{place}" for place in range(X.shape[1])]
+        options = self.get_params(deep=False)
+        data = Dataset(X, y, intercept=options.pop("fit_intercept"), names=names)
+        options["seed"] = options.pop("random_state")
+        (run,) = one_descent(data, options)
+        if run.verdict == "diverged":
+            raise DivergenceError(f"The descent diverged. {run.advice}")
+        if run.verdict != "converged":
+            warnings.warn(
+                f"The descent has not arrived ({run.verdict}). {run.advice}", ConvergenceWarning, stacklevel=2
+            )
+
+        self.path_ = np.zeros((len(run.path), 1 + len(names)))
+        self.path_[:, [0, *(1 + names.index(name) for name in run.features)]] = run.path
+        self.intercept_, self.coef_ = float(self.path_[-1, 0]), self.path_[-1, 1:].copy()
+        self.n_iter_, self.verdict_ = run.steps, run.verdict
+        self.recorded_, self.loss_curve_, self.gaps_ = run.recorded, run.losses, run.gaps
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        predictions: Array = validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
+        return predictions

@@ -1,0 +1,30 @@
+"""history.csv: every recorded step of every run."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gd_regression.lab.runs import Run, Runs
+from gd_regression.support.arrays import Array
+from gd_regression.tables.table import open_table
+
+MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
+
+
+def write_history(runs: Runs, path: Path) -> None:
+    from gd_regression.tables.write import write_csv
+
+    features = list(dict.fromkeys(name for run in runs for name in run.features))
+    names = [*MEASURES[1:], *(f"coefficient of {name}" if name in MEASURES else name for name in features)]
+    columns = np.vstack([_rows(run, features) for run in runs]).T
+    labels = open_table({"run": [run.name for run in runs for _ in range(run.finite_rows)]})
+    with path.open("wb") as stream:
+        write_csv(stream, labels, dict(zip(names, columns, strict=True)))
+
+
+def _rows(run: Run, features: list[str]) -> Array:
+    coefficients = np.full((len(run.recorded), len(features)), np.nan)
+    coefficients[:, [features.index(name) for name in run.features]] = run.path[:, 1:]
+    rates = np.append(np.nan, run.rates[1:])  # no update led to the start
+    rows = np.column_stack([run.recorded, rates, run.losses, run.gaps, run.path[:, 0], coefficients])
+    return rows[: run.finite_rows]

@@ -1,0 +1,160 @@
+"""What `run`, `fit` and `sweep` return, and how it is saved."""
+
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from math import isfinite
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.model import Model
+from gd_regression.exact.closed_form import LeastSquares, least_squares
+from gd_regression.exact.goal import Goal
+from gd_regression.jobs.config import RESULT_FORMAT
+from gd_regression.jobs.export import check_config_path, exported, save_config
+from gd_regression.jobs.folder import Writer, check_folder, write_folder
+from gd_regression.jobs.inline import fingerprint
+from gd_regression.jobs.job import Job
+from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.runs import Runs
+from gd_regression.support.display import Shown, counted
+from gd_regression.support.errors import listing
+from gd_regression.support.files import PathLike
+from gd_regression.support.version import VERSION
+
+
+class Result(Shown):
+    """A finished job. A subclass trains in its `__init__`, and names its files in `file_names` and `writers`."""
+
+    command: ClassVar[str]
+    runs: Runs
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.written: list[str] = []
+        """A sentence for each thing that was written."""
+
+    @classmethod
+    def perform(cls, source: Any, options: dict[str, Any]) -> Self:
+        """Check where everything will go, do the work, and write what was asked for."""
+        job = Job.of(cls.command, source, options)
+        check_config_path(job)
+        if job.settings.out:
+            check_folder(Path(job.settings.out), ["results.json", *cls.file_names(job)])
+        result = cls(job)
+        result.written += save_config(job)
+        if job.settings.out:
+            result.save(job.settings.out)
+        return result
+
+    @classmethod
+    def file_names(cls, job: Job) -> list[str]:
+        """The files of the results folder, beside results.json."""
+        raise NotImplementedError
+
+    def writers(self) -> dict[str, Writer]:
+        """How to write each file that `file_names` may name."""
+        raise NotImplementedError
+
+    def save(self, folder: PathLike) -> Path:
+        """Write the results folder, replacing an earlier job's outputs there."""
+        folder, writers = Path(folder), self.writers()
+        chosen: dict[str, Writer] = {"results.json": lambda path: path.write_text(self.to_json(folder) + "\n")}
+        chosen |= {name: writers[name] for name in self.file_names(self.job)}
+        write_folder(folder, chosen)
+        self.written.append(f"Wrote {listing(chosen)} to {folder}.")
+        return folder
+
+    @property
+    def goal(self) -> Goal:
+        """That of the first run."""
+        return self.runs[0].plan.problem.goal
+
+    @property
+    def data(self) -> Dataset:
+        return self.goal.data
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.runs.notes
+
+    @property
+    def curvature(self) -> Curvature:
+        return Curvature(self.runs[0].group.rates)
+
+    @cached_property
+    def closed_form(self) -> LeastSquares:
+        """The least-squares fit, with the ridge if the loss is squared."""
+        if isinstance(self.minimum, LeastSquares):
+            return self.minimum
+        return self.least_squares or least_squares(self.data, self.goal.ridge)
+
+    @cached_property
+    def least_squares(self) -> LeastSquares | None:
+        """The plain least-squares fit. Under ridge there may be too few rows for one."""
+        if self.goal.loss.quadratic and not self.goal.ridge:
+            return self.closed_form
+        return least_squares(self.data) if len(self.data) >= self.data.recipe.size else None
+
+    @property
+    def minimum(self) -> Model:
+        """The minimum of the first run's own objective."""
+        return self.goal.minimum
+
+    def title(self) -> str:
+        data = self.data
+        held_out = f", and {len(data.held_out):,} held out" if data.held_out else ""
+        columns = listing((data.recipe.inputs[place].name for place in data.recipe.used), 6)
+        return f"{self.job.name}: {data.target} from {columns}; {counted(len(data), 'row')}{held_out}"
+
+    def config(self, folder: Path) -> dict[str, Any]:
+        """The settings that replay this result from a file in `folder`."""
+        config = exported(self.job, folder) | {"name": self.job.name}
+        return config | {"fingerprint": fingerprint(self.data.complete)} if "data" in config else config
+
+    def details(self) -> dict[str, Any]:
+        """What this kind of result adds to the shared shape."""
+        return {}
+
+    def to_dict(self, folder: PathLike | None = None) -> dict[str, Any]:
+        """The result as strict JSON values. The config's paths count from `folder`."""
+        data = self.data
+        values = {
+            "format": RESULT_FORMAT,
+            "version": VERSION,
+            "command": self.command,
+            "data": {
+                "target": data.target,
+                "features": list(data.features),
+                "rows_used": data.rows_used,
+                "rows_dropped": data.rows_dropped,
+                "rows_trained": len(data),
+            },
+            "closed_form": self.closed_form.to_dict(),
+            "curvature": self.curvature.to_dict(),
+            "runs": [run.to_dict() for run in self.runs],
+        }
+        if self.minimum is not self.closed_form:
+            values["minimum"] = self.minimum.to_dict() | {"unique": self.goal.unique}
+        if self.least_squares and self.least_squares is not self.closed_form:
+            values["least_squares"] = self.least_squares.to_dict()
+        config = self.config(Path(folder or self.job.settings.out or "."))
+        return dict(strict(values | self.details() | {"config": config}))
+
+    def to_json(self, folder: PathLike | None = None) -> str:
+        return json.dumps(self.to_dict(folder), indent=2, allow_nan=False)
+
+
+def strict(value: Any) -> Any:
+    """JSON has no NaN or infinity: an undefined number is null."""
+    if isinstance(value, dict):
+        return {key: strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict(item) for item in value]
+    return None if isinstance(value, float) and not isfinite(value) else value
+
+
+def pictures(job: Job, stills: Iterable[str], others: Iterable[str] = ()) -> list[str]:
+    """The names of the picture files, if any are wanted."""
+    return [*(f"{name}.{job.settings.stills}" for name in stills), *others] if job.settings.pictures else []

@@ -1,0 +1,104 @@
+"""A descent that needs no tuning. It chooses its scale, rate and momentum from the curvature, and stops on the
+gradient: nothing here looks at the answer."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.scaling import SCALES
+from gd_regression.descent import Move
+from gd_regression.exact.goal import Goal
+from gd_regression.lab.experiment import experiment, requests_for, require_dataset
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.probe import rounded
+from gd_regression.lab.problem import Problem
+from gd_regression.lab.rates import MOST_STEPS, Rates
+from gd_regression.lab.request import Request
+from gd_regression.lab.runs import Group, Run, Runs
+from gd_regression.lab.trace import train_until
+from gd_regression.optimizers import Momentum
+from gd_regression.schedules import Exponential
+from gd_regression.support.arrays import EPS
+from gd_regression.support.errors import InputError
+
+HAND_TUNING = {"lr", "optimizer", "schedule", "batch_size"}
+GRADIENT_FALL = 1e-10
+EASY_CONDITION = 1e3
+ROBUST_MOMENTUM = 0.9
+ROBUST_DECAY = 0.99
+
+
+def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
+    """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches."""
+    given = {key: value for key, value in options.items() if value is not None}
+    requests = requests_for(**{"lr": "good", "name": "descent"} | given)
+    if len(requests) > 1 or len(requests[0].rates) > 1:
+        raise InputError("fit trains one descent. Give one --lr and one --optimizer, or compare several with run.")
+    return experiment(data, requests) if given.keys() & HAND_TUNING else self_tuned(data, requests[0])
+
+
+def self_tuned(data: Dataset, request: Request) -> Runs:
+    """One run. The request's steps are a cap; its rates, optimizer, schedule and batches are not used."""
+    goal = Goal.of(require_dataset(data), request.loss, request.ridge)
+    problem = _easy_problem(goal, request.tolerance) if request.scale == "auto" else Problem(goal, request.scale)
+    plan, lr = (_for_squares if goal.loss.quadratic else _for_other_losses)(request.plan(problem, MOST_STEPS))
+    trace = train_until(plan, lr, _stopping_rule(plan))
+    return Runs([Run("descent", Group(trace, Rates(trace.plan)), 0)], goal.data.notes)
+
+
+def _easy_problem(goal: Goal, tolerance: float) -> Problem:
+    """The mildest scale that leaves few steps to take, and rounding no room to hide the last of the gap."""
+    for scale in SCALES[:-1] if goal.loss.quadratic else ():
+        problem = Problem(goal, scale)
+        if problem.valley.condition_number < min(EASY_CONDITION, 0.01 * tolerance / (problem.resolution or EPS)):
+            return problem
+    return Problem(goal, "whiten")
+
+
+def _for_squares(plan: Plan) -> tuple[Plan, float]:
+    """Polyak's rate and momentum, under which every direction fades alike: √κ steps, where plain descent takes κ."""
+    valley = plan.problem.valley
+    if valley.condition_number < 1.5:
+        return plan, rounded(2 / (valley.stiffest + valley.flattest))
+    root = np.sqrt(min(1.1 * valley.condition_number, 1e8))
+    beta = round(1 - rounded(1 - ((root - 1) / (root + 1)) ** 2), 12)
+    return replace(plan, optimizer=Momentum(beta)), rounded((1 + beta**0.5) ** 2 / (1.03 * valley.stiffest))
+
+
+def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
+    """Start with steps long enough for y's scale, and shrink them to what the loss's sharpest bend allows."""
+    problem, loss = plan.problem, plan.problem.goal.loss
+    size = float(np.sqrt(np.mean(plan.objective.residuals(plan.origin) ** 2))) or problem.data.y_scale
+    widths = np.geomspace(1e-11 * problem.data.y_scale, size, 40)
+    with np.errstate(all="ignore"):
+        bends = np.nan_to_num((loss.slope(widths) - loss.slope(-widths)) / (2 * widths))
+    safe = 1 / (problem.valley.stiffest * (bends.max() or 1.0))
+    first = rounded(max(safe, 0.2 / (problem.valley.stiffest * bends[-1]) if bends[-1] > 0 else 0.0), 2)
+    if problem.goal.ridge:
+        first = rounded(min(first, 0.5 / np.linalg.norm(plan.objective.penalty, 2) ** 2), 2)  # type: ignore[arg-type]
+    schedule = Exponential(gamma=ROBUST_DECAY, floor=min(rounded(safe / first, 2), 1.0))
+    return replace(plan, optimizer=Momentum(ROBUST_MOMENTUM), schedule=schedule), first
+
+
+def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:
+    """Stop once the gradient is 1e-10 of its first size and small for y's spread too, or is lost in rounding."""
+    problem, valley = plan.problem, plan.problem.valley
+    spread = problem.data.y_scale * np.sqrt(2 * problem.goal.stiffness * valley.flattest)
+    with np.errstate(all="ignore"):
+        first = float(np.linalg.norm(plan.objective.gradient(plan.origin)))
+    small = min(GRADIENT_FALL * first, min(GRADIENT_FALL, plan.tolerance / 100) * spread)
+    blur = EPS * np.sqrt(2 * problem.goal.stiffness * valley.stiffest) * problem.data.y_rms
+
+    def done(move: Move) -> bool:
+        if problem.goal.loss.quadratic:
+            return not np.linalg.norm(move.gradient) > max(
+                small, 4 * blur, 2 * EPS * valley.stiffest * np.linalg.norm(move.params)
+            )
+        # A corner's gradient never fades, and can vanish by chance in passing, so here the run must come to rest.
+        at_rest = GRADIENT_FALL * problem.data.y_scale / 10 + EPS * np.linalg.norm(move.params)
+        return not move.lr * np.linalg.norm([move.direction, move.gradient]) > at_rest
+
+    return done
