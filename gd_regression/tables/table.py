@@ -1,44 +1,174 @@
-"""Open a table and read its columns."""
+"""Open a table of any kind, find its columns by name, and read them."""
 
-import csv
+import os
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gd_regression.support.errors import InputError, suggestion
-from gd_regression.tables.column import Kind, Reading, folded
-from gd_regression.tables.memory import column_from
+from gd_regression.support.errors import InputError, listing, suggestion
+from gd_regression.tables.column import Column, Kind, Reading, folded
+from gd_regression.tables.files import open_file
+from gd_regression.tables.frames import is_frame, open_frame, open_parquet
 from gd_regression.tables.options import ReadOptions
+from gd_regression.tables.source import Skipped, Source, Wanted, refuse_wide
+from gd_regression.tables.spelling import POINT
+
+DEFAULTS = ReadOptions()
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ROW_NAMES = re.compile(r"|id|unnamed: \d+|row[ ._]?(names?|id)|\.\.\.1")
+"""Such a column is no measurement if it holds whole numbers that never repeat."""
+COUNTER_NAMES = re.compile(r"index|idx|row|#|n[or]\.?|obs|(serial|s|sl|sr)\.? ?no\.?|.*[ _.]id")
+"""Such a column is no measurement if it counts up in ones."""
+SENTINEL = re.compile(r"-99+(\.9+|\.0)|-9\.99+")
 
 
 class Table:
-    def __init__(self, columns: Mapping[str, Any]) -> None:
-        self._columns = columns
-        self.names = tuple(columns)
+    """A table whose names are known and whose cells are read on request."""
+
+    def __init__(self, source: Source) -> None:
+        refuse_wide(source.width)
+        if not source.width:
+            raise InputError("The table has no columns and no rows. Give one with a column for x and a column for y.")
+        self._source = source
+        self._written = [_tidy(name) for name in source.header or [""] * source.width]
+        self.names = _made_distinct([name or f"col{at}" for at, name in enumerate(self._written, 1)])
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self.delimiter = source.delimiter
+        self.decimal = source.decimal
 
     def find(self, key: str | int) -> str:
-        for name in self.names:
-            if folded(name) == folded(str(key)):
-                return name
-        if str(key).isdecimal() and 1 <= int(key) <= len(self.names):
-            return self.names[int(key) - 1]
-        raise InputError(f"No column {key!r}. {suggestion(str(key), self.names)}")
+        """The column with this name, or else at this position from 1."""
+        typed = _tidy(str(key))
+        if isinstance(key, str):
+            if typed in self._positions:
+                return typed
+            alike = [name for name in self.names if folded(name).split() == folded(typed).split()]
+            if len(alike) > 1:
+                raise InputError(f"{key!r} could be {listing(map(repr, alike))}. Spell it exactly.")
+            if alike:
+                return alike[0]
+        position = re.fullmatch("(?:col)?([0-9]{1,9})", typed)
+        if position and 1 <= int(position[1]) <= len(self.names):
+            return self.names[int(position[1]) - 1]
+        if typed in self._positions:  # a name such as 2024, given as a number
+            return typed
+        raise InputError(f"There is no column {key!r}. {suggestion(typed, self.names)}")
 
     def read(
-        self, required: Sequence[str], optional: Sequence[str] = (), kinds: Mapping[str, Kind] | None = None
+        self,
+        required: Sequence[str],
+        optional: Sequence[str] = (),
+        kinds: Mapping[str, Kind] | None = None,
+        levels: Mapping[str, Sequence[str]] | None = None,
     ) -> Reading:
-        columns = {n: column_from(n, self._columns[n], (kinds or {}).get(n)) for n in (*required, *optional)}
-        return Reading(columns, np.arange(len(self._columns[self.names[0]])) + 1)
+        """Read the named columns, for every data row.
+
+        An optional column that is no use is skipped, with the reason. `kinds` forces a column's type, and `levels`
+        names categories known beforehand, so that one called NA is not taken for a missing value.
+        """
+        kinds, levels = kinds or {}, levels or {}
+        wanted = [
+            Wanted(name, self._positions[name], kinds.get(name), name not in required, levels.get(name, ()))
+            for name in dict.fromkeys([*required, *optional])
+        ]
+        loaded = self._source.load(wanted)
+        if not len(loaded.lines):
+            raise InputError(f"The table has a header ({listing(self.names)}) but no rows. Add rows of data below it.")
+        columns, skipped, notes = {}, {}, [*loaded.notes]
+        for one, column in zip(wanted, loaded.columns, strict=True):
+            if isinstance(column, Skipped):
+                skipped[one.name] = column.reason
+            elif one.optional and (reason := self._why_useless(column, one.position)):
+                skipped[one.name] = reason
+            else:
+                columns[one.name] = column
+                notes += [*self._note_on_name(one), *_note_on_sentinel(column)]
+        return Reading(columns, loaded.lines, skipped, tuple(notes))
+
+    def cells(self) -> Any:
+        """Every data row and column as written, less outer spaces: a pyarrow table of text, row for row with `read`."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        typed_number = f"^(-?[0-9]+){POINT}([0-9]+(?:[eE][-+]?[0-9]+)?)$"
+        columns = [pc.replace_substring_regex(text, typed_number, r"\1.\2") for text in self._source.text()]
+        return pa.Table.from_arrays(columns, names=list(self.names))
+
+    def _why_useless(self, column: Column, position: int) -> str | None:
+        values, name = column.values, folded(self._written[position])
+        if np.isnan(values).all():
+            return "empty"
+        if column.kind != "number" or len(values) < 3:
+            return None
+        if self._source.header is None:
+            counter = position == 0 and len(self.names) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        elif ROW_NAMES.fullmatch(name) and (name or position == 0):
+            counter = (values == np.round(values)).all() and len(np.unique(values)) == len(values)
+        else:
+            counter = bool(not name or COUNTER_NAMES.fullmatch(name)) and (np.diff(values) == 1).all()
+        return "row numbers" if counter else None
+
+    def _note_on_name(self, wanted: Wanted) -> list[str]:
+        written = self._written[wanted.position]
+        if written and self._written.count(written) > 1:
+            return [f"Several columns are called {written!r}; {wanted.name!r} is column {wanted.position + 1}."]
+        return []
 
 
 def is_table(source: object) -> bool:
-    return isinstance(source, Mapping) or hasattr(source, "columns")
+    """Whether this is a table in memory: a frame or a dict of columns."""
+    return is_frame(source)
 
 
-def open_table(source: Any, options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008
-    if is_table(source):
-        return Table({str(name): source[name] for name in getattr(source, "columns", source)})
-    header, *rows = csv.reader(Path(source).read_text().splitlines())
-    return Table(dict(zip(header, zip(*rows, strict=True), strict=True)))
+def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
+    """Open a path, "-" for standard input, a frame or a dict. A file's content, not its name, says what it is."""
+    if is_frame(source):
+        return Table(open_frame(source, options))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"Cannot read a {type(source).__name__} as a table. Give a path, a frame or a dict of columns."
+        )
+    file = open_file(source)
+    signature = file.start(4)
+    if signature in WORKBOOK_SIGNATURES:
+        from gd_regression.tables.workbook import open_workbook
+
+        return Table(open_workbook(file, options))
+    if options.sheet is not None:
+        raise InputError(f"{file.name} is not a workbook, so it has no sheets. Leave out --sheet.")
+    if signature == b"PAR1":
+        return Table(open_parquet(file, options))
+    from gd_regression.tables.text import open_text
+
+    return Table(open_text(file, options))
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*", " ", name)).strip().strip("\ufeff")
+
+
+def _made_distinct(names: Sequence[str]) -> tuple[str, ...]:
+    """A second `x` becomes `x.2`."""
+    given = set(names)
+    distinct: dict[str, None] = {}
+    copies = dict.fromkeys(names, 1)
+    for name in names:
+        unique = name
+        while unique in distinct or (unique != name and unique in given):
+            copies[name] += 1
+            unique = f"{name}.{copies[name]}"
+        distinct[unique] = None
+    return tuple(distinct)
+
+
+def _note_on_sentinel(column: Column) -> list[str]:
+    """Archives often write -999 for "no value". It may be a real number, so it is kept, and pointed out."""
+    lowest = float(np.fmin.reduce(column.values))
+    if column.kind != "number" or not SENTINEL.fullmatch(str(lowest)):
+        return []
+    if ((column.values > lowest) & (column.values < lowest / 2)).any():
+        return []
+    return [f"Column {column.name!r}: {lowest:g} was read as a number. If it means missing, leave those cells empty."]

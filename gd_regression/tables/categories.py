@@ -1,0 +1,65 @@
+"""Text to categories."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+import numpy as np
+
+from gd_regression.support.errors import refuse_above
+from gd_regression.tables import arrow
+from gd_regression.tables.cells import Cells
+from gd_regression.tables.column import Column, folded
+from gd_regression.tables.source import Skipped, Wanted
+from gd_regression.tables.spelling import BLANKS, MISSING_WORDS, POINT
+
+MAX_LEVELS = 1_000
+
+
+def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
+    """Levels that differ only in case are one, spelt as it first appears."""
+    different, which = arrow.distinct(cells.text)
+    if len(different) > 10 * MAX_LEVELS:  # too many even if most are other spellings
+        return _too_many(wanted, len(different))
+    written = [_tidy(cell) for cell in different.to_pylist()]
+    absent = _absent(written, wanted.levels)
+    spellings = {folded(cell): cell for cell in reversed(written) if cell not in absent}
+    if len(spellings) > MAX_LEVELS:
+        return _too_many(wanted, len(spellings))
+
+    positions = {key: position for position, key in enumerate(sorted(spellings))}
+    values = np.array([np.nan if cell in absent else positions[folded(cell)] for cell in written], np.float64)[which]
+    if wanted.optional and _is_free_text(len(positions), int(np.count_nonzero(~np.isnan(values)))):
+        return Skipped("free text")
+    if "na" in spellings and not wanted.levels:
+        cells.note(f"{spellings['na']!r} was kept as a category. Leave those cells empty if it means missing.")
+    return Column(cells.name, values, "category", tuple(spellings[key] for key in positions))
+
+
+def _tidy(cell: str) -> str:
+    # NFC joins accents to their letters and, unlike NFKC, leaves 10² alone.
+    return unicodedata.normalize("NFC", re.sub(f"(?<=[0-9]){POINT}(?=[0-9])", ".", cell))
+
+
+def _absent(written: Collection[str], known: Collection[str]) -> set[str]:
+    """The cells that mean "missing". NA does, unless it stands among codes like it: EU, NA, APAC."""
+    absent = {cell for cell in written if cell.lower() in BLANKS | MISSING_WORDS} - {"Na", "Nan", "Nat"}
+    others = {cell.lower() for cell in written if cell not in absent}
+    codes = {cell.lower() for cell in written if re.fullmatch("[A-Z]{2,5}", cell)} - {"yes", "true", "false", "male"}
+    if others and others <= codes and not known:
+        absent -= {"NA", "na"}
+    levels = set(map(folded, known))
+    return {cell for cell in absent if folded(cell) not in levels}
+
+
+def _is_free_text(levels: int, rows: int) -> bool:
+    """Names and remarks seldom repeat. A short table gets the benefit of the doubt."""
+    return levels > max(2, rows * (0.5 if levels > 10 else 0.8))
+
+
+def _too_many(wanted: Wanted, levels: int) -> Skipped:
+    if not wanted.optional:
+        refuse_above(
+            MAX_LEVELS, levels, f"categories in column {wanted.name!r}", "Group them, or leave the column out."
+        )
+    return Skipped("free text")

@@ -1,0 +1,157 @@
+"""Text to days from 1970-01-01. Each different day and time of day is read once."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gd_regression.support.arrays import Array
+from gd_regression.support.errors import InputError
+from gd_regression.tables import arrow
+from gd_regression.tables.cells import Cells
+from gd_regression.tables.spelling import MOMENT, MONTHS, orders_shown
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+SECONDS_A_DAY = 86_400
+MONTH_NUMBERS = {name: number for number, names in enumerate(MONTHS, 1) for name in names.split()}
+FIRST_SHORT_YEAR = 1969
+"""Two-digit years fall in the century that starts here, as in strptime."""
+NOT_A_DATE = "is not a date. Correct it, or give its pattern with --date-format, such as %d/%m/%Y."
+
+
+def read_dates(cells: Cells) -> Array:
+    pattern = cells.habits.options.date_format or ""
+    days = _iso_days(cells) if not pattern.startswith("%Y") else None
+    if days is None and "%" in pattern:
+        days = _each(cells.text, partial(by_pattern, pattern=pattern))
+        if np.isnan(days[cells.present]).all():  # the pattern may be meant for another column
+            days = _iso_days(cells)
+        if days is None:
+            days = np.full(len(cells.text), np.nan)
+        cells.refuse(cells.present & np.isnan(days), f"does not fit --date-format {pattern}. Correct one or the other.")
+    if days is None:
+        compact = arrow.matches(cells.text, "^[0-9]{8}$")
+        days = _each(cells.text, compact_day) if compact[cells.present].all() else _spelt_days(cells)
+        cells.refuse(cells.present & np.isnan(days), NOT_A_DATE)
+    return days
+
+
+def by_pattern(cell: str, pattern: str) -> float:
+    try:
+        moment = datetime.strptime(cell, pattern)
+    except ValueError:
+        return np.nan
+    except re.error:
+        raise InputError(f"--date-format {pattern} repeats a field. Write a pattern such as %d/%m/%Y.") from None
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) / timedelta(days=1)
+
+
+def compact_day(cell: str) -> float:
+    return by_pattern(cell, "%Y%m%d") if re.fullmatch("(1[89]|2[01])[0-9]{6}", cell) else np.nan
+
+
+def _iso_days(cells: Cells) -> Array | None:
+    """The fast path: every cell is ISO 8601, without a time zone."""
+    text = arrow.nulled(cells.text, ~cells.present)
+    try:
+        text[:64].cast(pa.timestamp("us"))  # a cast that fails is slow, so fail early
+        return arrow.floats(text.cast(pa.timestamp("us")).cast(pa.int64())) / (SECONDS_A_DAY * 1e6)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _each(text: arrow.Texts, read: Callable[[str], float]) -> Array:
+    different, which = arrow.distinct(text)
+    return np.array([read(cell) for cell in different.to_pylist()], dtype=np.float64)[which]
+
+
+def _spelt_days(cells: Cells) -> Array:
+    cells.refuse(cells.present & ~arrow.matches(cells.text, MOMENT), NOT_A_DATE)
+    parts = pc.extract_regex(pc.utf8_lower(cells.text), MOMENT)
+    day, clock, zone = (
+        pc.coalesce(pc.struct_field(parts, part), arrow.scalar("")) for part in ("day", "clock", "zone")
+    )
+    for part, what in ((day, "day"), (zone, "time zone")):
+        given = arrow.matches(part, ".")
+        if given.any():
+            cells.refuse(cells.present & ~given, f"has no {what}, though other cells do. Write the column one way.")
+    cells.refuse(
+        arrow.matches(day, r"^(?:[^0-9]+[0-9]{2}|[0-9]{1,2}-[^0-9]+)$"),
+        "could hold a day or a year. Say which with --date-format, such as %b-%y or %d-%b.",
+    )
+    days = _each(day, partial(_day_number, order=_order(cells, day)))
+    _check_short_years(cells, day, days)
+    seconds = days * SECONDS_A_DAY + _each(clock, _clock_seconds) - _each(zone, _zone_seconds)
+    return np.where(cells.present, seconds / SECONDS_A_DAY, np.nan)
+
+
+def _order(cells: Cells, day: arrow.Texts) -> str:
+    """Decide by the option, then by the column's own cells, then by the rest of the file; or ask."""
+    if cells.habits.options.date_format:
+        return cells.habits.options.date_format
+    different = pc.unique(day).to_pylist()
+    own = orders_shown(different)
+    if len(own) > 1:
+        shown = _each(day, lambda cell: float(bool(orders_shown([cell]))))
+        (first,) = orders_shown([day[int(np.argmax(shown))].as_py()])
+        other = _each(day, lambda cell: float(bool(orders_shown([cell]) - {first})))
+        cells.refuse(other > 0, f"is not {first} as earlier dates are. Write the column one way.")
+    if len(orders := own or cells.habits.orders) == 1:
+        return min(orders)
+    # With points, as in 03.04.2024, the day always comes first.
+    swappable = _each(day, lambda cell: float(_day_number(cell, "day-first") != _day_number(cell, "month-first")))
+    cells.refuse(
+        (swappable > 0) & arrow.matches(day, "^[0-9]{1,2}[-/][0-9]{1,2}[-/]"),
+        "could have the day or the month first. Say which: --date-format day-first or --date-format month-first.",
+    )
+    return "day-first"
+
+
+def _check_short_years(cells: Cells, day: arrow.Texts, days: Array) -> None:
+    short = arrow.matches(day, ".") & ~arrow.matches(day, "[0-9]{4}") & ~np.isnan(days)
+    if not short.any():
+        return
+    year_first = _each(day, lambda cell: by_pattern(cell, "%y-%m-%d"))
+    if not cells.habits.options.date_format and not np.isnan(year_first[short]).any():
+        cells.refuse(short, "could start or end with the year. Say which with --date-format: %y-%m-%d or %d-%m-%y.")
+    first, last = ((EPOCH + timedelta(days=float(end))).year for end in (days[short].min(), days[short].max()))
+    if last - first > 80:
+        cells.refuse(short & (days == days[short].max()), "could be in either century. Write years with four digits.")
+    cells.note(f"two-digit years were read as {first} to {last}.")
+
+
+def _day_number(text: str, order: str) -> float:
+    """Days from 1970 of a day that fits `MOMENT`, or NaN if the calendar has no such day."""
+    if not text:
+        return 0.0
+    numbers = re.findall("[0-9]+", re.sub("q[1-4]", "", text))
+    year_first = len(numbers[0]) == 4
+    year_text = numbers.pop(0 if year_first else -1)
+    year = int(year_text) if len(year_text) == 4 else FIRST_SHORT_YEAR + (int(year_text) - FIRST_SHORT_YEAR) % 100
+    named = [MONTH_NUMBERS[word] for word in re.findall(r"[^\W\d]+", text) if word in MONTH_NUMBERS]
+    named += [3 * int(quarter) - 2 for quarter in re.findall("q([1-4])", text)]
+    if len(numbers) == 2 and not year_first and order == "day-first":
+        numbers.reverse()
+    month, day = [*named, *map(int, numbers), 1][:2]
+    try:
+        return float((date(year, month, day) - EPOCH.date()).days)
+    except ValueError:
+        return np.nan
+
+
+def _clock_seconds(text: str) -> float:
+    fields = re.findall("[0-9.]+", text.replace(",", "."))
+    hours, minutes, seconds = [*map(float, fields), 0.0, 0.0, 0.0][:3]
+    if text.endswith("m"):
+        hours = hours % 12 + 12 * text.endswith("pm") if hours <= 12 else np.nan
+    total = 3600 * hours + 60 * minutes + seconds
+    return total if minutes < 60 and seconds < 61 and total <= SECONDS_A_DAY else np.nan
+
+
+def _zone_seconds(text: str) -> float:
+    digits = re.sub("[^0-9]", "", text).ljust(4, "0")
+    return (-1 if text.startswith("-") else 1) * (3600 * int(digits[:2]) + 60 * int(digits[2:]))

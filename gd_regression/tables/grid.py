@@ -1,0 +1,145 @@
+"""A table whose cells are text: gather the wanted columns block by block, and type them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from gd_regression.support.arrays import Indices
+from gd_regression.tables import arrow
+from gd_regression.tables.cells import Cells, Habits
+from gd_regression.tables.column import Column
+from gd_regression.tables.convert import are_dates_in_digits, convert
+from gd_regression.tables.layout import Layout, sampled
+from gd_regression.tables.numbers import plain_numbers
+from gd_regression.tables.options import ReadOptions
+from gd_regression.tables.rows import Row
+from gd_regression.tables.source import Loaded, Skipped, Wanted
+from gd_regression.tables.spelling import NUMBER, marks_shown, orders_shown, sort_of
+
+
+class Block(NamedTuple):
+    """Some rows of some columns."""
+
+    columns: list[arrow.Texts]
+    lines: Indices
+    notes: Sequence[str] = ()
+
+
+Blocks = Callable[[Sequence[int]], Iterator[Block]]
+"""Reads the table from its start, keeping the columns at the given positions."""
+
+
+def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int], notes: Sequence[str] = ()) -> Block:
+    table = [layout.fitted(row) for row in rows]
+    columns = [arrow.texts([cells[position] for cells in table]) for position in positions]
+    return Block(columns, np.array([row.line for row in rows], dtype=np.intp), notes)
+
+
+class Grid:
+    def __init__(self, layout: Layout, head: Sequence[Row], blocks: Blocks, delimiter: str, options: ReadOptions):
+        """`head` holds the first data rows, which show the file's habits."""
+        self._layout, self._blocks = layout, blocks
+        self._sample = [row.cells for row in sampled(head) if len(row.cells) >= layout.width]
+        values = [
+            cells[position]
+            for cells in self._sample
+            for position, sort in enumerate(layout.sorts)
+            if sort in ("number", "date")
+        ]
+        self._habits = Habits(options, marks_shown(values), orders_shown(values), delimiter, layout.row_word)
+
+        # An empty margin on the left is no column.
+        unnamed = [not name for name in layout.header or [""] * layout.width]
+        self._margin = next((at for at in range(layout.width) if not unnamed[at] or self._has_cells(head, at)), 0)
+        self.header: Sequence[str] | None = layout.header and layout.header[self._margin :]
+        self.width = layout.width - self._margin
+        self.delimiter = delimiter if delimiter in (",", ";", "\t", "|") and self.width > 1 else ","
+        self.decimal = self._habits.decimal or "."
+        if self.decimal == "," and delimiter != ",":
+            self.delimiter = self.delimiter.replace(",", ";")
+
+    @staticmethod
+    def _has_cells(rows: Sequence[Row], position: int) -> bool:
+        return any(position < len(row.cells) and row.cells[position] for row in rows)
+
+    def text(self) -> list[arrow.Texts]:
+        blocks = list(self._blocks(range(self._margin, self._layout.width)))
+        return [pa.chunked_array([block.columns[at] for block in blocks], pa.string()) for at in range(self.width)]
+
+    def load(self, wanted: Sequence[Wanted]) -> Loaded:
+        habits = self._habits
+        plain = {one for one in range(len(wanted)) if self._may_be_plain(wanted[one])}
+        gathered, lines, notes = self._gather(wanted, plain, habits)
+
+        # Cells beyond the sample may show a decimal mark that changes how the plain columns should have been read.
+        marks = habits.marks.union(*(_marks_in(text) for text in self._numeric_text(wanted, gathered)))
+        stale = marks != habits.marks and "," in marks and not habits.options.decimal
+        habits = replace(habits, marks=marks)
+        if again := [at for at in plain if stale or gathered[at] is None]:
+            for at, text in zip(again, self._gather([wanted[at] for at in again], set(), habits)[0], strict=True):
+                gathered[at] = text
+
+        columns: list[Column | Skipped] = [
+            Column(one.name, found)
+            if isinstance(found, np.ndarray)
+            else convert(Cells(one.name, found, lines, habits, notes), one)
+            for one, found in zip(wanted, gathered, strict=True)
+        ]
+        return Loaded(columns, lines, notes)
+
+    def _may_be_plain(self, wanted: Wanted) -> bool:
+        if wanted.kind is not None:
+            return wanted.kind == "number"
+        cells = (row[wanted.position + self._margin] for row in self._sample)
+        present = [cell for cell in cells if sort_of(cell) != "missing"]
+        return not are_dates_in_digits(wanted.name, present, self._habits.options.date_format)
+
+    def _numeric_text(self, wanted: Sequence[Wanted], gathered: Sequence[arrow.Texts]) -> Iterator[arrow.Texts]:
+        for one, found in zip(wanted, gathered, strict=True):
+            if isinstance(found, pa.ChunkedArray) and self._layout.sorts[one.position + self._margin] == "number":
+                yield found
+
+    def _gather(
+        self, wanted: Sequence[Wanted], plain: set[int], habits: Habits
+    ) -> tuple[list[arrow.Texts], Indices, list[str]]:
+        """One pass over the table. Each column comes back as numbers, as text, or as None if it must be read again."""
+        mark = habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
+        stores = [_Store(mark, plain=at in plain) for at in range(len(wanted))]
+        lines, notes = bytearray(), [*self._layout.notes]
+        for block in self._blocks([one.position + self._margin for one in wanted]):
+            for store, text in zip(stores, block.columns, strict=True):
+                store.add(text)
+            lines += block.lines.data
+            notes += block.notes
+        return [store.result() for store in stores], np.frombuffer(lines, np.intp), notes
+
+
+class _Store:
+    """A column as it grows: numbers for as long as its cells are plain numbers, or else text."""
+
+    def __init__(self, mark: str | None, plain: bool) -> None:
+        self._mark, self._plain = mark, plain
+        self._numbers = bytearray()  # grows in place, where joining blocks would need the memory twice
+        self._chunks: list[arrow.Texts] = []
+
+    def add(self, text: arrow.Texts) -> None:
+        values = plain_numbers(text, self._mark) if self._plain else None
+        if values is not None:
+            self._numbers += values.data
+            return
+        self._plain = False
+        if not self._numbers:
+            self._chunks.append(text)
+
+    def result(self) -> arrow.Texts:
+        if self._plain:
+            return np.frombuffer(self._numbers, np.float64)
+        return None if self._numbers else pa.chunked_array(self._chunks, pa.string())
+
+
+def _marks_in(text: arrow.Texts) -> set[str]:
+    point, comma = (arrow.matches(text, NUMBER[mark]) for mark in ".,")
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}

@@ -1,0 +1,109 @@
+"""Text to numbers: decimal marks, thousands, signs and symbols."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gd_regression.support.arrays import Array, Mask
+from gd_regression.tables import arrow
+from gd_regression.tables.cells import Cells
+from gd_regression.tables.source import NOT_FINITE
+from gd_regression.tables.spelling import CURRENCY, INFINITY, MINUS, MISSING, NUMBER, POINT, SYMBOL
+
+MARK_NAMES = {".": "point", ",": "comma"}
+
+
+def plain_numbers(text: arrow.Texts, mark: str | None) -> Array | None:
+    """The fast path: bare finite numbers with this decimal mark (None: whole numbers) and gaps, or else None."""
+    if mark != "." and arrow.mask(pc.match_substring(text, ".")).any():
+        return None
+    if mark == ",":
+        text = pc.replace_substring(text, ",", ".")
+    values = _cast(text)
+    if values is None:
+        values = _cast(arrow.nulled(text, arrow.among(text, MISSING)))
+    return None if values is None or np.isinf(values).any() else values
+
+
+def _cast(text: arrow.Texts) -> Array | None:
+    try:
+        arrow.floats(text[:64])  # a cast that fails is slow, so fail early
+        return arrow.floats(text)
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(cells: Cells) -> Array:
+    cells.refuse(arrow.matches(cells.text, INFINITY), NOT_FINITE)
+    fits = {mark: arrow.matches(cells.text, pattern) for mark, pattern in NUMBER.items()}
+    cells.refuse(
+        cells.present & ~fits["."] & ~fits[","], "is not a number. Correct it, or leave the cell empty to drop the row."
+    )
+    mark = _decimal_mark(cells, fits)
+    why = "--decimal asks for" if cells.habits.options.decimal else "other cells of the column have"
+    cells.refuse(
+        cells.present & ~fits[mark],
+        f"is not a number with the decimal {MARK_NAMES[mark]} that {why}. Write the whole column one way.",
+    )
+    text = arrow.nulled(cells.text, ~cells.present)
+    for pattern, replacement in (
+        (f"{CURRENCY}|[^-−–(+0-9eE{mark}{POINT}]", ""),
+        (rf"{MINUS}|\(", "-"),
+        (f"[,{POINT}]", "."),
+    ):
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    values = arrow.floats(text)
+    cells.refuse(np.isinf(values), NOT_FINITE)
+    _check_symbols(cells, values)
+    return values
+
+
+def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
+    """Decide by the option, then by the column's own cells, then by the rest of the file; or ask."""
+    habits = cells.habits
+    if habits.options.decimal:
+        return habits.options.decimal
+    points, commas = int(fits["."].sum()), int(fits[","].sum())
+    if (fits["."] != fits[","]).any():
+        return "." if points >= commas else ","
+
+    # Every cell fits both ways, so any mark has exactly three digits after it.
+    with_point, with_comma = (arrow.matches(cells.text, f"[0-9][{mark}][0-9]") for mark in ".,")
+    doubtful = with_point | with_comma
+    if not doubtful.any():
+        return "."
+    mark = habits.decimal
+    if mark == "," and habits.delimiter == "," and with_point.any():
+        mark = None  # quoted decimal commas beside bare points: such files often mix the two
+    elif not habits.marks and habits.delimiter != ";" and _points_by_custom(cells, with_comma):
+        mark = "."
+    if mark is None:
+        cells.refuse(
+            doubtful,
+            "could have a decimal mark or a thousands separator. Say which is the decimal mark: "
+            "--decimal . or --decimal ,",
+        )
+    if (with_comma if mark == "." else with_point).any():
+        cells.note(f"read {cells.first(doubtful)!r} with a decimal {MARK_NAMES[str(mark)]}; --decimal changes that.")
+    return str(mark)
+
+
+def _points_by_custom(cells: Cells, with_comma: Mask) -> bool:
+    """With nothing else to go by, 1.250 and $1,250 have a decimal point; 1,250 and 1.250 € stay in doubt."""
+    dollars = arrow.matches(cells.text, r"^[-(]?[$£]")
+    return not (~dollars & (with_comma | arrow.matches(cells.text, CURRENCY))).any()
+
+
+def _check_symbols(cells: Cells, values: Array) -> None:
+    """Symbols are dropped, which is sound only if they all mean the same."""
+    marked = arrow.matches(cells.text, SYMBOL)
+    if not marked.any():
+        return
+    symbols, which = arrow.distinct(pc.replace_substring_regex(cells.text, f"^.*?({SYMBOL}).*$", r"\1"))
+    first = which[np.argmax(marked)]
+    symbol = symbols[int(first)].as_py()
+    # Beside 50%, a bare 0.5 could be a half or half a percent.
+    comparable = cells.present & (values != 0) if symbol == "%" else marked
+    cells.refuse(comparable & (which != first), f"is not in {symbol} as other cells are. Give the column one unit.")
+    if symbol == "%":
+        cells.note("read in percent, so 12% is 12.")

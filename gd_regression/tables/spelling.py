@@ -1,0 +1,148 @@
+"""How people spell numbers, dates, units and "no value". The patterns suit both `re` and pyarrow."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, time, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Real
+from typing import Literal
+
+import numpy as np
+
+Sort = Literal["missing", "number", "date", "text"]
+
+BLANKS = frozenset(
+    {"", "?", "??", ".", "..", "...", "…", ":", "-", "--", "---", "–", "—", "−", "\\n", "<na>"}
+    | {"*" * count for count in range(1, 9)}
+    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+)
+"""Missing in any column. Like the words below, they are compared in lower case."""
+MISSING_WORDS = frozenset({"na", "n/a", "n.a.", "nan", "-nan", "nat", "null"})
+MISSING = BLANKS | MISSING_WORDS | {"none", "missing", "unknown", "no data", "n.d.", "nd", "k.a.", "(na)"}
+"""Missing among numbers or dates. Among categories, "None" is an answer."""
+
+POINT = "·"
+"""A decimal point that cannot be taken for a thousands separator. Numbers that arrive typed are spelt with it."""
+SPACE = "[ \u00a0\u2009\u202f]"
+MINUS = "[-−–]"
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|Rs\.?|zł|Kč)"
+SYMBOL = f"(?:{CURRENCY}|%)"
+
+
+def _number_pattern(mark: str) -> str:
+    separators = ["," if mark == "." else r"\.", SPACE, "['’]"]
+    wholes = ["[0-9]+", *(f"[1-9][0-9]{{0,2}}(?:{separator}[0-9]{{3}})+" for separator in separators)]
+    if mark == ".":
+        wholes += [r"[0-9]+\.", "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"]  # 5. and India's 1,20,000
+    fraction = f"[{mark}{POINT}][0-9]+"
+    sign = f"(?:{MINUS}|\\+)"
+    digits = f"(?:(?:{'|'.join(wholes)})(?:{fraction})?|{fraction})(?:[eE]{sign}?[0-9]+)?"
+    before, after = f"(?:{CURRENCY}{SPACE}*)?", f"(?:{SPACE}?{SYMBOL})?"
+    signed = f"(?:{sign}{SPACE}?{before}|{CURRENCY}{SPACE}*{sign}?)?{digits}{after}"
+    return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after})$"
+
+
+NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
+"""A whole cell that is a number, for each decimal mark."""
+INFINITY = f"(?i)^(?:{MINUS}|\\+)?(?:inf|infinity|∞)$"
+
+MONTHS = (
+    "jan january januar janvier janv enero ene janeiro",
+    "feb february februar février févr febrero fevereiro fev",
+    "mar march märz mär mrz mars marzo março",
+    "apr april avril avr abril abr",
+    "may mai mayo maio",
+    "jun june juni juin junio junho",
+    "jul july juli juillet juil julio julho",
+    "aug august août agosto ago",
+    "sep sept september septembre septiembre setembro",
+    "oct october oktober okt octobre octubre outubro",
+    "nov november novembre noviembre novembro",
+    "dec december dezember dez décembre déc diciembre dic dezembro",
+)
+_MONTH = "(?:" + "|".join(" ".join(MONTHS).split()) + r")\.?"
+_DAY = r"[0-9]{1,2}(?:st|nd|rd|th|\.)?"
+_YEAR = "(?:[0-9]{4}|[0-9]{2})"
+_DAYS = (
+    "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
+    f"[0-9]{{1,2}}[-/][0-9]{{1,2}}[-/]{_YEAR}",
+    rf"[0-9]{{1,2}}\. ?[0-9]{{1,2}}\. ?{_YEAR}",
+    "[12][0-9]{3}[-/m](?:0?[1-9]|1[0-2])",
+    "(?:0?[1-9]|1[0-2])[-/][12][0-9]{3}",
+    f"{_DAY}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
+    f"{_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+    f"{_MONTH},?[-/ ]{_YEAR}",
+    f"[0-9]{{1,2}}-{_MONTH}",
+    f"[0-9]{{4}}[-/ ]{_MONTH}(?:[-/ ][0-9]{{1,2}})?",
+    "[0-9]{4}[- ]?q[1-4]|q[1-4][- ][0-9]{4}",
+)
+CLOCK = r"[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[ap]m)?| ?[ap]m)"
+MOMENT = (
+    rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<day>{'|'.join(_DAYS)})?"
+    rf"(?:(?:^|t|,? +)(?P<clock>{CLOCK}) ?(?P<zone>z|utc|gmt|[-+][0-9]{{2}}(?::?[0-9]{{2}})?)?)?$"
+)
+"""A whole cell that is a day, a time of day, or both."""
+
+UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|.*[%°º²³µμ$€£¥].*|\w{1,6}(?:/[\w^]{1,6})+|[kcmnud]?(?:m|g|s|l|v|a|w|wh|j|n|pa|hz|mol|bar)\^?[23]?"
+    r"|[kcf]|h|hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?|months?|y(?:ea)?rs?|deg\w*|in|inch(?:es)?|ft|feet"
+    r"|sq\.? ?\w+|mi|miles?|mph|mpg|lbs?|oz|t|tons?|tonnes?|ha|hpa|psi|ppm|ppb|rpm|db|hp|kcal|percent|units?"
+    r"|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))s?|celsius|kelvin|volts?|dollars?|euros?|usd|eur|gbp"
+)
+
+_NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
+_MOMENT = re.compile(MOMENT)
+_INFINITY = re.compile(INFINITY)
+
+
+def marks_fitting(cell: str) -> str:
+    """The decimal marks under which a cell is a number: "", ".", "," or ".,"."""
+    return "".join(mark for mark, pattern in _NUMBER.items() if pattern.match(cell))
+
+
+@lru_cache(maxsize=1 << 14)
+def sort_of(cell: str) -> Sort:
+    if cell.lower() in MISSING:
+        return "missing"
+    if _NUMBER["."].match(cell) or _NUMBER[","].match(cell) or _INFINITY.match(cell):
+        return "number"
+    return "date" if _MOMENT.match(cell) else "text"
+
+
+def is_value(cell: str) -> bool:
+    return sort_of(cell) in ("number", "date")
+
+
+def marks_shown(cells: Iterable[str]) -> frozenset[str]:
+    """The decimal marks that some cell leaves no doubt about."""
+    return frozenset(marks_fitting(cell) for cell in set(cells)) & set(".,")
+
+
+def orders_shown(cells: Iterable[str]) -> frozenset[str]:
+    """The orders of day and month that some cell, such as 25/12/2024, leaves no doubt about."""
+    found = (re.match(r"([0-9]{1,2})[-/]([0-9]{1,2})[-/][0-9]{2}", cell) for cell in cells)
+    pairs = [(int(match[1]), int(match[2])) for match in found if match and sort_of(match.string) == "date"]
+    return frozenset("day-first" if a > b else "month-first" for a, b in pairs if min(a, b) <= 12 < max(a, b))
+
+
+def spelt(value: object) -> str:
+    """A typed value, from a workbook or a list, as text that reads back as the same value."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if is_nothing(value):
+        return ""
+    if isinstance(value, timedelta):
+        return spelt(value / timedelta(days=1))
+    if isinstance(value, Real | Decimal):
+        return str(value).removesuffix(".0").replace(".", POINT)
+    if isinstance(value, date | time):
+        return value.isoformat().replace("T", " ").removesuffix(" 00:00:00")
+    return value.decode(errors="replace").strip() if isinstance(value, bytes) else str(value)
+
+
+def is_nothing(value: object) -> bool:
+    """Whether a Python value stands for "missing": None, NaN, or their kin in pandas and NumPy."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "NaN", "NaT", "<NA>", "--"))

@@ -1,0 +1,169 @@
+"""Text files, in pieces. pyarrow splits the regular ones; the two ends and odd pieces are split row by row."""
+
+import io
+import re
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from gd_regression.support.errors import InputError, refuse_above
+from gd_regression.support.progress import progress
+from gd_regression.tables import arrow
+from gd_regression.tables.files import File
+from gd_regression.tables.foot import FOOT_ROWS, without_foot
+from gd_regression.tables.grid import Block, Grid, block_of
+from gd_regression.tables.layout import find_layout
+from gd_regression.tables.options import ReadOptions
+from gd_regression.tables.rows import FIELDS, Row, find_delimiter, split_rows
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODING_BYTES = 32 << 20
+"""So much of a file decides its encoding. Later bytes that do not fit are an error."""
+HEAD, PIECE = 1 << 18, 1 << 20
+"""Characters in the first piece, which shows the layout, and in later ones."""
+MAX_LINE = 10_000_000
+NOT_A_TABLE = re.compile(r"""(?i)\s*(<!doctype|<html|<\?xml|<table|(\[\s*)?\{\s*"|%PDF|version https://git-lfs)""")
+
+
+def open_text(file: File, options: ReadOptions) -> Grid:
+    reader = _Reader(file, options.encoding or _encoding(file))
+    return Grid(reader.layout, reader.head, reader.blocks, reader.delimiter, options)
+
+
+def _encoding(file: File) -> str:
+    found = chardet.detect(file.start(ENCODING_BYTES), include_encodings=ENCODINGS, max_bytes=ENCODING_BYTES)[
+        "encoding"
+    ]
+    if found is None:
+        raise InputError(
+            f"{file.name} is not text, a workbook or Parquet. Unpack it or save it as CSV; if it is text, "
+            "name its --encoding."
+        )
+    return "utf-8" if found == "ascii" else found
+
+
+class _Reader:
+    def __init__(self, file: File, encoding: str) -> None:
+        self._file, self._encoding = file, encoding
+        with closing(self._pieces()) as pieces:
+            text, *more = islice(pieces, 2)
+        if NOT_A_TABLE.match(text):
+            raise InputError(f"{file.name} is a web page or a document, not a table. Download or save the data as CSV.")
+        lines = _lines(text)
+        self.delimiter, self._length = find_delimiter(lines)
+        rows = split_rows(lines, 1, self.delimiter, self._length)
+        if lines and lines[0].lstrip('"').startswith("sep="):
+            rows = rows[1:]
+        row_names = self.delimiter != "," or '"' in text[:1]
+        self.layout = find_layout(rows, "line", aligned=self.delimiter in FIELDS, row_names=row_names)
+        self.head = [row for row in rows if self.layout.is_data(row)]
+        self._head_lines, self._is_short = len(lines), not more
+        self._length = max(self._length, self.layout.width)
+
+    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+        if self._is_short:
+            rows, notes = without_foot(self.head, self.layout, whole=True)
+            yield block_of(rows, self.layout, positions, notes)
+            return
+        yield block_of(self.head, self.layout, positions)
+        line = self._head_lines + 1
+        with closing(self._pieces()) as pieces:
+            next(pieces)
+            piece = next(pieces)
+            for following in pieces:
+                block = self._regular_block(piece, line, positions)
+                yield block or block_of(self._rows(piece, line), self.layout, positions)
+                line += len(block.lines) if block else piece.count("\n")
+                piece = following
+        rows, notes = without_foot(self._rows(piece, line), self.layout, whole=False)
+        yield block_of(rows, self.layout, positions, notes)
+
+    def _rows(self, piece: str, line: int) -> list[Row]:
+        rows = split_rows(_lines(piece), line, self.delimiter, self._length)
+        return [row for row in rows if self.layout.is_data(row)]
+
+    def _regular_block(self, piece: str, line: int, positions: Sequence[int]) -> Block | None:
+        """The fast path: a piece in which every line is one full row of data. For any other, None."""
+        delimiter, quotes, spaces = self.delimiter, '"' in piece, " " in piece or "\t" in piece
+        if ("#" in piece and re.search(r"(?m)^[ \t]*#", piece)) or (quotes and spaces and ' "' in piece):
+            return None
+        if delimiter in FIELDS:
+            if quotes:
+                return None
+            piece, delimiter, spaces = "\n".join(map(" ".join, map(str.split, piece.split("\n")))), " ", False
+        names = [str(position) for position in range(self._length)]
+        spare = names[self.layout.width :]
+        kept = [names[position] for position in positions]
+        try:
+            table = csv.read_csv(
+                pa.BufferReader(piece.encode()),
+                csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(piece)),
+                csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+                csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), include_columns=kept + spare, check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        columns = [column.chunk(0) for column in table.columns]
+        if spaces or not piece.isascii():
+            columns = [pc.utf8_trim_whitespace(column) for column in columns]
+        filled = [arrow.mask(pc.binary_length(column).cast(pa.bool_())) for column in columns]
+        if not np.any(filled, axis=0).all() or np.any(filled[len(kept) :]):
+            return None
+        if quotes and len(table) != piece.count("\n"):
+            return None
+        return Block(columns[: len(kept)], np.arange(line, line + len(table)))
+
+    def _pieces(self) -> Generator[str, None, None]:
+        """The text in whole rows. A small file is one piece; the last piece of a large one is its foot."""
+        try:
+            with (
+                io.TextIOWrapper(self._file.open(), self._encoding) as stream,
+                progress(self._file.size, "Reading", "B") as advance,
+            ):
+                piece, done = _read_rows(stream, HEAD).removeprefix("\ufeff"), 0
+                while piece.count("\n") < 50 and len(piece) < MAX_LINE and (more := _read_rows(stream, HEAD)):
+                    piece += more
+                following = _read_rows(stream, PIECE)
+                if len(following) < HEAD:
+                    yield piece + following
+                    return
+                while following:
+                    yield piece
+                    advance(stream.buffer.tell() - done)
+                    piece, following, done = following, _read_rows(stream, PIECE), stream.buffer.tell()
+                    if len(following) < HEAD:
+                        piece, following = piece + following, ""
+                yield from _foot_apart(piece)
+        except UnicodeError:
+            raise InputError(
+                f"{self._file.name} is not all {self._encoding} text. Name its --encoding, such as cp1252 or utf-8."
+            ) from None
+
+
+def _read_rows(stream: io.TextIOWrapper, size: int) -> str:
+    """About `size` characters, ending at the end of a line and outside quotes."""
+    parts = [stream.read(size), stream.readline(MAX_LINE + 1)]
+    refuse_above(MAX_LINE, len(parts[1]), "characters on one line", "Put each observation on a line of its own.")
+    quotes = sum(part.count('"') for part in parts if '"' in part)
+    while quotes % 2 and len(parts) < 1000:  # a stray quote, as in 5'11", never finds its pair
+        parts.append(stream.readline(MAX_LINE))
+        quotes += parts[-1].count('"')
+    return "".join(parts).replace("\0", "").replace("\x1a", "")  # padding, and the end mark of old DOS files
+
+
+def _foot_apart(piece: str) -> list[str]:
+    """Cut the last rows off, so that the rest can take the fast path."""
+    body = piece.rstrip(',;\t" \n').rsplit("\n", FOOT_ROWS)[0] + "\n"
+    return [piece] if body.count('"') % 2 or len(body) >= len(piece) else [body, piece[len(body) :]]
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n")

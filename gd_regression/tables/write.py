@@ -1,0 +1,56 @@
+"""Write a table back as CSV, with columns added."""
+
+from collections.abc import Mapping, Sequence
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gd_regression.support.arrays import Array
+from gd_regression.tables import arrow
+from gd_regression.tables.spelling import NUMBER
+from gd_regression.tables.table import Table
+
+ROWS_A_BLOCK = 100_000
+
+
+def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array]) -> None:
+    """Write every row of `table`, then the added columns (NaN as empty), in UTF-8 and the table's own dialect."""
+    cells = table.cells()
+    _write_rows(stream, [_as_text(arrow.texts([name])) for name in (*table.names, *added)], table.delimiter)
+    for start in range(0, len(cells), ROWS_A_BLOCK):
+        copied = [_as_text(column) for column in cells.slice(start, ROWS_A_BLOCK).columns]
+        numbers = [_spelt(values[start : start + ROWS_A_BLOCK], table.decimal) for values in added.values()]
+        _write_rows(stream, [*copied, *numbers], table.delimiter)
+
+
+def _as_text(cells: arrow.Texts) -> arrow.Texts:
+    """Put an apostrophe before whatever a spreadsheet would run as a formula."""
+    risky = arrow.matches(cells, r"^\s*[-+=@]")
+    if risky.any():
+        risky = risky & ~arrow.matches(cells, f"{NUMBER['.']}|{NUMBER[',']}|^[-+]+$")
+    if not risky.any():
+        return cells
+    return pc.if_else(arrow.from_numpy(risky), pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+
+
+def _spelt(values: Array, decimal: str) -> arrow.Texts:
+    text = pc.replace_substring(arrow.from_numpy(values).cast(pa.string()), ".", decimal)
+    return pc.if_else(arrow.from_numpy(np.isnan(values)), arrow.scalar(""), text)
+
+
+def _write_rows(stream: BinaryIO, columns: Sequence[arrow.Texts], delimiter: str) -> None:
+    # Semicolons and tabs are quoted in any dialect, since a spreadsheet may split on them unasked.
+    fields = [_quoted(column, f'["\r\n;\t{delimiter}]') for column in columns]
+    rows = pc.binary_join_element_wise(*fields, arrow.scalar(delimiter))
+    stream.write(("\n".join(rows.to_pylist()) + "\n").encode())
+
+
+def _quoted(cells: arrow.Texts, special: str) -> arrow.Texts:
+    needed = arrow.matches(cells, special)
+    if not needed.any():
+        return cells
+    quote = arrow.scalar('"')
+    wrapped = pc.binary_join_element_wise(quote, pc.replace_substring(cells, '"', '""'), quote, arrow.scalar(""))
+    return pc.if_else(arrow.from_numpy(needed), wrapped, cells)
