@@ -1,0 +1,72 @@
+"""Runs in motion. Nothing is drawn, and matplotlib is not imported, until a file is asked for."""
+
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gd_regression.lab.runs import Runs
+from gd_regression.pictures.formats import FILMS, STILLS, suffix_of
+from gd_regression.pictures.look import Look
+from gd_regression.support.errors import InputError
+from gd_regression.support.files import PathLike, atomic, check_writable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gd_regression.pictures.reel import Reel
+    from gd_regression.pictures.scene import Scene
+
+
+def check_output(path: PathLike) -> str:
+    """Refuse a file that could not be written, before any work. Returns its suffix."""
+    suffix = suffix_of(path, (*FILMS, *STILLS))
+    if suffix == ".mp4" and not find_spec("imageio_ffmpeg"):
+        raise InputError("MP4 needs the video extra: pip install imageio-ffmpeg. GIF and WebP work without it.")
+    check_writable(path)
+    return suffix
+
+
+class Animation:
+    """Save it as often as you like: its GIF, WebP, MP4 and PNG files share one backdrop."""
+
+    def __init__(self, runs: Runs, look: Look | None = None) -> None:
+        if not len(runs):
+            raise InputError("There are no runs to draw. Give at least one.")
+        self.runs, self.look = runs, look or Look()
+
+    def __repr__(self) -> str:
+        return f"Animation of {', '.join(run.name for run in self.scene.runs)}. Write it with .save('descent.gif')."
+
+    @cached_property
+    def scene(self) -> "Scene":
+        from gd_regression.pictures.scene import Scene
+
+        return Scene(self.runs, self.look)
+
+    def figure(self) -> "Figure":
+        """The final state, as a new matplotlib figure."""
+        from gd_regression.pictures.painter import FinalMarks
+
+        board = self.scene.board()
+        board.figure.add_artist(FinalMarks(self.scene, board))
+        return board.figure
+
+    def save(self, path: PathLike) -> Path:
+        """Write a film (.gif, .webp, .mp4) or a still of the final state (.png, .svg, .pdf)."""
+        suffix = check_output(path)
+        from gd_regression.pictures import film
+        from gd_regression.pictures.figures import save_figure
+
+        if suffix not in film.WRITERS:
+            return save_figure(self.figure(), path)
+        reel = self._reel
+        with atomic(path) as draft:
+            film.WRITERS[suffix](reel, draft)
+        return Path(path)
+
+    @cached_property
+    def _reel(self) -> "Reel":
+        from gd_regression.pictures.reel import Reel
+
+        return Reel(self.scene)

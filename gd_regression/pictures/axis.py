@@ -1,0 +1,127 @@
+"""One axis of a panel: what it shows, from where to where, and ticks that fit its length."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from gd_regression.pictures.text import SMALL, fitted, width
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import number
+
+Spacing = Literal["linear", "log", "count", "date", "names"]
+Ticks = tuple[list[float], list[str]]
+
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+CALENDAR = {
+    "s": (1, 5, 15, 30),
+    "m": (1, 5, 15, 30),
+    "h": (1, 3, 6, 12),
+    "D": (1, 2, 7, 14),
+    "M": (1, 2, 3, 6),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000),
+}
+DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    spacing: Spacing = "linear"
+    names: tuple[str, ...] = ()
+    """For the spacing "names": the labels at 0, 1, 2, …"""
+
+    @classmethod
+    def around(cls, label: str, *values: ArrayLike, spacing: Spacing = "linear", margin: float = 0.06) -> Self:
+        """An axis that holds all these values with a margin, and has some length even if they are all one."""
+        ends = np.array([(np.min(each), np.max(each)) for each in map(np.asarray, values) if each.size], dtype=float)
+        ends = np.log10(ends) if spacing == "log" else ends
+        low, high = float(ends.min()), float(ends.max())
+        size = max(abs(low), abs(high))
+        pad = margin * (high - low) if high - low > 1e-13 * size else 0.5 if spacing == "log" else 0.1 * size or 1.0
+        low, high = low - pad, high + pad
+        return cls(label, 10**low, 10**high, spacing) if spacing == "log" else cls(label, low, high, spacing)
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def widened(self, factor: float) -> Self:
+        return replace(self, low=self.middle - factor * self.span / 2, high=self.middle + factor * self.span / 2)
+
+    def share(self, values: ArrayLike) -> Array:
+        """How far along the axis the values lie: 0 at its low end and 1 at its high end."""
+        at = np.asarray(values, dtype=float)
+        with np.errstate(all="ignore"):
+            if self.spacing == "log":
+                low, high = np.log([self.low, self.high])
+                return np.asarray((np.log(np.maximum(at, 1e-320)) - low) / (high - low))
+            return (at - self.low) / self.span
+
+    def ticks(self, length: float, *, upright: bool, room: float = 150) -> Ticks:
+        """As many round values as have space along `length` pixels. Names are cut to `room` pixels."""
+        if self.spacing == "names":
+            room = room if upright else length / self.span - 6
+            return [*map(float, range(len(self.names)))], [fitted(name, room, SMALL) for name in self.names]
+        for most in range(int(np.clip(length / (42 if upright else 55), 3, 9)), 0, -1):
+            places, labels = self._ticks(most)
+            needed = 1.5 * SMALL if upright else max((width(label, SMALL) for label in labels), default=0) + 12
+            if (np.diff(self.share(places)) * length >= needed).all():
+                return places, labels
+        return places[:1], labels[:1]
+
+    def _ticks(self, most: int) -> Ticks:
+        if self.spacing == "date":
+            return _dates(self.low, self.high, most)
+        if self.spacing == "log" and self.high > 30 * self.low:
+            powers = _round(np.log10(self.low), np.log10(self.high), most + 1, whole=True, steps=(1, 2, 3, 5, 10))
+            return [10.0**power for power in powers], [_power(round(power)) for power in powers]
+        places = _round(self.low, self.high, most, whole=self.spacing == "count")
+        return places, _numbers(places, grouped=self.spacing == "count")
+
+
+def _round(low: float, high: float, most: int, *, whole: bool, steps: tuple[int, ...] = (1, 2, 5, 10)) -> list[float]:
+    # The locator takes a range of tiny numbers for an empty one.
+    unit = 1.0 if whole else 10.0 ** np.floor(np.log10(high - low))
+    places = unit * np.asarray(MaxNLocator(most, steps=steps, integer=whole).tick_values(low / unit, high / unit))
+    return [float(place) for place in places if low <= place <= high]
+
+
+def _power(power: int) -> str:
+    return {0: "1", 1: "10"}.get(power, "10" + str(power).translate(RAISED))
+
+
+def _numbers(places: list[float], *, grouped: bool) -> list[str]:
+    """With just the digits that tell them apart."""
+    size = max(map(abs, places), default=0) or 1.0
+    last = int(np.floor(np.log10(1.01 * (places[1] - places[0] if len(places) > 1 else size / 100))))
+    if 1e-3 <= size < 1e7:
+        comma = "," if grouped or size >= 1e4 else ""  # years go without
+        labels = [f"{place + 0.0:{comma}.{max(-last, 0)}f}" for place in places]
+    else:
+        labels = [number(place, int(np.floor(np.log10(size))) - last + 1) for place in places]
+    return [label.replace("-", "−") for label in labels]
+
+
+def _dates(low: float, high: float, most: int) -> Ticks:
+    ends = (np.array([low, high]) * DAY).astype("datetime64[s]")
+    for unit, strides in CALENDAR.items():
+        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64).tolist()
+        stride = next((stride for stride in strides if last - first <= stride * most), None)
+        if stride:
+            break
+    stride, epoch = stride or last - first, 1970 if unit == "Y" else 0
+    dates = np.arange(first + 1 + -(first + 1 + epoch) % stride, last + 1, stride).astype(f"datetime64[{unit}]")
+    labels = np.datetime_as_string(dates.astype("datetime64[m]") if unit == "h" else dates).tolist()
+    # A time of day needs its date only where that changes.
+    days = ["", *(label.partition("T")[0] for label in labels)]
+    labels = [label.removeprefix(f"{day}T").replace("T", " ") for label, day in zip(labels, days, strict=False)]
+    return (dates.astype("datetime64[s]").astype(np.int64) / DAY).tolist(), labels

@@ -1,0 +1,186 @@
+"""Still pictures of a finished fit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.model import Model
+from gd_regression.data.points import Points
+from gd_regression.exact.closed_form import LeastSquares, least_squares
+from gd_regression.exact.uncertainty import Uncertainty
+from gd_regression.pictures.axis import Axis
+from gd_regression.pictures.board import Board
+from gd_regression.pictures.data_panels import (
+    CURVE_POINTS,
+    MOST_RESIDUALS,
+    CurvePanel,
+    DataPanel,
+    Guide,
+    PlanePanel,
+    PredictedPanel,
+    data_panel,
+    exact_style,
+)
+from gd_regression.pictures.legend import Key
+from gd_regression.pictures.look import Look
+from gd_regression.pictures.panel import Panel, View, pairs
+from gd_regression.pictures.scatter import held_out_key, sample
+from gd_regression.pictures.text import SMALL, lettering
+from gd_regression.pictures.theme import THEMES, Theme
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import number
+
+BAND_ALPHA = 0.18
+
+
+def fit_figure(model: Model, data: Dataset, look: Look | None = None) -> Figure:
+    """The fit over the data, and its residuals. Least squares has its confidence band; another fit has it beside."""
+    look = look or Look()
+    theme = THEMES[look.theme]
+    colour = theme.colours[0]
+    squares = model if isinstance(model, LeastSquares) else None
+    name = "fit" if squares is None else "ridge" if squares.ridge else "least squares"
+    guides = [Guide(name, model, {"color": colour, "linewidth": 1.8})]
+    if name != "least squares" and len(data) >= data.recipe.size:
+        guides.append(Guide("least squares", least_squares(data), exact_style(theme.ink)))
+
+    fit = data_panel(data, guides)
+    keys = [] if isinstance(fit, PredictedPanel) else [Key(guide.name, "", guide.style) for guide in guides]
+    shown: Panel = fit
+    if squares and squares.uncertainty and isinstance(fit, CurvePanel):
+        shown = _with_band(fit, model, squares.uncertainty, colour)
+        swatch = {"color": colour, "alpha": BAND_ALPHA, "linewidth": 8, "solid_capstyle": "butt"}
+        keys.append(Key("95% confidence band", "", swatch))
+    keys += [held_out_key(theme)] if data.held_out else []
+    return Board([shown, ResidualPanel(data, guides)], look, _heading(model), keys).figure
+
+
+def line_figure(best: Model, own: Model, data: Dataset, look: Look | None = None) -> Figure:
+    """The user's line and the best one, side by side on the same axes, each with its residuals and their SSE."""
+    look = look or Look()
+    theme = THEMES[look.theme]
+    guides = [
+        Guide(name, model, {"color": theme.colours[place], "linewidth": 1.8})
+        for name, model, place in (("Your line", own, 2), ("Best line", best, 0))
+    ]
+    sses = [float(np.sum((guide.model.at(data.points.values) - data.y) ** 2)) for guide in guides]
+    panels = [_with_residuals(data, guide, [own, best], sse) for guide, sse in zip(guides, sses, strict=True)]
+    excess = f"{number(sses[0] / sses[1], 4)} times the least" if sses[1] > 1e-20 * sses[0] else number(sses[0])
+    keys = [Key(guide.name.lower(), "", guide.style) for guide in guides]
+    keys.append(Key("residuals", "", _residual_style(theme.muted)))
+    keys += [held_out_key(theme)] if data.held_out else []
+    return Board(panels, look, f"Your sum of squared errors is {excess}", keys).figure
+
+
+class ResidualPanel(DataPanel):
+    title = "Residuals against fitted"
+
+    def _frame(self, models: list[Model]) -> None:
+        placed = np.vstack([self.place(points) for points in self.sets])
+        # The residuals of a perfect fit are rounding, and should not be blown up to look like a pattern.
+        reach = max(np.abs(placed[:, 1]).max(), 1e-9 * self.data.y_scale)
+        self.x = Axis.around(f"fitted {self.data.target}", placed[:, 0])
+        self.y = Axis.around("actual − fitted", [-reach, reach])
+        self.note = "a curve or a funnel here is something the fit misses"
+
+    def place(self, points: Points) -> Array:
+        fitted = self.guides[0].model.at(points.values)
+        return pairs(fitted, points.y - fitted)
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        super().draw(axes, theme)
+        axes.plot([self.x.low, self.x.high], [0, 0], zorder=1, **self.guides[0].style | {"linewidth": 1.0})
+
+
+class Annotated(Panel):
+    """A panel with more drawn on it."""
+
+    def __init__(self, panel: DataPanel, more: Callable[[Axes, Theme], None]) -> None:
+        self.panel, self.more = panel, more
+        self.title, self.framed = panel.title, panel.framed
+
+    def view(self, width: float, height: float) -> View:
+        return self.panel.view(width, height)
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        self.panel.draw(axes, theme)
+        self.more(axes, theme)
+
+
+def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty, colour: str) -> Panel:
+    x = panel.along if panel.x.names else np.linspace(panel.x.low, panel.x.high, CURVE_POINTS)
+    middle = model.at(panel.inputs(x))
+    margins = uncertainty.margins(model.recipe, panel.inputs(x), of_new_point=False)
+
+    def draw(axes: Axes, theme: Theme) -> None:
+        axes.fill_between(x, middle - margins, middle + margins, color=colour, alpha=BAND_ALPHA, lw=0, label="band")
+
+    return Annotated(panel, draw)
+
+
+def _with_residuals(data: Dataset, guide: Guide, both: list[Model], sse: float) -> Panel:
+    panel, model, colour = data_panel(data, [guide], both), guide.model, guide.style["color"]
+    panel.title, panel.note = f"{guide.name}: SSE {number(sse)}", _heading(model)
+    marked = isinstance(panel, CurvePanel) and _reach_zero(panel, both)
+    points = data.points.take(sample(len(data), MOST_RESIDUALS))
+    on_fit = replace(points, target=replace(points.target, values=model.at(points.values)))
+    starts = panel.place(points)
+    ends = pairs(points.y, points.y) if isinstance(panel, PredictedPanel) else panel.place(on_fit)
+
+    def draw(axes: Axes, theme: Theme) -> None:
+        lines = list(np.stack([starts, ends], axis=1))
+        axes.add_collection(LineCollection(lines, label="residuals", **_residual_style(colour)), autolim=False)
+        if marked:
+            _mark_intercept(axes, theme, panel, model, colour)
+
+    if isinstance(panel, PlanePanel):
+        panel.space = replace(panel.space, turned=PlanePanel(data, [Guide("", both[-1], {})]).space.turned)
+    return Annotated(panel, draw)
+
+
+def _reach_zero(panel: CurvePanel, models: list[Model]) -> bool:
+    """Widen the window to x = 0, where the intercept is, unless that would crush the data into a corner."""
+    x = panel.x
+    if x.spacing != "linear" or max(x.low, -x.high) > 1.5 * x.span:
+        return False
+    if not x.low + 0.02 * x.span < 0 < x.high - 0.02 * x.span:
+        panel.x = Axis.around(x.label, [x.low, x.high, 0], margin=0.04)
+        panel.along = np.linspace(panel.x.low, panel.x.high, len(panel.along))
+    intercepts = Axis.around("", [model.intercept for model in models], [panel.y.low, panel.y.high], margin=0.1)
+    panel.y = replace(intercepts, label=panel.y.label)
+    return True
+
+
+def _mark_intercept(axes: Axes, theme: Theme, panel: DataPanel, model: Model, colour: str) -> None:
+    at, label = (0, model.intercept), f"intercept a = {number(model.intercept, 4)}".replace("-", "−")
+    axes.axvline(0, color=theme.frame, linewidth=0.8, zorder=1)
+    axes.plot(*at, marker="D", ms=6.5, color=colour, mec=theme.paper, zorder=4, label="intercept")
+    # The label goes towards the middle, on the side that the line moves away from.
+    side = 1 if panel.x.share(0) < 0.6 else -1
+    above = side * model.coefficients[0] < 0
+    axes.annotate(
+        label,
+        at,
+        (7 * side, 8 if above else -8),
+        textcoords="offset points",
+        ha="left" if side > 0 else "right",
+        va="bottom" if above else "top",
+        bbox={"facecolor": theme.paper, "alpha": 0.8, "linewidth": 0, "pad": 1},
+        **lettering(label, SMALL, colour),
+    )
+
+
+def _residual_style(colour: str) -> dict[str, object]:
+    return {"color": colour, "linewidth": 0.9, "linestyle": (0, (2.5, 2))}
+
+
+def _heading(model: Model) -> str:
+    inputs = [model.recipe.inputs[place] for place in model.recipe.used]
+    if len(model.features) > 3:
+        return f"{model.target} from {len(model.features):,} features"
+    return model.equation + ", in days from 1970" * any(source.kind == "date" for source in inputs)

@@ -1,0 +1,90 @@
+"""A panel is a backdrop, drawn once, and a few marks that move over it.
+
+Panels give their marks in data coordinates and keep nothing of where they were drawn, so one panel serves a still, a
+film and a web page, and any further run on the same data.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gd_regression.lab.runs import Run
+from gd_regression.pictures.axis import Axis
+from gd_regression.pictures.theme import Theme
+from gd_regression.support.arrays import Array, Indices
+
+FAR = 1e12
+"""Pixels. Far enough that a line to there has the right direction, and near enough to compute with."""
+
+
+class Mark(NamedTuple):
+    kind: Literal["line", "edges", "sticks", "cloud", "dots"]
+    """A line joins its points. Edges (bold) and sticks (thin) join them in pairs. A cloud is small markers. Dots are
+    large ones that never leave the window: outside it, they wait at its edge behind an arrow."""
+    xy: Array
+    """Of shape (rows, points, 2). NaN hides a point."""
+
+
+class View(NamedTuple):
+    x: Axis
+    y: Axis
+    note: str
+    """A line under the title."""
+
+
+class Panel(ABC):
+    title: str
+    x: Axis
+    y: Axis
+    note = ""
+    framed = True
+    """Whether it wants ordinary axes. A 3-D panel draws its own."""
+    grid = True
+    beads = False
+    """Whether each step of a trail gets a small marker."""
+
+    def view(self, width: float, height: float) -> View:
+        """The window, for a plot of this many pixels."""
+        return View(self.x, self.y, self.note)
+
+    @abstractmethod
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        """Draw the backdrop on axes whose limits are already those of the view."""
+
+    def trail(self, run: Run) -> Array | None:
+        """A point (x, y) for each recorded row of the run. A frame shows those up to its own, and a dot on the last."""
+        return None
+
+    def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
+        """The run's other marks at these rows. Runs in different lanes, from 0 to 1, keep their dots apart."""
+        return []
+
+
+@dataclass(frozen=True)
+class PixelMap:
+    """Where a panel's window lies in its picture, in pixels from the top left corner."""
+
+    x: Axis
+    y: Axis
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def __call__(self, xy: Array) -> Array:
+        across, up = (np.clip(axis.share(xy[..., side]), -FAR, FAR) for side, axis in enumerate((self.x, self.y)))
+        return np.clip(pairs(self.left + across * self.width, self.top + (1 - up) * self.height), -FAR, FAR)
+
+
+def pairs(x: Array | float, y: Array | float) -> Array:
+    """Points, with x and y along a new last axis."""
+    return np.stack(np.broadcast_arrays(x, y), axis=-1)
+
+
+def sticks(starts: Array, ends: Array) -> Array:
+    """Two arrays of points as one, in which each start is followed by its end."""
+    both = np.stack(np.broadcast_arrays(starts, ends), axis=-2)
+    return both.reshape(*both.shape[:-3], -1, both.shape[-1])

@@ -1,0 +1,61 @@
+"""Draw the rows of a dataset: as markers while they can be told apart, and as a density beyond."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+
+from gd_regression.pictures.legend import Key
+from gd_regression.pictures.theme import Theme
+from gd_regression.support.arrays import Array, Indices
+
+MOST_MARKERS = 3_000
+CELL = 3.0
+"""Of a density, in pixels."""
+SHADES = 12
+
+
+def sample(count: int, most: int) -> Indices:
+    """Which of so many rows to show: all, or the same random few every time."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def held_out_key(theme: Theme) -> Key:
+    """Hollow, as no run's marker is."""
+    return Key("held out", "", {"ls": "", "marker": "^", "mfc": "none", "mec": theme.colours[4]})
+
+
+def draw_points(axes: Axes, xy: Array, theme: Theme) -> None:
+    if len(xy) > MOST_MARKERS:
+        _draw_density(axes, xy, theme.points)
+    else:
+        size, alpha = _marker(len(xy))
+        axes.plot(*xy.T, ls="", marker="o", ms=size, mew=0, alpha=alpha, color=theme.points, zorder=2, label="data")
+
+
+def draw_held_out(axes: Axes, xy: Array, theme: Theme, beside: int) -> None:
+    """`beside` is how many other points there are."""
+    shown = xy[sample(len(xy), MOST_MARKERS // 4)]
+    size = _marker(max(len(shown), min(beside, MOST_MARKERS)))[0] + 0.8
+    axes.plot(*shown.T, ms=size, mew=size / 5, zorder=2, label="held out", **held_out_key(theme).style)
+
+
+def _marker(count: int) -> tuple[float, float]:
+    """Size and opacity: the more points, the lighter each."""
+    crowd = np.log10(max(count, 1))
+    return float(np.interp(crowd, (1, 2, 3.5), (6, 4.4, 2.4))), float(np.interp(crowd, (1, 2, 3.5), (1, 0.75, 0.45)))
+
+
+def _draw_density(axes: Axes, xy: Array, colour: str) -> None:
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    across, up = (int(side * 100 / axes.figure.dpi / CELL) for side in axes.bbox.size)
+    columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.intp)
+    rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.intp)
+    counts = np.bincount(rows * across + columns, minlength=across * up).reshape(up, across)
+    # Even a lone point stays visible: it may be the outlier that moves the line.
+    shade = np.round(SHADES * np.sqrt(counts / counts.max())) / SHADES
+    image = np.empty((up, across, 4))
+    image[..., :3], image[..., 3] = to_rgb(colour), np.where(counts, 0.22 + 0.68 * shade, 0)
+    extent = (left, right, bottom, top)
+    axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="none", zorder=2, label="data")

@@ -1,0 +1,135 @@
+"""What an animation shows: its runs, its panels and its legend. Nothing here is drawn yet."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gd_regression.data.model import Model
+from gd_regression.exact.closed_form import least_squares
+from gd_regression.lab.runs import Run, Runs
+from gd_regression.pictures.board import Board
+from gd_regression.pictures.coefficient_panel import CoefficientPanel
+from gd_regression.pictures.data_panels import Guide, PredictedPanel, data_panel, exact_style
+from gd_regression.pictures.landscape import Landscape
+from gd_regression.pictures.legend import Key
+from gd_regression.pictures.look import Look
+from gd_regression.pictures.loss_panels import BowlPanel, ContourPanel, ParabolaPanel, in_one_line
+from gd_regression.pictures.panel import Panel
+from gd_regression.pictures.scatter import held_out_key
+from gd_regression.pictures.step_panels import GapPanel, LossPanel, RatePanel
+from gd_regression.pictures.theme import MARKERS, THEMES, Pen
+from gd_regression.pictures.timeline import frame_steps
+from gd_regression.support.arrays import Indices
+from gd_regression.support.display import number
+from gd_regression.support.errors import InputError, listing
+
+MOST_RUNS = len(MARKERS)
+
+
+class Scene:
+    def __init__(self, runs: Runs, look: Look) -> None:
+        self.look, self.theme, self.data, self.asked = look, THEMES[look.theme], runs.data, len(runs)
+        places = np.linspace(0, len(runs) - 1, min(len(runs), MOST_RUNS)).round()
+        self.runs = [runs[int(place)] for place in places]
+        self.pens = [self.theme.pen(place) for place in range(len(self.runs))]
+        self.lanes = [(place + 0.5) / len(self.runs) for place in range(len(self.runs))]
+        self.land = Landscape.of(self.runs)
+        self.steps = frame_steps(max(self.runs, key=lambda run: run.steps).recorded, look.frames)
+        """The step that each frame shows."""
+
+    def rows(self, run: Run) -> Indices:
+        """The run's recorded row in each frame. A run that has ended stays where it is."""
+        return np.searchsorted(run.recorded, self.steps, side="right") - 1
+
+    def counter(self, frame: int) -> str:
+        return f"step {self.steps[frame]:,} of {self.steps[-1]:,}"
+
+    @cached_property
+    def panels(self) -> dict[str, Panel]:
+        return {name: self.panel(name) for name in self.look.panels or self._usual_panels()}
+
+    def panel(self, name: str) -> Panel:
+        """The panel of this name in `PANELS`."""
+        if name in ("fit", "predicted"):
+            make = data_panel if name == "fit" else PredictedPanel
+            return make(self.data, self.guides, self._starts, len(self.runs))
+        if name in ("gap", "loss", "rate"):
+            return {"gap": GapPanel, "loss": LossPanel, "rate": RatePanel}[name](self.runs)
+        if name in ("contours", "bowl") and self.land.recipe.size == 1:
+            raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
+        kinds = {"contours": ContourPanel, "bowl": BowlPanel, "parabola": ParabolaPanel}
+        return kinds.get(name, CoefficientPanel)(self.land)
+
+    def board(self) -> Board:
+        """The backdrop of the whole picture."""
+        return Board(list(self.panels.values()), self.look, self.heading, self.keys, self.counter(-1))
+
+    @cached_property
+    def guides(self) -> list[Guide]:
+        """The exact answers: the runs' own, and least squares beside them where that differs."""
+        goals = [run.plan.problem.goal for run in self.runs]
+        squares = next((goal.minimum for goal in goals if goal.loss.quadratic and not goal.ridge), None)
+        own = {goal.formula: (goal, pen) for goal, pen in zip(goals[::-1], self.pens[::-1], strict=True)}
+        others = [(goal, pen) for goal, pen in own.values() if goal.ridge or not goal.loss.quadratic][::-1]
+        if not others:
+            return [Guide("exact fit", goals[0].minimum, exact_style(self.theme.ink))]
+        guides = [
+            Guide("exact fit", goal.minimum, exact_style(self.theme.ink if len(own) == 1 else pen.colour))
+            for goal, pen in others
+        ]
+        if len(self.data) >= self.data.recipe.size:
+            dotted = exact_style(self.theme.muted) | {"linestyle": (0, (1, 1.6))}
+            guides.append(Guide("least squares", squares or least_squares(self.data), dotted))
+        return guides
+
+    @property
+    def heading(self) -> str:
+        plans = [run.plan for run in self.runs]
+        traits = [
+            {str(plan.optimizer) for plan in plans} - {"gd"} if _alike(plan.optimizer for plan in plans) else set(),
+            {f"{plan.schedule} schedule" if not plan.steady else "" for plan in plans},
+            {f"batches of {plan.batches.size:,}" if plan.batches else "" for plan in plans},
+            {plan.problem.goal.formula for plan in plans},
+            {f"--scale {run.scale}" if run.scale != "none" else "" for run in self.runs},
+        ]
+        shared = [trait for each in traits if len(each) == 1 for trait in each if trait]
+        some = [f"{len(self.runs)} of {self.asked:,} runs"] * (len(self.runs) < self.asked)
+        inputs = [self.data.recipe.inputs[place].name for place in self.data.recipe.used]
+        columns = listing(inputs) if len(inputs) < 4 else f"{len(inputs):,} columns"
+        return "  ·  ".join([f"{self.data.target} from {columns}", *some, *shared])
+
+    @property
+    def keys(self) -> list[Key]:
+        keys = [Key(run.name, _detail(run), self._swatch(pen)) for run, pen in zip(self.runs, self.pens, strict=True)]
+        fit = self.panels.get("fit")
+        if fit and not isinstance(fit, PredictedPanel):
+            styles = {guide.name: guide.style for guide in self.guides}
+            if sum(guide.name == "exact fit" for guide in self.guides) > 1:
+                styles["exact fit"] = exact_style(self.theme.ink)
+            keys += [Key(name, "", style) for name, style in styles.items()]
+        if self.data.held_out and (fit or "predicted" in self.panels):
+            keys.append(held_out_key(self.theme))
+        return keys
+
+    @cached_property
+    def _starts(self) -> list[Model]:
+        return [run.plan.problem.model(run.trained[0]) for run in self.runs]
+
+    def _usual_panels(self) -> list[str]:
+        many = isinstance(data_panel(self.data, self.guides, self._starts), PredictedPanel)
+        loss = "parabola" if in_one_line(self.land) else "contours"
+        scheduled = not all(run.plan.steady for run in self.runs)
+        return ["fit", *["coefficients"] * many, loss, "gap", *["rate"] * scheduled]
+
+    def _swatch(self, pen: Pen) -> dict[str, Any]:
+        return {"color": pen.colour, "lw": 1.8, "marker": pen.marker, "ms": 7.5, "mec": self.theme.paper, "mew": 0.7}
+
+
+def _alike(parts: Any) -> bool:
+    return len(set(map(str, parts))) == 1
+
+
+def _detail(run: Run) -> str:
+    named = run.name.endswith(f"lr={number(run.lr)}")
+    return run.verdict if named else f"rate {number(run.lr, 4)}, {run.verdict}"

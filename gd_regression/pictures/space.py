@@ -1,0 +1,96 @@
+"""A 3-D box seen from one fixed corner. Projected here, a 3-D panel is as flat and as quick as any other."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from gd_regression.pictures.axis import Axis
+from gd_regression.pictures.panel import View, sticks
+from gd_regression.pictures.text import LABEL, POINTS, SMALL, fitted, lettering, width
+from gd_regression.pictures.theme import Theme
+from gd_regression.support.arrays import Array
+
+PROJECTION = np.array([[0.58, 0.15], [-0.42, 0.21], [0.0, 0.64]])
+"""Where a step along each edge of the box goes on paper. From the near corner x runs right, y left and z up."""
+EDGE_LENGTH = 150.0
+"""About the pixels that ticks have along an edge."""
+
+
+@dataclass(frozen=True)
+class Space:
+    x: Axis
+    y: Axis
+    z: Axis
+    turned: tuple[bool, bool] = (False, False)
+    """Whether x, and y, are highest at the near corner."""
+
+    def project(self, xyz: Array) -> Array:
+        shares = np.stack([self._share(side, xyz[..., side]) for side in range(3)], axis=-1)
+        return np.asarray(np.clip(shares, -1e9, 1e9) @ PROJECTION)
+
+    def segments(self, starts: Array, ends: Array) -> Array:
+        """On paper, the parts of these segments between the floor and the ceiling. Pairs of points, NaN for none."""
+        below, rise = self.z.low - starts[..., 2:], ends[..., 2:] - starts[..., 2:]
+        rise = np.where(rise == 0, 1e-300, rise)
+        with np.errstate(all="ignore"):
+            crossings = np.sort(np.stack([below / rise, (below + self.z.span) / rise]), axis=0)
+            shares = np.where((crossings[0] > 1) | (crossings[1] < 0), np.nan, np.clip(crossings, 0, 1))
+            cut = starts + shares * (ends - starts)
+        cut[..., 2] = np.clip(cut[..., 2], self.z.low, self.z.high)
+        return self.project(sticks(cut[0], cut[1]))
+
+    def view(self, across: float, down: float, note: str) -> View:
+        """The box as large as its labels allow."""
+        widest = [max(map(len, self._ticks(side)[1]), default=0) * 0.62 * SMALL for side in range(3)]
+        left, right, below = max(widest[2] + 30, widest[1] + 8), widest[0] + 10, 30.0
+        tall = down - below - 6
+        wide = min(across - left - right, 1.35 * tall)
+        tall = min(tall, 1.15 * wide)
+        left, below = (across - wide + left - right) / 2, (down - tall + below - 6) / 2
+        low = PROJECTION[1, 0] - left / wide
+        return View(Axis("", low, low + across / wide), Axis("", -below / tall, (down - below) / tall), note)
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        """The floor and the two far walls, with ticks along the near edges."""
+        rulings = []
+        for side, wall in product(range(3), repeat=2):
+            for share in self._share(side, np.array(self._ticks(side)[0])) if side != wall else ():
+                ends = np.array([[0.0] * 3, [1.0] * 3])
+                ends[:, side], ends[:, wall] = share, wall != 2
+                rulings.append(ends @ PROJECTION)
+        outline = [(0, 1, 0), (0, 0, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (0, 1, 1), (0, 1, 0), (1, 1, 0), (1, 0, 0)]
+        edges = [np.array(outline) @ PROJECTION, np.array([(1, 1, 0), (1, 1, 1)]) @ PROJECTION]
+        for lines, colour in ((rulings, theme.grid), (edges, theme.frame)):
+            axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.8 * POINTS, zorder=0), autolim=False)
+        for side in range(3):
+            self._label_edge(axes, theme, side)
+
+    def _label_edge(self, axes: Axes, theme: Theme, side: int) -> None:
+        pixel = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())]) / axes.bbox.size * axes.figure.dpi / 100
+        start, along = PROJECTION[1] * (side == 2), PROJECTION[side]
+        shift, align = [((3, -11), "left"), ((-3, -11), "right"), ((-6, 0), "right")][side]
+        places, labels = self._ticks(side)
+        for share, label in zip(self._share(side, np.array(places)), labels, strict=True):
+            x, y = start + share * along + pixel * shift
+            axes.text(x, y, label, ha=align, va="center", **lettering(label, SMALL, theme.muted))
+
+        run = along / pixel * (-1 if side == 1 else 1)
+        length, widest = float(np.hypot(*run)), max((width(label, SMALL) for label in labels), default=0)
+        outward = np.array([run[1], -run[0]]) / length * (-1 if side == 2 else 1)
+        distance = widest + 17 if side == 2 else 28 + widest * abs(outward[0])
+        name = fitted((self.x, self.y, self.z)[side].label, length, LABEL)
+        x, y = start + along / 2 + pixel * outward * distance
+        angle = np.degrees(np.arctan2(run[1], run[0]))
+        style = lettering(name, LABEL, theme.ink)
+        axes.text(x, y, name, ha="center", va="center", rotation=angle, rotation_mode="anchor", **style)
+
+    def _share(self, side: int, values: Array) -> Array:
+        share = (self.x, self.y, self.z)[side].share(values)
+        return 1 - share if (*self.turned, False)[side] else share
+
+    def _ticks(self, side: int) -> tuple[list[float], list[str]]:
+        axis = (self.x, self.y, self.z)[side]
+        return axis.ticks((1.4, 1.1, 1.3)[side] * EDGE_LENGTH, upright=side == 2)

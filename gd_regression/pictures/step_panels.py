@@ -1,0 +1,98 @@
+"""Panels that show one number for each run against the step."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gd_regression.lab.runs import Run
+from gd_regression.pictures.axis import Axis
+from gd_regression.pictures.data_panels import exact_style
+from gd_regression.pictures.panel import Panel, pairs
+from gd_regression.pictures.theme import Theme
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import number
+
+LEAST_GAP = 1e-17
+"""Where a gap of zero is drawn: just under rounding."""
+
+
+class StepPanel(Panel):
+    levels: Sequence[float] = ()
+    """Values to mark with a line across."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        last = max(run.steps for run in runs)
+        self.x = Axis("step", -0.03 * last, 1.04 * last, "count")
+
+    @abstractmethod
+    def values(self, run: Run) -> Array:
+        """One for each recorded row."""
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        for level in self.levels:
+            axes.plot([self.x.low, self.x.high], [level, level], **exact_style(theme.muted) | {"linewidth": 0.9})
+
+    def trail(self, run: Run) -> Array:
+        return pairs(run.recorded.astype(float), self.values(run))
+
+    def _held(self, runs: Sequence[Run], headroom: float) -> list[Array]:
+        """The values to keep in view. A diverging run is followed only so far above its start."""
+        values = [self.values(run) for run in runs]
+        return [
+            np.minimum(each, headroom * each[0]) if run.verdict == "diverged" else each
+            for run, each in zip(runs, values, strict=True)
+        ]
+
+
+class GapPanel(StepPanel):
+    title = "Gap to the best fit"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        held, tolerance = self._held(runs, 1e3), runs[0].plan.tolerance
+        # A tolerance that no run comes near would only squash the curves.
+        if 0 < tolerance > min(each.min() for each in held) / 1e3:
+            self.levels, self.note = [tolerance], f"converged below the dashed line, {number(tolerance)}"
+        else:
+            self.note = f"converged would be below {number(tolerance)}"
+        self.y = Axis.around("gap (log scale)", *held, self.levels, spacing="log")
+
+    def values(self, run: Run) -> Array:
+        return np.maximum(run.gaps, LEAST_GAP)
+
+
+class LossPanel(StepPanel):
+    title = "Loss"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        formulas = {run.plan.problem.goal.formula for run in runs}
+        self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: the least possible"
+        self.levels = sorted({run.plan.problem.best_loss for run in runs})
+        held = self._held(runs, 10)
+        low, high = min(each.min() for each in held), max(each.max() for each in held)
+        if low > 0 and high > 30 * low:
+            self.y = Axis.around("loss (log scale)", *held, max(self.levels[0], low / 1e3), spacing="log")
+        else:
+            self.y = Axis.around("loss", *self._held(runs, 2), self.levels)
+
+    def values(self, run: Run) -> Array:
+        return run.losses
+
+
+class RatePanel(StepPanel):
+    title = "Learning rate"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        peaks = [float(run.rates.max()) for run in runs]
+        if 0 < 30 * min(peaks) < max(peaks):
+            held = [np.maximum(run.rates, 1e-3 * min(peaks)) for run in runs]
+            self.y = Axis.around("rate (log scale)", *held, spacing="log")
+        else:
+            self.y = Axis.around("rate", peaks, 0.0)
+
+    def values(self, run: Run) -> Array:
+        return run.rates

@@ -1,0 +1,81 @@
+"""Text in pictures: always plain, measured before it is placed, and cut to the room it has.
+
+Sizes are in the pixels of a picture at zoom 1.
+"""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import Any
+
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.ft2font import FT2Font
+
+from gd_regression.support.display import plain
+
+POINTS = 0.72
+"""To a pixel, at 100 dots an inch."""
+HEADING, TITLE, LABEL, SMALL = 16.0, 14.0, 13.0, 12.0
+FAMILY = "DejaVu Sans"
+"""It comes with matplotlib, so pictures look the same everywhere."""
+OTHER_SCRIPTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans Devanagari", "Noto Sans Thai", "WenQuanYi Zen Hei"),
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI", "Arial Unicode MS"),
+)
+
+
+def lettering(text: str, size: float, colour: str, *, bold: bool = False) -> dict[str, Any]:
+    """Keywords under which matplotlib shows `text` as it is: `$` and `_` mean nothing."""
+    families = [FAMILY] if all(map(_own_width, text)) else [FAMILY, *_other_families()]
+    return {
+        "fontfamily": families,
+        "fontsize": size * POINTS,
+        "fontweight": "bold" if bold else "normal",
+        "color": colour,
+        "parse_math": False,
+        "usetex": False,
+    }
+
+
+def width(text: str, size: float, *, bold: bool = False) -> float:
+    """A little more than the text takes. Summing letters is far quicker than laying them out."""
+    return 1.04 * size * sum(_own_width(letter, bold) or 1.15 for letter in text)
+
+
+def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
+    """The text on one line, with its middle left out if need be: names often differ only at their ends."""
+    text = shown = plain(text)
+    keep = min(len(text), int(4 * room / size))
+    while keep > 0 and width(shown, size, bold=bold) > room:
+        keep -= 1
+        shown = f"{text[: keep - keep // 3].rstrip()}…{text[len(text) - keep // 3 :].lstrip()}"
+    return shown
+
+
+@contextmanager
+def any_letters() -> Iterator[None]:
+    """A letter that no installed font has is drawn as a box, which says as much as matplotlib's warning would."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
+
+
+@lru_cache(4096)
+def _own_width(letter: str, bold: bool = False) -> float:
+    """As a share of the font size; 0 for a letter that the usual font lacks."""
+    font = _font(bold)
+    if not font.get_char_index(ord(letter)):
+        return 0.0
+    font.set_size(100, 72)
+    return max(font.load_char(ord(letter)).linearHoriAdvance / 65536 / 100, 1e-9)
+
+
+def _font(bold: bool) -> FT2Font:
+    return get_font(findfont(FontProperties(family=[FAMILY], style="normal", weight="bold" if bold else "normal")))
+
+
+@cache
+def _other_families() -> list[str]:
+    installed = {font.name for font in fontManager.ttflist}
+    return [name for name in OTHER_SCRIPTS if name in installed]

@@ -1,0 +1,62 @@
+"""Colours. Runs take theirs from the colour-blind-safe sets of Okabe and Ito and of Paul Tol, and a shape besides."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MARKERS = "osD^PXv*p<h>"
+
+
+class Pen(NamedTuple):
+    """What tells one run from the others, in every panel."""
+
+    colour: str
+    marker: str
+    """In matplotlib's letters."""
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+    """Titles, and the exact answer."""
+    muted: str
+    """Tick labels and notes."""
+    frame: str
+    grid: str
+    points: str
+    valley: str
+    """The shade of the lowest ground on a map of the loss. It fades to paper on the way up."""
+    colours: tuple[str, ...]
+
+    def pen(self, place: int) -> Pen:
+        return Pen(self.colours[place % len(self.colours)], MARKERS[place % len(MARKERS)])
+
+
+THEMES = {
+    "light": Theme(
+        paper="#ffffff",
+        ink="#1c2128",
+        muted="#57606a",
+        frame="#a8b0b9",
+        grid="#eceef1",
+        points="#6b7480",
+        valley="#cfd8e4",
+        colours=(
+            *("#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9"),
+            *("#332288", "#999933", "#882255", "#117733", "#aa4499", "#663300"),
+        ),
+    ),
+    "dark": Theme(
+        paper="#14181f",
+        ink="#eef1f5",
+        muted="#a9b2bd",
+        frame="#59626e",
+        grid="#242a33",
+        points="#9aa4b0",
+        valley="#3a4658",
+        colours=(
+            *("#56b4e9", "#2fcb9b", "#ff8547", "#e695c2", "#f0e442", "#9c8cff"),
+            *("#99ddff", "#bbcc33", "#ee6677", "#44aa99", "#e69f00", "#ffccbb"),
+        ),
+    ),
+}
