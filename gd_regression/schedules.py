@@ -47,7 +47,7 @@ class Schedule(Part):
         """The multiplier of update `step` (the first is 0) in a run of `steps`, warmup included."""
         if step < self.warmup:
             return (step + 1) / self.warmup
-        length = steps - self.warmup if self.length is None else self.length
+        length = max(steps - self.warmup, 1) if self.length is None else self.length
         return self.multiplier(min(step - self.warmup, length), length)
 
 
@@ -121,6 +121,7 @@ class Restarts(Schedule):
 
     def multiplier(self, step: int, length: int) -> float:
         period = (length + 3) // 4 if self.period is None else self.period
+        step = min(step, length - 1)  # or a finished schedule would restart once more, and hold the full rate
         while self.growth > 1 and step >= period:
             step, period = step - period, period * self.growth
         return self.end + (1 - self.end) * (1 + cos(pi * (step % period) / period)) / 2

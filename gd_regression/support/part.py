@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from functools import cache
-from inspect import Parameter, isabstract, signature
-from typing import Any, ClassVar, Self, get_args, get_type_hints
+from inspect import Parameter, get_annotations, isabstract, signature
+from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
 
@@ -27,7 +27,8 @@ class Part:
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if Part in cls.__bases__:
-            cls.family, cls.registry = cls.__name__.lower(), {}
+            cls.name = cls.family = cls.__name__.lower()
+            cls.registry = {}
             return
         # A subclass may change the formula, so its parent's promises say nothing about it.
         for claim, cautious in cls.claims.items():
@@ -36,7 +37,7 @@ class Part:
         cls.name = vars(cls).get("name", re.sub(r"(?<=[a-z])(?=[A-Z].)", "-", cls.__name__).lower())
         if not cls.name:  # an empty name keeps a part out of configs
             return
-        if cls.name in cls.registry and cls.registry[cls.name].is_built_in():
+        if any(_bare(name) == _bare(cls.name) and part.is_built_in() for name, part in cls.registry.items()):
             cls.name = f"my-{cls.name}"
         cls.registry[cls.name] = cls
 
@@ -59,6 +60,12 @@ class Part:
         return {name: part for name, part in cls.registry.items() if not isabstract(part)}
 
     @classmethod
+    def named(cls, typed: str) -> type[Self] | None:
+        """The part of this name, whatever its case and hyphens. The exact spelling comes first."""
+        parts: dict[str, type[Self]] = cls.registry
+        return parts.get(typed) or {_bare(name): part for name, part in parts.items()}.get(_bare(typed))
+
+    @classmethod
     def defaults(cls) -> dict[str, Any]:
         """The keys that the part takes, each with its default."""
         keys = signature(cls).parameters.values()
@@ -70,21 +77,27 @@ class Part:
         if isinstance(spec, cls):
             return spec
         if isinstance(spec, type) and issubclass(spec, cls):
-            return spec()
+            return spec.built({})
         if isinstance(spec, str):
             spec = _split(spec)
         if not isinstance(spec, Mapping) or "name" not in spec:
             raise InputError(f"{spec!r} names no {cls.family}. {suggestion('', cls.choices())}")
         values = dict(spec)
         typed = str(values.pop("name"))
-        part = {_bare(name): part for name, part in cls.choices().items()}.get(_bare(typed))
+        part = cls.named(typed)
         if part is None:
             raise InputError(f"Unknown {cls.family} {typed!r}. {suggestion(typed, cls.choices())}")
-        part.check_keys(values)
-        for key, default in part.defaults().items():
+        return part.built(values)
+
+    @classmethod
+    def built(cls, values: Mapping[str, Any]) -> Self:
+        if missing := sorted(getattr(cls, "__abstractmethods__", ())):
+            raise InputError(f"{cls.__name__} is unfinished. Give it a method called {' and '.join(missing)}.")
+        cls.check_keys(values)
+        for key, default in cls.defaults().items():
             if default is Parameter.empty and key not in values:
-                raise InputError(f"{part.name} needs a value for {key}: write {part.name}:{key}=VALUE.")
-        return part(**values)
+                raise InputError(f"{cls.name} needs a value for {key}: write {cls.name}:{key}=VALUE.")
+        return cls(**values)
 
     @classmethod
     def check_keys(cls, values: Mapping[str, Any]) -> None:
@@ -103,7 +116,8 @@ class Part:
         """A copy with other values, which may be arrays holding one value for each run."""
         self.check_keys(values)
         part = copy(self)
-        vars(part).update(values)
+        for key, value in values.items():
+            object.__setattr__(part, key, value)
         part.__post_init__()
         return part
 
@@ -143,7 +157,9 @@ def _number_or_text(text: str) -> object:
 def _ranges(part: type) -> dict[str, tuple[Range, bool]]:
     """Each field's range, and whether it may also be None."""
     ranges = {}
-    for key, hint in get_type_hints(part, include_extras=True).items():
+    # Hints are not evaluated: a user's may name types that exist only for a type checker.
+    hints = {key: hint for base in reversed(part.__mro__) for key, hint in get_annotations(base).items()}
+    for key, hint in hints.items():
         optional = type(None) in get_args(hint)
         for extra in get_args(get_args(hint)[0] if optional else hint):
             if isinstance(extra, Range):
