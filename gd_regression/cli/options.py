@@ -18,7 +18,9 @@ class Command(click.Command):
             if name in option.commands:
                 names = [*filter(None, [option.short]), flag(key), key]
                 is_flag = isinstance(Settings.model_fields[key].default, bool)
-                self.params.append(click.Option(names, is_flag=is_flag, multiple=not is_flag, metavar=option.metavar))
+                self.params.append(
+                    click.Option(names, is_flag=is_flag or None, multiple=not is_flag, metavar=option.metavar)
+                )
         if name != "predict":
             self.params.append(click.Option(["--plugin"], multiple=True, metavar="FILE"))
 

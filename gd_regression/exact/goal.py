@@ -38,12 +38,20 @@ class Goal:
         return (self.loss.quadratic or 0.5) * (len(self.data) if self.loss.summed else 1)
 
     @property
+    def pull(self) -> float:
+        """The ridge as it weighs against mean(r²). Another loss counts as the parabola it resembles at y's scale."""
+        if self.loss.quadratic or not self.ridge:
+            return self.ridge / self.stiffness
+        slopes = self.loss.slope(np.array([-1.0, 1.0]) * self.data.y_scale)
+        return self.ridge / (self.stiffness * (float(slopes[1] - slopes[0]) / (2 * self.data.y_scale) or 1.0))
+
+    @property
     def formula(self) -> str:
         values = "".join(f", {key} = {value}" for key, value in self.loss.settings.items())
         return self.loss.formula + (f" + {number(self.ridge)}·|b|²" if self.ridge else "") + values
 
     def scaling(self, name: Scale) -> Scaling:
-        return scaling(self.data, name, self.ridge, self.ridge / self.stiffness)
+        return scaling(self.data, name, self.ridge, self.pull)
 
     def penalty(self, scaled: Scaling) -> Array | None:
         return np.sqrt(self.ridge) * scaled.to_raw[self.data.recipe.intercept :] if self.ridge else None
@@ -71,7 +79,7 @@ class Goal:
 
     @cached_property
     def _found(self) -> tuple[Model, bool]:
-        data, squares = self.data, least_squares(self.data, self.ridge / self.stiffness)
+        data, squares = self.data, least_squares(self.data, self.pull)
         if self.loss.quadratic:
             return squares, True
         white = self.scaling("whiten")

@@ -100,8 +100,10 @@ class Theory:
     def swings(self, rates: Array, steps: int) -> Array:
         """The angle per step in the direction that holds most of the gap at the end; 0 if it has yet to cross."""
         fading = self.decay(rates)
-        angles = fading.angle[self._shares(fading, steps).argmax(axis=0), np.arange(len(rates))]
-        return np.where(angles * steps > np.pi / 2, angles, 0.0)
+        now, last = (self._shares(fading, when).argmax(axis=0) for when in (steps, 2 * steps + 100))
+        angles, lasting = (fading.angle[direction, np.arange(len(rates))] for direction in (now, last))
+        # A gentle swing that dies long before the run can arrive is not what holds it up.
+        return np.where((angles > np.pi / 2) | ((angles * steps > np.pi / 2) & (lasting > 0)), angles, 0.0)
 
     def _shares(self, fading: Decay, steps: Array | float) -> Array:
         with np.errstate(all="ignore"):

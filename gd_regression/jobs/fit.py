@@ -103,7 +103,7 @@ class FitResult(RunResult):
         return writers | {"history.csv": lambda path: write_history(self.runs, path)}
 
     def _draw(self, path: Path) -> None:
-        from gd_regression.pictures.figure import save_figure
+        from gd_regression.pictures.figures import save_figure
         from gd_regression.pictures.fit import fit_figure, line_figure
 
         if self.line and path.stem == "line":

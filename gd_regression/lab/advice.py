@@ -99,9 +99,13 @@ class Adviser:
         gaps, recorded, first = self.trace.gaps[:, 0], self.trace.recorded, self.signs.late.start - 1
         speed = (gaps[first] - gaps[-1]) / (recorded[-1] - recorded[first])
         if speed > 0 and (cap := self._cap()):
-            return f"At this pace it needs at least {about(max(gaps[-1] / speed, 1))} more steps, because {cap}."
+            moved = np.abs(self.trace.trained[-1, :, 0] - self.trace.trained[first, :, 0]).max()
+            steps = max(gaps[-1] / speed, self._distance / moved * (recorded[-1] - recorded[first]), 1)
+            return f"At this pace it needs about {about(rounded(steps, 2))} more steps, because {cap}."
         fall, need = self.signs.fall[0], np.log(gaps[-1] / self.plan.tolerance)
         pace = f"needs roughly {about(max(rounded(need / fall, 2), 1))} more steps" if fall > 0 else "is barely moving"
+        if speed > 0 and not self.plan.can_explode:  # bounded steps cover distance evenly, at best
+            pace = f"needs at least {about(max(rounded(gaps[-1] / speed, 2), 1))} more steps"
         ill = self.plan.problem.valley.condition_number > self.plan.steps and self._better_scale
         limit = self.plan.stated_limit
         if self.plan.batches and self.signs.wandering[0] and not ill:
@@ -114,10 +118,14 @@ class Adviser:
             remedy = f"raise --steps, or the rate from {number(self.lr, 3)}"
         return f"At a gap of {self.gap} it {pace}: {remedy}."
 
+    @property
+    def _distance(self) -> float:
+        """The furthest that any parameter has still to go, as trained."""
+        return float(np.abs(self.plan.problem.best - self.trace.trained[-1, :, 0]).max())
+
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
-        problem, loss, params = self.plan.problem, self.plan.problem.goal.loss, self.trace.trained[-1, :, 0]
-        distance = np.abs(problem.best - params).max()
+        problem, loss, distance = self.plan.problem, self.plan.problem.goal.loss, self._distance
         size = f"{problem.data.target}'s scale (about {number(problem.data.y_rms, 2)})"
         also = f", and {self._rescale}" if problem.valley.condition_number > 1e4 and self._better_scale else ""
         if not self.plan.pushes_harder() and distance > self.trace.used[-1, 0] * self.plan.steps / 2:
@@ -126,7 +134,11 @@ class Adviser:
                 f"{size} leaves one {number(distance, 2)} to go: raise the rate to match{also}"
             )
         miss = np.array([self.trace.final_gaps[0] * problem.data.y_scale])
-        if not loss.quadratic and loss.slope(miss)[0] < 1.01 * loss.slope(miss / 10)[0]:
+        if (
+            not loss.quadratic
+            and miss[0] > 10 * loss.slope(miss)[0]
+            and loss.slope(miss)[0] < 1.01 * loss.slope(miss / 10)[0]
+        ):
             remedy = "raise delta or the rate" if "delta" in loss.settings else "raise the rate"
             cap = "delta" if "delta" in loss.settings else "slope"
             pull = number(loss.slope(miss)[0], 3)
@@ -173,6 +185,8 @@ class Adviser:
     def _growing(self) -> str:
         row, limit = self.trace.overflow[0], self.rates.limit
         fate = f"overflowed by step {self.trace.recorded[row]:,}" if row else "keeps growing"
+        if not row and not self.plan.exact and self.trace.gaps[-2:].max() < 0.9 * self.trace.gaps.max():
+            fate = f"blew up, to a gap of {number(self.trace.gaps.max(), 2)}"
         if limit is None or limit >= self.lr:
             cause, lower = f"At rate {number(self.lr, 4)} the error {fate}", rounded(self.lr / 10, 2)
         else:

@@ -32,7 +32,7 @@ def rate_span(plan: Plan) -> tuple[float, float]:
     if plan.batches and problem.goal.loss.summed:
         stable *= len(problem.data) / plan.batches.size
     if plan.can_explode and problem.goal.loss.quadratic:
-        return 1e-4 * stable, 10 * stable
+        return 1e-4 * stable, (10 if plan.steady else 100) * stable
     # Bounded steps care about the distance to go, not the curvature. `leap` would cover it in one step.
     params = plan.origin
     with np.errstate(all="ignore"):
@@ -43,7 +43,7 @@ def rate_span(plan: Plan) -> tuple[float, float]:
     leap = leap if 0 < leap < np.inf and plan.start_gap > plan.tolerance else stable
     if plan.pushes_harder(step=1):
         return float(min(1e-5 * leap, 1e-3 * stable)), float(max(30 * leap, 30 * stable))
-    return float(1e-5 * leap), float(10 * leap)
+    return float(1e-5 * leap), float(100 * leap)
 
 
 def measured_limit(plan: Plan, rates: Array, growing: Mask, rounds: int = 3) -> float | None:
@@ -91,14 +91,17 @@ class Probe:
     @cached_property
     def limit(self) -> float | None:
         """None if no rate diverges."""
-        if not self.plan.can_explode:
+        if not (self.plan.can_explode or self.plan.optimizer.settings.get("weight_decay")):
             return None
         return measured_limit(self.plan, self.trace.rates, self.causes == Cause.GROWING, rounds=2)
 
     @cached_property
     def good(self) -> int:
         """The place of a rate well inside those that arrive or, if none does, of the one that ends closest."""
-        arrived = np.flatnonzero(self.causes == Cause.ARRIVED)
+        # A schedule can bring a run back from a blow-up, but no one would call that rate good.
+        calm = self.trace.gaps.max(axis=0) <= 10 * max(self.plan.start_gap, 1)
+        arrived = np.flatnonzero((self.causes == Cause.ARRIVED) & calm)
+        arrived = arrived if len(arrived) else np.flatnonzero(self.causes == Cause.ARRIVED)
         if len(arrived):
             stretch = max(np.split(arrived, np.flatnonzero(np.diff(arrived) > 1) + 1), key=len)
             return int(stretch[(len(stretch) - 1) // 2])
@@ -123,18 +126,12 @@ class Probe:
             far = self.trace.final_gaps > np.sqrt(self.plan.start_gap * self.closeness[good].clip(self.plan.tolerance))
             short = lower & far & np.isin(self.causes, [Cause.ON_ITS_WAY, Cause.SPENT]) & (rates < rates[good] / 5)
             return float(rates[short][-1]) if short.any() else rounded(rates[good] / 100)
-        if name == "zigzag":
-            arrived = higher & (self.causes == Cause.ARRIVED)
-            return (
-                float(rates[arrived][-1])
-                if arrived.any()
-                else rounded(min(3 * rates[good], 0.9 * (self.limit or np.inf)))
-            )
-        if name == "overshoot":
-            if self.limit:
-                return float(
-                    min(rates[(rates > 1.02 * self.limit) & (self.causes == Cause.GROWING)], default=rates[-1])
-                )
+        if self.limit:
+            overshoot = min(rates[(rates > 1.02 * self.limit) & (self.causes == Cause.GROWING)], default=rates[-1])
+        else:
             wild = higher & (self.causes != Cause.ARRIVED) & (self.closeness > 0.2 * self.plan.start_gap)
-            return float(rates[wild][0] if wild.any() else rates[-1])
-        return float(rates[good])
+            overshoot = min(rates[wild], default=rates[-1])
+        if name == "zigzag":
+            arrived = rates[higher & (self.causes == Cause.ARRIVED) & (rates < min(overshoot, 10 * rates[good]))]
+            return float(max(arrived, default=rounded(min(3 * rates[good], np.sqrt(rates[good] * overshoot)), 2)))
+        return float(overshoot if name == "overshoot" else rates[good])

@@ -27,8 +27,6 @@ from gd_regression.support.errors import InputError
 HAND_TUNING = {"lr", "optimizer", "schedule", "batch_size"}
 GRADIENT_FALL = 1e-10
 EASY_CONDITION = 1e3
-ROBUST_MOMENTUM = 0.9
-ROBUST_DECAY = 0.99
 
 
 def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
@@ -72,15 +70,18 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     """Start with steps long enough for y's scale, and shrink them to what the loss's sharpest bend allows."""
     problem, loss = plan.problem, plan.problem.goal.loss
     size = float(np.sqrt(np.mean(plan.objective.residuals(plan.origin) ** 2))) or problem.data.y_scale
-    widths = np.geomspace(1e-11 * problem.data.y_scale, size, 40)
+    widths = np.geomspace(1e-11 * problem.data.y_scale, max(size, 1e-10 * problem.data.y_scale), 40)
     with np.errstate(all="ignore"):
         bends = np.nan_to_num((loss.slope(widths) - loss.slope(-widths)) / (2 * widths))
-    safe = 1 / (problem.valley.stiffest * (bends.max() or 1.0))
-    first = rounded(max(safe, 0.2 / (problem.valley.stiffest * bends[-1]) if bends[-1] > 0 else 0.0), 2)
-    if problem.goal.ridge:
-        first = rounded(min(first, 0.5 / np.linalg.norm(plan.objective.penalty, 2) ** 2), 2)  # type: ignore[arg-type]
-    schedule = Exponential(gamma=ROBUST_DECAY, floor=min(rounded(safe / first, 2), 1.0))
-    return replace(plan, optimizer=Momentum(ROBUST_MOMENTUM), schedule=schedule), first
+    rows, penalty = problem.goal.condensed(problem.scaling), problem.goal.penalty(problem.scaling)
+    of_data = rows.weight * np.linalg.norm(rows.design, 2) ** 2
+    of_ridge = 0.0 if penalty is None else 2 * np.linalg.norm(penalty, 2) ** 2
+    safe = float(1 / (of_data * (bends.max() or 1.0) + of_ridge))
+    first = rounded(max(safe, 0.1 / (of_data * (max(bends[-1], 0) or 1.0) + of_ridge)), 2)
+    # Corners make narrow gullies, which take more momentum and a slower decay to follow to their end.
+    beta, gamma = (0.98, 0.996) if bends.max() > 30 * bends[widths <= problem.data.y_scale][-1] else (0.9, 0.99)
+    schedule = Exponential(gamma=gamma, floor=min(rounded(safe / first, 2), 1.0))
+    return replace(plan, optimizer=Momentum(beta), schedule=schedule), first
 
 
 def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:

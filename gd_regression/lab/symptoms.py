@@ -53,15 +53,28 @@ class Symptoms:
     @cached_property
     def wandering(self) -> Mask:
         """Whether the run has lately gone to and fro much more than it has advanced."""
-        walked = np.linalg.norm(np.diff(self._errors, axis=0), axis=1).sum(axis=0)
-        return np.asarray(walked > 2.5 * np.linalg.norm(self._errors[-1] - self._errors[0], axis=0))
+        return _to_and_fro(self._errors)
+
+    @cached_property
+    def chattering(self) -> Mask:
+        """Whether the very last steps went to and fro, each a good part of the gap: as close as this rate gets."""
+        errors = self._errors[-LAST_STEPS:]
+        stride = np.median(np.linalg.norm(np.diff(errors, axis=0), axis=1), axis=0)
+        return np.asarray(_to_and_fro(errors) & (stride > 0.3 * np.linalg.norm(errors, axis=1).mean(axis=0)))
+
+    @cached_property
+    def thrown(self) -> Mask:
+        """Whether the run's own steps have left it far worse off than it began."""
+        return np.asarray(np.median(self.trace.gaps[self.late], axis=0) > 1.5 * max(self.trace.plan.start_gap, 1))
 
     @cached_property
     def growing(self) -> Mask:
         trace, gaps, plan = self.trace, self.trace.gaps, self.trace.plan
         if not plan.can_explode:
-            # Bounded steps can be far too long, but cannot carry a run thousands of steps' lengths away.
-            return np.asarray((trace.overflow > 0) | (gaps[-1] > 1e3 * np.maximum(self._stride, max(gaps[0, 0], 1))))
+            # Bounded steps can be far too long, but cannot carry a run a thousand steps' lengths away.
+            # RAdam's first steps are not bounded, and can.
+            reach = 0.0 if plan.pushes_harder(step=1) and plan.problem.goal.loss.quadratic else 100 * self._stride
+            return np.asarray((trace.overflow > 0) | (gaps[-1] > 10 * np.maximum(reach, max(gaps[0, 0], 1))))
         peak, before = gaps[self.late].max(axis=0), gaps[: self.late.start].max(axis=0)
         if plan.batches:  # noise alone can lift a run above a good start
             bad = max(gaps[0, 0], 1)
@@ -115,3 +128,8 @@ class Symptoms:
 
     def _after(self, share: float) -> int:
         return int(np.searchsorted(self.trace.recorded, share * self.trace.recorded[-1], side="right"))
+
+
+def _to_and_fro(errors: Array) -> Mask:
+    walked = np.linalg.norm(np.diff(errors, axis=0), axis=1).sum(axis=0)
+    return np.asarray(walked > 2.5 * np.linalg.norm(errors[-1] - errors[0], axis=0))

@@ -84,8 +84,6 @@ def _from_symptoms(trace: Trace) -> list[tuple[Cause, Mask]]:
         creeping = trace.used.mean(axis=0) * valley.flattest * plan.steps < 3
     else:
         creeping = np.full(len(gaps), valley.condition_number > plan.steps)
-    stuck = ~signs.approaching & (signs.crossing | (signs.wandering & ~creeping))
-    if plan.batches:
-        thrown = np.median(trace.gaps[signs.late], axis=0) > max(plan.start_gap, 1)
-        return [*tests, (Cause.JUMPING, thrown), (Cause.NOISE, stuck)]
-    return [*tests, (Cause.JUMPING, stuck | signs.crossing)]
+    stuck = signs.chattering | (~signs.approaching & (signs.crossing | (signs.wandering & ~creeping)))
+    tests.append((Cause.JUMPING, signs.thrown))
+    return [*tests, (Cause.NOISE, stuck) if plan.batches else (Cause.JUMPING, stuck | signs.crossing)]
