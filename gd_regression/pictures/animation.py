@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gd_regression.lab.runs import Runs
-from gd_regression.pictures.formats import FILMS, STILLS, suffix_of
+from gd_regression.pictures.formats import FILMS, PAGE, STILLS, suffix_of
 from gd_regression.pictures.look import Look
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def check_output(path: PathLike) -> str:
     """Refuse a file that could not be written, before any work. Returns its suffix."""
-    suffix = suffix_of(path, (*FILMS, *STILLS))
+    suffix = suffix_of(path, (*FILMS, PAGE, *STILLS))
     if suffix == ".mp4" and not find_spec("imageio_ffmpeg"):
         raise InputError("MP4 needs the video extra: pip install imageio-ffmpeg. GIF and WebP work without it.")
     check_writable(path)
@@ -53,8 +53,14 @@ class Animation:
         return board.figure
 
     def save(self, path: PathLike) -> Path:
-        """Write a film (.gif, .webp, .mp4) or a still of the final state (.png, .svg, .pdf)."""
+        """Write a film (.gif, .webp, .mp4), a page (.html) or a still of the final state (.png, .svg, .pdf)."""
         suffix = check_output(path)
+        if suffix == PAGE:
+            from gd_regression.pictures.page.report import report
+
+            with atomic(path) as draft:
+                draft.write_text(report(self), encoding="utf-8")
+            return Path(path)
         from gd_regression.pictures import film
         from gd_regression.pictures.figures import save_figure
 

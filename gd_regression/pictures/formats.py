@@ -8,6 +8,7 @@ from gd_regression.support.files import PathLike
 
 FILMS = (".gif", ".webp", ".mp4")
 STILLS = (".png", ".svg", ".pdf")
+PAGE = ".html"
 
 
 def suffix_of(path: PathLike, known: Sequence[str]) -> str:
