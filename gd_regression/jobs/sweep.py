@@ -1,0 +1,186 @@
+"""Which learning rate should I use? Try hundreds, hold them against theory, and name one."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gd_regression.jobs.folder import Writer
+from gd_regression.jobs.job import Job
+from gd_regression.jobs.result import Result, pictures
+from gd_regression.jobs.settings import OPTIONS, flag
+from gd_regression.jobs.sweep_report import findings, map_blocks, race_blocks, range_test_blocks, recommendation
+from gd_regression.jobs.sweep_table import write_runs
+from gd_regression.lab.request import Request
+from gd_regression.lab.runs import Run, Runs
+from gd_regression.lab.sweep import Sweep
+from gd_regression.lab.sweep_study import Scope, Study
+from gd_regression.optimizers import Optimizer
+from gd_regression.support.display import Block, Heading
+from gd_regression.support.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class SweepResult(Result):
+    """`sweeps` has one sweep for each optimizer, the best first, and `runs` the recommended run of each."""
+
+    command = "sweep"
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        scope = Scope.of(**job.settings.group("Sweep"))
+        requests, notes = _with_owner(_contenders(job), job, scope)
+        scope.check(requests)
+        study = Study(job.data, requests, scope)
+        self.sweeps, self.maps, self.range_tests = study.sweeps, study.maps, study.range_tests
+        self.runs = Runs((sweep.recommended for sweep in self.sweeps), [*notes, *study.notes])
+
+    @property
+    def best(self) -> Sweep:
+        return self.sweeps[0]
+
+    @property
+    def recommended(self) -> Run | None:
+        """The run at the rate to use. If no rate arrives it is the closest, and if all diverge there is none."""
+        return None if self.best.all_diverge else self.best.recommended
+
+    @property
+    def measured_limit(self) -> float | None:
+        return self.best.measured_limit
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """`run(source, **keywords)` repeats the recommended run."""
+        return self._keywords(self.best)
+
+    @property
+    def options(self) -> str:
+        """The same, to paste after `gd-regression run SOURCE`."""
+        return _typed(self.keywords)
+
+    def _keywords(self, sweep: Sweep) -> dict[str, Any]:
+        """The sweep's own, and every option given here that `run` would otherwise not know, or take from a config."""
+        given = self.job.options
+        carried = [key for key in OPTIONS if key in given and OPTIONS[key].group in ("Data", "Reading", "Descent")]
+        return sweep.keywords | {
+            key: getattr(sweep.request, key) if OPTIONS[key].group == "Descent" else given[key]
+            for key in carried
+            if key not in sweep.keywords
+        }
+
+    def figure(self, name: str = "sweep") -> "Figure":
+        """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""
+        from gd_regression.pictures.sweep import race_figure, range_test_figure, sweep_figure
+        from gd_regression.pictures.sweep_map import map_figure
+
+        if name not in (names := _figure_names(self.job)):
+            raise InputError(f"This sweep has no figure called {name!r}. {suggestion(name, names)}")
+        drawings: dict[str, Any] = {
+            "sweep": (sweep_figure, self.best),
+            "race": (race_figure, self.sweeps),
+            "map": (map_figure, self.maps),
+            "range-test": (range_test_figure, self.range_tests),
+        }
+        draw, subject = drawings[name]
+        figure: Figure = draw(subject, self.job.look)
+        return figure
+
+    @classmethod
+    def file_names(cls, job: Job) -> list[str]:
+        return ["sweep.csv", *pictures(job, _figure_names(job))]
+
+    def writers(self) -> dict[str, Writer]:
+        writers: dict[str, Writer] = dict.fromkeys(pictures(self.job, _figure_names(self.job)), self._draw)
+        return writers | {"sweep.csv": lambda path: write_runs(self.sweeps, self.maps, path)}
+
+    def _draw(self, path: Path) -> None:
+        from gd_regression.pictures.figures import save_figure
+
+        save_figure(self.figure(path.stem), path)
+
+    def details(self) -> dict[str, Any]:
+        sweeps = [self._summary(sweep) for sweep in self.sweeps]
+        details = {key: sweeps[0][key] for key in ("recommended", "measured_limit")} | {"sweeps": sweeps}
+        extras = {"maps": self.maps, "range_tests": self.range_tests}
+        return details | {key: [each.to_dict() for each in found] for key, found in extras.items() if found}
+
+    def _summary(self, sweep: Sweep) -> dict[str, Any]:
+        run, best = sweep.recommended, sweep.best
+        recommended = {
+            "lr": run.lr,
+            "scale": run.scale,
+            "steps": run.steps,
+            "optimizer": str(run.plan.optimizer),
+            "arrives": run.verdict == "converged",
+            "options": _typed(self._keywords(sweep)),
+        }
+        fastest = {"lr": sweep.rates[best], "arrived_at": sweep.arrivals[best], "gap": sweep.typical_gaps[best]}
+        return {
+            "name": sweep.name,
+            "count": len(sweep.rates),
+            "repeats": len(sweep.plans),
+            "recommended": None if sweep.all_diverge else recommended,
+            "best": None if sweep.all_diverge else {key: float(value) for key, value in fastest.items()},
+            "working": sweep.working,
+            "measured_limit": sweep.measured_limit,
+            "limit": sweep.theory_limit,
+            "ranges": [band._asdict() for band in sweep.bands],
+        }
+
+    def blocks(self) -> list[Block]:
+        blocks = [Heading(self.title()), *race_blocks(self.sweeps), *findings(self.best)]
+        blocks += [block for each in self.maps for block in map_blocks(each)]
+        return blocks + range_test_blocks(self.range_tests) + recommendation(self.best, self.options)
+
+
+def _contenders(job: Job) -> list[Request]:
+    """A config's own rates give way to the sweep's, and runs that differed only in those become one."""
+    requests = (replace(request, rates=("good",), name=None) for request in job.requests())
+    return list({repr(request): request for request in requests}.values())
+
+
+def _with_owner(requests: list[Request], job: Job, scope: Scope) -> tuple[list[Request], list[str]]:
+    """`--vary beta=…` with no optimizer named means the first one that has a beta."""
+    vary = scope.vary
+    if not vary or job.settings.optimizer or len(requests) > 1 or vary.owner(requests[0]):
+        return requests, []
+    for name, optimizer in Optimizer.choices().items():
+        if vary.key in optimizer.defaults():
+            note = f"Training with --optimizer {name}, since plain descent has no {vary.key}."
+            return [replace(requests[0], optimizer=Optimizer.parse(name))], [note]
+    return requests, []
+
+
+def _figure_names(job: Job) -> list[str]:
+    wanted = {"race": len(_contenders(job)) > 1, "map": job.settings.vary, "range-test": job.settings.range_test}
+    return ["sweep", *filter(wanted.get, wanted)]
+
+
+def _typed(keywords: dict[str, Any]) -> str:
+    """Keywords as a command line. A numeric rate implies `--scale none`, but a config might say otherwise."""
+    return shlex.join(word for key, value in keywords.items() for word in _words(key, value))
+
+
+def _words(key: str, value: Any) -> Iterator[str]:
+    if isinstance(value, bool):
+        yield from [flag(key)] * (not value)
+    elif key == "x":
+        yield from (word for column in value for word in (flag(key), str(column)))
+    elif isinstance(value, dict):
+        yield from (flag(key), ",".join(f"{name}={each}" for name, each in value.items()))
+    elif key == "start" and not isinstance(value, str):
+        yield from (flag(key), ",".join(map(str, value)))
+    else:
+        yield from (flag(key), str(value))
+
+
+def sweep(source: Any = None, **options: Any) -> SweepResult:
+    """Train hundreds of rates and recommend one, as `gd-regression sweep` does. Files are written only with `out`.
+
+    `source` is as for `run`. Every option of the command is a keyword: `lr_range=(0.001, 0.1)`, `count=500`,
+    `vary="beta=0:0.99"`, `optimizer=["gd", "adam"]`, `range_test=True`, `repeats=10`.
+    """
+    return SweepResult.perform(source, options)

@@ -1,0 +1,161 @@
+"""What a sweep prints."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.sweep import Sweep
+from gd_regression.lab.sweep_map import RateMap
+from gd_regression.lab.sweep_ramp import RAMP_STEPS, RangeTest
+from gd_regression.lab.sweep_scan import Band
+from gd_regression.optimizers import GD
+from gd_regression.support.display import Block, Facts, Grid, counted, number
+
+MAP_ROWS = 8
+
+
+def findings(sweep: Sweep) -> list[Block]:
+    """What was tried, and the verdicts along the rates."""
+    plan, goal = sweep.plan, sweep.plan.problem.goal
+    traits = [
+        str(plan.optimizer),
+        "" if plan.steady else f"schedule {plan.schedule}",
+        f"batches of {plan.batches.size}" if plan.batches else "",
+        "" if plan.problem.scale == "none" else f"--scale {plan.problem.scale}",
+    ]
+    seeds = f", over {len(sweep.plans)} seeds" * (len(sweep.plans) > 1)
+    budget = f"{counted(len(sweep.rates), 'rate')} of {counted(plan.steps, 'step')} each{seeds}"
+    facts = [
+        ("Sweep", f"{', '.join(filter(None, traits))}; {budget}"),
+        ("Loss", f"{goal.loss.name} = {goal.formula}, with r = prediction − {goal.data.target}"),
+    ]
+    if not sweep.landmarks.measured:
+        facts.append(("Theory", "; ".join(text for _, text in Curvature(sweep.landmarks).facts())))
+    facts.append(("Measured", _limit(sweep)))
+    rows = [_band_row(sweep, band) for band in sweep.bands]
+    return [Facts(facts), Grid(["verdict", "from rate", "to rate", "at best"], rows)]
+
+
+def recommendation(sweep: Sweep, options: str) -> list[Block]:
+    run = sweep.recommended
+    if sweep.all_diverge:
+        return [f"No rate to recommend: even the lowest diverges. {run.advice} Lower --lr-range, or leave it out."]
+    if run.verdict == "converged":
+        text = f"Use {run.options}. {run.advice}{_prediction(sweep)}{_margin(sweep)}"
+    else:
+        text = (
+            f"No rate arrives reliably in {counted(run.steps, 'step')}. The closest, with a margin, is {run.options}, "
+            f"and its verdict is {run.verdict}. {run.advice}"
+        )
+    if sweep.request.rates != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
+        text += " The best rate lies at an end of --lr-range, so a better one may lie beyond."
+    # A table is never wrapped, so its one cell can be pasted whole.
+    return [text, Grid(["options for run"], [[options]])]
+
+
+def race_blocks(sweeps: Sequence[Sweep]) -> list[Block]:
+    if len(sweeps) == 1:
+        return []
+    rows = [
+        [
+            sweep.name,
+            "–" if sweep.all_diverge else number(sweep.rates[sweep.best], 3),
+            _outcome(sweep.arrivals[sweep.best], sweep.typical_gaps[sweep.best]),
+            *_working(sweep),
+            "–" if sweep.all_diverge else number(sweep.recommended.lr),
+        ]
+        for sweep in sweeps
+    ]
+    intro = f"A race, with {counted(len(sweeps[0].rates), 'rate')} tried for each, and each ranked at its own best:"
+    return [intro, Grid(["optimizer", "best rate", "result", "rates that arrive", "width", "use"], rows)]
+
+
+def map_blocks(rate_map: RateMap) -> list[Block]:
+    """A few values of the setting, the best among them."""
+    key, best = rate_map.vary.key, rate_map.best
+    places = {*np.linspace(0, len(rate_map.values) - 1, MAP_ROWS - 1).round().astype(int), *(best or ())[:1]}
+    limits = {"measured_limit": "measured limit", "limit": "in theory"}
+    found = [rate_map.row(place) for place in sorted(places)]
+    limits = {name: label for name, label in limits.items() if any(np.isfinite(row[name]) for row in found)}
+    rows = [
+        [
+            number(row["value"], 3) + " (best)" * bool(best and place == best[0]),
+            "–" if row["verdict"] == "diverged" else number(row["lr"], 3),
+            _outcome(row["arrived_at"], row["gap"]),
+            *(number(row[name], 3) for name in limits),
+        ]
+        for place, row in zip(sorted(places), found, strict=True)
+    ]
+    intro = f"{rate_map.name} at {len(rate_map.values):,} values of {key}, with {len(rate_map.rates):,} rates for each:"
+    return [intro, Grid([key, "best rate", "result", *limits.values()], rows)]
+
+
+def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
+    if not tests:
+        return []
+    rows = [
+        [
+            test.sweep.name,
+            *(number(rate, 3) for rate in (test.suggestion, test.tenth_of_lowest, test.took_off)),
+            number(test.sweep.theory_limit or test.sweep.measured_limit, 3),
+        ]
+        for test in tests
+    ]
+    intro = (
+        f"The range test is one run whose rate rises over {RAMP_STEPS} steps. Its usual suggestion is the rate at "
+        "which the loss falls most steeply, or a tenth of that at its lowest point:"
+    )
+    return [intro, Grid(["range test", "steepest fall", "tenth of lowest", "takes off at", "true limit"], rows)]
+
+
+def _limit(sweep: Sweep) -> str:
+    measured, theory = sweep.measured_limit, sweep.theory_limit
+    if measured is None:
+        return "the limit lies below every rate tried" if sweep.all_diverge else "no limit among the rates tried"
+    if theory is None:
+        return f"runs grow above about {number(measured, 3)}; theory gives no limit here"
+    off = abs(measured / theory - 1)
+    agreement = "within 0.01% of theory" if off < 1e-4 else f"{number(100 * off, 2)}% from theory"
+    short = ", as slow growth takes more steps to show" * (measured > 1.02 * theory)
+    return f"runs grow above {number(measured, 5)}, {agreement}{short}"
+
+
+def _band_row(sweep: Sweep, band: Band) -> list[str]:
+    inside = np.flatnonzero((sweep.rates >= band.low) & (sweep.rates <= band.high))
+    best = inside[sweep.costs[inside].argmin()]
+    name = band.verdict if band.share == 1 else f"{band.verdict} ({min(band.share, 0.99):.0%} of runs)"
+    outcome = "" if band.verdict == "diverged" else _outcome(sweep.arrivals[best], sweep.typical_gaps[best])
+    return [name, number(band.low, 4), number(band.high, 4), outcome]
+
+
+def _outcome(arrival: float, gap: float) -> str:
+    if np.isfinite(arrival):
+        return counted(int(arrival), "step")
+    return f"gap {number(gap, 2)}" if np.isfinite(gap) else "diverged"
+
+
+def _working(sweep: Sweep) -> list[str]:
+    """The rates that arrive, and the ratio of their ends. A + says that they go on past the rates tried."""
+    if sweep.working is None:
+        return ["none", "–"]
+    low, high = sweep.working
+    beyond = "+" if low == sweep.rates[0] or high == sweep.rates[-1] else ""
+    return [f"{number(low, 2)} to {number(high, 2)}", f"×{number(high / low, 2)}{beyond}"]
+
+
+def _prediction(sweep: Sweep) -> str:
+    predicted = sweep.recommended.predicted_steps
+    if not predicted or not np.isfinite(predicted):
+        return ""
+    return f" Theory says {'' if type(sweep.plan.optimizer) is GD else 'at most '}{predicted:,.0f}."
+
+
+def _margin(sweep: Sweep) -> str:
+    run, limit = sweep.recommended, sweep.theory_limit or sweep.measured_limit
+    if not run.arrived_at:
+        return ""
+    best = f"the best rate tried, {number(sweep.rates[sweep.best], 3)}"
+    best += f", takes {counted(int(sweep.arrivals[sweep.best]), 'step')}"
+    share = f"For safety it stays at {run.lr / limit:.0%} of the limit" if limit else "It leaves a margin for safety"
+    return f" {share}; {best}." if sweep.arrivals[sweep.best] < run.arrived_at else ""

@@ -1,0 +1,135 @@
+"""The rate against one other setting: `--vary beta=0:0.99`."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.request import Request
+from gd_regression.lab.sweep_scan import CONVERGED, Scan
+from gd_regression.lab.verdicts import VERDICTS
+from gd_regression.support.arrays import Array
+from gd_regression.support.errors import InputError
+from gd_regression.support.ranges import Range
+
+PARTS = ("optimizer", "schedule", "loss")
+OWN_KEYS = {"ridge": Range(0), "batch_size": Range(1, whole=True)}
+OPTIMIZER_VALUES, OTHER_VALUES = 45, 16
+"""An optimizer's settings are trained side by side. Any other value needs a pass of its own."""
+
+
+@dataclass(frozen=True)
+class Vary:
+    key: str
+    low: float
+    high: float
+    count: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Vary":
+        key, _, span = text.partition("=")
+        try:
+            low, high, *rest = map(float, span.split(":"))
+            (count,) = rest or [None]
+        except ValueError:
+            raise InputError(
+                f"Cannot read --vary {text!r}. Write KEY=LOW:HIGH, as in beta=0:0.99, or KEY=LOW:HIGH:COUNT."
+            ) from None
+        if not -np.inf < low < high < np.inf:
+            raise InputError(f"--vary {text} must go from a lower number to a higher one, as in beta=0:0.99.")
+        if count is not None:
+            Range(2, whole=True).check("--vary's count", count)
+        return cls(key.strip().replace("-", "_"), low, high, None if count is None else int(count))
+
+    def owner(self, request: Request) -> str | None:
+        """The field of the request that holds the key, or None if nothing in it takes one of this name."""
+        parts = (part for part in PARTS if self.key in getattr(request, part).settings)
+        return self.key if self.key in OWN_KEYS else next(parts, None)
+
+    def size(self, request: Request) -> int:
+        return self.count or (OPTIMIZER_VALUES if self.owner(request) == "optimizer" else OTHER_VALUES)
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.low > 0 and self.high >= 20 * self.low
+
+    def values(self, request: Request) -> Array:
+        for end in (self.low, self.high):
+            self.applied(request, end)
+        values = (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, self.size(request))
+        try:
+            self.applied(request, self.low + min(0.5, (self.high - self.low) / 2))
+        except InputError:  # both ends were taken, so it is the fraction that was refused
+            return np.unique(values.round())
+        return values
+
+    def applied(self, request: Request, value: float) -> Request:
+        owner = self.owner(request)
+        changed: Any = value
+        if owner in PARTS:
+            changed = getattr(request, owner).changed(**{self.key: value})
+        else:
+            OWN_KEYS[self.key].check(f"--vary's {self.key}", value)
+            changed = int(value) if OWN_KEYS[self.key].whole else value
+        return replace(request, **{str(owner): changed})
+
+
+def variable_keys(request: Request) -> list[str]:
+    return [*(key for part in PARTS for key in getattr(request, part).settings), *OWN_KEYS]
+
+
+@dataclass(frozen=True, eq=False)
+class RateMap:
+    """Two-dimensional arrays have a row for each value of the setting and a column for each rate."""
+
+    name: str
+    vary: Vary
+    values: Array
+    rates: Array
+    plans: list[Plan]
+    scan: Scan
+
+    @cached_property
+    def costs(self) -> Array:
+        return self.scan.costs(max(plan.steps for plan in self.plans), self.plans[0].tolerance)
+
+    @property
+    def best(self) -> tuple[int, int] | None:
+        """The row and column of the run that arrived first or, if none did, ended closest. None if all diverged."""
+        row, column = divmod(int(self.costs.argmin()), len(self.rates))
+        return (row, column) if np.isfinite(self.costs[row, column]) else None
+
+    @property
+    def arrives(self) -> bool:
+        return bool((self.scan.codes == CONVERGED).any())
+
+    @cached_property
+    def theory_limits(self) -> Array:
+        """The stability boundary; NaN where theory gives none."""
+        return np.array([plan.stated_limit if plan.steady else None for plan in self.plans], dtype=float)
+
+    @cached_property
+    def measured_limits(self) -> Array:
+        """Midway between the last rate that does not grow and the next; NaN where that is outside the map."""
+        edges = len(self.rates) - self.scan.growing[:, ::-1].argmin(axis=1)
+        between = np.sqrt(self.rates[:-1]) * np.sqrt(self.rates[1:])
+        return np.asarray(np.append(between, np.nan)[edges - 1])
+
+    def row(self, row: int) -> dict[str, Any]:
+        """One value of the setting, at its own best rate."""
+        column = self.costs[row].argmin()
+        return {
+            "value": float(self.values[row]),
+            "lr": float(self.rates[column]),
+            "verdict": VERDICTS[self.scan.codes[row, column]],
+            "arrived_at": float(self.scan.arrivals[row, column]),
+            "gap": float(self.scan.closeness[row, column]),
+            "measured_limit": float(self.measured_limits[row]),
+            "limit": float(self.theory_limits[row]),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = [self.row(row) for row in range(len(self.values))]
+        return {"name": self.name, "key": self.vary.key, "best": self.best and rows[self.best[0]], "rows": rows}
