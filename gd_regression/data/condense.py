@@ -66,6 +66,6 @@ def _by_cholesky(blocks: Iterator[Array], width: int) -> Array | None:
         gram += block.T @ block
     try:
         factor = np.linalg.cholesky(gram).T.astype(np.float64)
+        return factor if np.isfinite(factor).all() and condition(factor) < CHOLESKY_CONDITION else None
     except np.linalg.LinAlgError:
         return None
-    return factor if condition(factor) < CHOLESKY_CONDITION else None

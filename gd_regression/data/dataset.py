@@ -94,8 +94,8 @@ class Dataset(Shown):
         refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
         self._check_names()
         with np.errstate(all="ignore"):
+            self.factor = condense(self.recipe, self.points.values, self.y)
             self._check_sizes(degree)
-        self.factor = condense(self.recipe, self.points.values, self.y)
 
     def changed(self, **shape: Any) -> "Dataset":
         """The same points with another degree, intercept, test size or seed."""
@@ -173,6 +173,11 @@ class Dataset(Shown):
             raise InputError(f"Two features would be called {twice[0]!r}. Rename one column, or leave it out.")
 
     def _check_sizes(self, degree: int) -> None:
+        spreads = np.linalg.norm(self.factor[self.recipe.intercept :, self.recipe.intercept :], axis=0)
+        centres = np.abs([source.centre for source in self.recipe.inputs]) ** degree
+        usual = np.all((spreads > 1e-60) & (spreads < 1e60)) and max(*centres, self.y_rms) < 1e60
+        if usual and self.recipe.intercept:  # then no pass over the rows is needed
+            return
         ranges = self.points.ranges
         if all(low == high for low, high in ranges[:-1]):
             names = listing(column.name for column in self.points.columns)

@@ -21,6 +21,8 @@ from gd_regression.tables.table import is_table, open_table
 class Points:
     columns: tuple[Column, ...]
     target: Column
+    no_gaps: bool = False
+    """Known to have no missing value, so that no one need look."""
 
     @property
     def values(self) -> list[Array]:
@@ -44,11 +46,13 @@ class Points:
         return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
     def take(self, rows: Indices | Mask | slice) -> Self:
-        return type(self)(tuple(column.take(rows) for column in self.columns), self.target.take(rows))
+        return replace(self, columns=tuple(each.take(rows) for each in self.columns), target=self.target.take(rows))
 
     def complete(self, lines: Indices | None = None) -> tuple[Self, list[str]]:
         """The rows with no missing value, and a note on the others. `lines` says where each stood in a file."""
         every = (*self.columns, self.target)
+        if self.no_gaps:
+            return self, []
         gappy = [column for column, (low, _) in zip(every, self.ranges, strict=True) if np.isnan(low)]
         if not gappy:
             return self, []
@@ -95,7 +99,8 @@ class Points:
 
 def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> Points:
     """Points from lists, arrays, series or frames."""
-    columns = _x_columns(x)
+    clean = _is_clean_matrix(x)
+    columns = [Column(name, values) for name, values in _columns(x, "x")] if clean else _x_columns(x)
     if names is not None:
         names = [names] if isinstance(names, str) else list(names)
         if len(names) != len(columns):
@@ -107,7 +112,13 @@ def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> P
     values = column_from(target or targets[0][0], targets[0][1], "number")
     if len(values.values) != len(columns[0].values):
         raise InputError(f"x has {counted(len(columns[0].values), 'row')} but y has {len(values.values):,}.")
-    return Points(tuple(columns), values)
+    return Points(tuple(columns), values, no_gaps=clean and not np.isnan(values.values).any())
+
+
+def _is_clean_matrix(x: Any) -> bool:
+    """One pass along a matrix's memory costs far less than a pass down each of its columns."""
+    with np.errstate(all="ignore"):
+        return type(x) is np.ndarray and x.dtype == np.float64 and x.size > 0 and bool(np.isfinite(x.sum()))
 
 
 def _x_columns(x: Any) -> list[Column]:

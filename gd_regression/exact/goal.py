@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale, Scaling, scaling
@@ -58,9 +59,11 @@ class Goal:
 
     def on_rows(self, scaled: Scaling) -> Objective:
         """The objective on the real rows."""
-        raw = scaled.name == "none"
-        design = self.data.recipe.design(self.data.points.values, centred=not raw)
-        design = design if raw else design @ scaled.to_centred
+        recipe, raw = self.data.recipe, scaled.name == "none"
+        design = np.empty((len(self.data), recipe.size))
+        for rows in row_blocks(*design.shape):
+            block = recipe.design([x[rows] for x in self.data.points.values], centred=not raw)
+            design[rows] = block if raw else block @ scaled.to_centred
         return Objective(design, self.data.y, self.loss, self.weight, self.penalty(scaled))
 
     def condensed(self, scaled: Scaling) -> Objective:

@@ -143,6 +143,7 @@ def _settled(request: Request, runs: list[Run]) -> dict[str, Any]:
         "scale": plan.problem.scale,
         "tolerance": plan.tolerance,
         "seed": request.seed,
+        "driver": plan.driver,
     }
     if plan.batches:
         entry |= {"batch_size": plan.batches.size, "shuffle": plan.batches.shuffle}

@@ -79,6 +79,9 @@ class RunSettings(BaseModel):
         Annotated[Whole, Field(ge=0, lt=2**32)] | None,
         Option("Descent", "N", "Fixes held-out rows, shuffling and random starts (0)."),
     ] = None
+    driver: Annotated[
+        str | None, Option("Descent", "NAME", "numpy, numba, or auto (default): numba for long runs, if installed.")
+    ] = None
 
 
 class Settings(RunSettings):

@@ -104,7 +104,7 @@ class Adviser:
             return f"At this pace it needs about {about(rounded(steps, 2))} more steps, because {cap}."
         fall, need = self.signs.fall[0], np.log(gaps[-1] / self.plan.tolerance)
         pace = f"needs roughly {about(max(rounded(need / fall, 2), 1))} more steps" if fall > 0 else "is barely moving"
-        if speed > 0 and not self.plan.can_explode:  # bounded steps cover distance evenly, at best
+        if speed > 0 and not self.plan.can_explode and self._even_pace:
             pace = f"needs at least {about(max(rounded(gaps[-1] / speed, 2), 1))} more steps"
         ill = self.plan.problem.valley.condition_number > self.plan.steps and self._better_scale
         limit = self.plan.stated_limit
@@ -115,13 +115,20 @@ class Adviser:
         elif self.signs.wandering[0] or (limit and self.trace.used[-1, 0] > 0.4 * limit):
             remedy = "raise --steps"
         else:
-            remedy = f"raise --steps, or the rate from {number(self.lr, 3)}"
+            remedy = f"try a rate above {number(self.lr, 3)}, or raise --steps"
         return f"At a gap of {self.gap} it {pace}: {remedy}."
 
     @property
     def _distance(self) -> float:
         """The furthest that any parameter has still to go, as trained."""
         return float(np.abs(self.plan.problem.best - self.trace.trained[-1, :, 0]).max())
+
+    @property
+    def _even_pace(self) -> bool:
+        """Whether the gap falls by equal amounts, as under absolute loss, rather than by equal factors."""
+        slope = self.plan.problem.goal.loss.slope
+        miss = self.trace.final_gaps * self.plan.problem.data.y_scale
+        return bool(self.trace.final_gaps[0] > 0.1 or slope(miss)[0] < 1.01 * slope(miss / 10)[0])
 
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""

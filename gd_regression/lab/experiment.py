@@ -36,6 +36,7 @@ def descend(
     scale: str = "auto",
     tolerance: float | None = None,
     seed: int = 0,
+    driver: str = "auto",
 ) -> Runs:
     """Train a run for each rate and optimizer, and judge each against the exact minimum.
 
@@ -54,6 +55,7 @@ def descend(
         "scale": scale,
         "tolerance": tolerance,
         "seed": seed,
+        "driver": driver,
     }
     return experiment(data, requests_for(lr, optimizer, **shared))
 

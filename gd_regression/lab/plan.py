@@ -25,6 +25,7 @@ class Plan:
     batches: Batches | None
     steps: int
     tolerance: float
+    driver: str = "auto"
 
     @cached_property
     def origin(self) -> Array:

@@ -36,7 +36,11 @@ class Rates:
     @cached_property
     def limit(self) -> float | None:
         """The rate above which runs diverge; None if they never do."""
-        return self.probe.limit if self.measured else float(self.plan.stated_limit)
+        if not self.measured:
+            return float(self.plan.stated_limit)
+        # At a constant rate, a short trial tells growth from decay as well as a long one.
+        long = self.plan.steady and self.plan.steps > 2 * MEASURED_STEPS
+        return (Probe(replace(self.plan, steps=MEASURED_STEPS)) if long else self.probe).limit
 
     @property
     def fastest(self) -> float | None:

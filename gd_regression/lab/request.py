@@ -21,6 +21,7 @@ from gd_regression.support.ranges import Range
 Rate = float | str
 NAMED_RATES = ("small", "good", "zigzag", "overshoot")
 DEFAULT_RATES = ("small", "good", "overshoot")
+DRIVERS = ("auto", "numpy", "numba")
 DEFAULT_TOLERANCE = 1e-6
 
 
@@ -39,6 +40,7 @@ class Request:
     scale: Scale | Literal["auto"] = "auto"
     tolerance: float = DEFAULT_TOLERANCE
     seed: int = 0
+    driver: str = "auto"
     name: str | list[str] | None = None
     """For all of its runs, or one for each rate."""
 
@@ -57,8 +59,9 @@ class Request:
                 given[key] = int(given[key])
         request = cls(_rates(lr), **given)
         Range(0, ends="()").check("--tolerance", request.tolerance)
-        if request.scale not in ("auto", *SCALES):
-            raise InputError(f"Unknown --scale {request.scale!r}. {suggestion(str(request.scale), ['auto', *SCALES])}")
+        for key, choices in (("scale", ("auto", *SCALES)), ("driver", DRIVERS)):
+            if (choice := getattr(request, key)) not in choices:
+                raise InputError(f"Unknown --{key} {choice!r}. {suggestion(str(choice), choices)}")
         if request.steps and request.epochs:
             raise InputError("--steps and --epochs both set the length of the run. Give one of them.")
         if isinstance(request.name, list) and len(request.name) != len(request.rates):
@@ -79,7 +82,9 @@ class Request:
         rows = len(problem.data)
         start = starting_point(self.start, problem.data, self.seed)
         steps = self.asked_steps(rows) or default_steps
-        return Plan(problem, start, self.optimizer, self.schedule, self.batches(rows), steps, self.tolerance)
+        return Plan(
+            problem, start, self.optimizer, self.schedule, self.batches(rows), steps, self.tolerance, self.driver
+        )
 
 
 def parse_rate(rate: object) -> Rate:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gd_regression.descent import Move, moves
+from gd_regression.lab.compiled import record_compiled, wants_compiling
 from gd_regression.lab.plan import Plan
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.errors import refuse_above
@@ -90,7 +91,8 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
     together = plan.elementwise and len(rates) > 1
     groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
     with progress(plan.steps * len(groups), "descending") as advance, np.errstate(all="ignore"):
-        for runs in groups:
+        done = wants_compiling(plan, len(rates)) and record_compiled(plan, rates, (recorded, trained, used), advance)
+        for runs in [] if done else groups:
             steps = stepping(plan, rates if together else float(rates[runs]))
             _record(steps, recorded, trained[..., runs], used[:, runs], advance)
     return _finished(plan, rates, recorded, trained, used)

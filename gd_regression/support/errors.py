@@ -18,7 +18,9 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 def suggestion(typed: str, valid: Iterable[str], most: int = 20) -> str:
     """Offer the valid spelling nearest to `typed`, then the choices."""
     spellings = {name.casefold(): name for name in valid}
-    nearest = get_close_matches(typed.casefold(), spellings, n=1)
+    close = get_close_matches(typed.casefold(), spellings)
+    # Swapped letters are the commonest slip, and the one that difflib sees worst.
+    nearest = [name for name in spellings if sorted(name) == sorted(typed.casefold())] + close
     guess = f"Did you mean {spellings[nearest[0]]!r}? " if nearest else ""
     return f"{guess}Choose from: {listing(spellings.values(), most)}."
 

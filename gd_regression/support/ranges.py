@@ -23,14 +23,14 @@ class Range:
         """Whether the value, or every element of an array, lies inside."""
         if isinstance(value, bool) or not isinstance(value, Real | np.ndarray):
             return False
-        number = np.asarray(value, dtype=float)
+        number = np.asarray(inf if isinstance(value, int) and abs(value) > 2**62 else value, dtype=float)
         above = number >= self.low if self.ends[0] == "[" else number > self.low
         below = number <= self.high if self.ends[1] == "]" else number < self.high
         return bool(np.all(above & below)) and not (self.whole and np.any(number % 1))
 
     def check(self, name: str, value: object) -> None:
         if not self.holds(value):
-            shown = f"{value.min():g} to {value.max():g}" if isinstance(value, np.ndarray) else repr(value)
+            shown = f"{value.min():g} to {value.max():g}" if isinstance(value, np.ndarray) else f"{value!r:.40}"
             raise InputError(f"{name} must be {self}, not {shown}.")
 
     def __str__(self) -> str:

@@ -1,0 +1,86 @@
+"""Hand a plan to the compiled loop when that is worth the wait for the compiler."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from itertools import islice
+
+import numpy as np
+
+from gd_regression.lab.plan import Plan
+from gd_regression.support.arrays import Array, Indices, State
+from gd_regression.support.errors import InputError
+
+COMPILE_SECONDS = 2.0
+STEP_SECONDS = 6e-6
+"""What NumPy spends on a step, however little there is to compute; twice this when it must also fetch a batch."""
+NUMPY_WINS_ABOVE = 100_000
+"""Rows × parameters × runs in one step, from which matrix products beat plain loops."""
+WORK_BETWEEN_PAUSES = 100_000_000
+ORDER_CELLS = 1_000_000
+
+
+def wants_compiling(plan: Plan, runs: int) -> bool:
+    """This depends on the plan alone, never on what ran before, so that the same call always gives the same digits."""
+    if plan.driver == "numba" and not find_spec("numba"):
+        raise InputError("--driver numba needs the fast extra: pip install numba. Or leave --driver out.")
+    if plan.driver == "numpy" or not plan.elementwise or any(map(np.ndim, plan.optimizer.settings.values())):
+        return False
+    worth_it = plan.steps * STEP_SECONDS * (2 if plan.batches else 1) > COMPILE_SECONDS
+    small = _step_work(plan, runs) < NUMPY_WINS_ABOVE
+    return plan.driver == "numba" or (worth_it and small and find_spec("numba") is not None)
+
+
+def record_compiled(
+    plan: Plan, rates: Array, history: tuple[Indices, Array, Array], advance: Callable[[int], None]
+) -> bool:
+    """Fill in the history. False, with nothing done, if some part does not compile."""
+    from numba.core.errors import NumbaError
+
+    from gd_regression.lab.jit import as_record
+    from gd_regression.lab.kernel import kernel
+
+    objective, schedule = plan.objective, plan.schedule
+    params = np.repeat(plan.origin[:, None], len(rates), axis=1)
+    penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
+    design, target, penalty = map(np.ascontiguousarray, (objective.design, objective.target, penalty))
+    rows, parts = len(target), (objective.loss, plan.optimizer, schedule)
+    size, per_epoch = (plan.batches.size, plan.batches.per_epoch(rows)) if plan.batches else (rows, 1)
+    try:
+        states = _stacked(plan.optimizer.start(params), params.shape)
+        memories = _stacked(schedule.start(objective.value(params)) if schedule.watches_loss else (), (1, len(rates)))
+        now = (params, states, memories, rates.copy(), 0 * params, 0 * rates, 0 * rates)
+        loop = kernel(tuple(map(type, parts)), (len(states), len(memories)), schedule.watches_loss, len(rates) == 1)
+        records = tuple(map(as_record, parts))
+
+        def run(orders: Indices, first: int, last: int) -> None:
+            row = int(np.searchsorted(history[0], first + 1))
+            problem = (design, target, objective.weight, penalty)
+            loop(records, problem, (orders, size, plan.steps, rates), now, (*history, row), first, last)
+
+        run(np.arange(rows)[None], 0, 0)
+    except (NumbaError, TypeError, ValueError):
+        return False
+
+    # Compiled code hears no Ctrl-C and moves no progress bar, so it comes up for air.
+    stride = max(WORK_BETWEEN_PAUSES // (_step_work(plan, len(rates)) + 50), 1)
+    epochs = max(min(ORDER_CELLS // rows, stride // per_epoch), 1) if plan.batches else stride
+    shuffles = plan.batches.orders(rows) if plan.batches else None
+    for first in range(0, plan.steps, epochs * per_epoch):
+        last = min(first + epochs * per_epoch, plan.steps)
+        orders = np.array(list(islice(shuffles, -((first - last) // per_epoch))) if shuffles else [np.arange(rows)])
+        for start in range(first, last, stride):
+            stop = min(start + stride, last)
+            run(orders, start, stop)
+            advance(stop - start)
+    return True
+
+
+def _step_work(plan: Plan, runs: int) -> int:
+    return (plan.batches.size if plan.batches else len(plan.objective.target)) * len(plan.origin) * runs
+
+
+def _stacked(state: State, shape: tuple[int, ...]) -> Array:
+    stacked = np.empty((len(state), *shape))
+    for place, value in enumerate(state):
+        stacked[place] = value
+    return stacked

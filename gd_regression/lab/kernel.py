@@ -1,0 +1,133 @@
+"""The loop of `descent.py` and the sums of `objective.py`, one number at a time, for Numba to compile.
+
+No loss, optimizer or schedule is written again here: their own methods are called. Runs lie along the last axis, so
+that the innermost loops become vector instructions. For a `lone` run those loops vanish.
+"""
+
+from functools import cache
+from typing import Any
+
+from gd_regression.lab.jit import Compiled, compiled, prefetch, tuple_access
+from gd_regression.losses import Loss
+from gd_regression.optimizers import Optimizer
+from gd_regression.schedules import Schedule
+
+LOOK_AHEAD = 8
+
+
+@cache
+def kernel(
+    parts: tuple[type[Loss], type[Optimizer], type[Schedule]], sizes: tuple[int, int], watching: bool, lone: bool
+) -> Compiled:
+    """The loop for these parts, whose states have these sizes."""
+    add_gradient, take_losses = _objective(parts[0], lone)
+    direction, at, react = compiled(parts[1].direction), compiled(parts[2].at), compiled(parts[2].react)
+    (read, write), (recall, remember) = map(tuple_access, sizes)
+
+    def advance(records: Any, objective: Any, course: Any, now: Any, history: Any, first: int, last: int) -> None:
+        """Make the updates after number `first`, up to `last`. `orders` starts with the epoch of the first of them."""
+        loss, optimizer, schedule = records
+        orders, size, steps, lr = course
+        params, states, memories, base, gradient, scratch, losses = now
+        recorded, trained, used, row = history
+        rows, runs = orders.shape[1], 1 if lone else len(lr)
+        epoch, begin = 0, first % -(-rows // size) * size
+
+        for step in range(first + 1, last + 1):
+            add_gradient(loss, objective, orders[epoch], begin, min(begin + size, rows), params, gradient, scratch)
+            multiplier = at(schedule, step - 1, steps)
+            for place in range(len(params)):
+                for run in range(runs):
+                    before = read(states, place, run)
+                    move, after = direction(optimizer, gradient[place, run], params[place, run], before, float(step))
+                    write(states, place, run, after)
+                    params[place, run] -= base[run] * multiplier * move
+                    gradient[place, run] = 0.0
+
+            if step == recorded[row]:
+                for run in range(runs):
+                    used[row, run] = base[run] * multiplier
+                    for place in range(len(params)):
+                        trained[row, place, run] = params[place, run]
+                row += 1
+
+            begin += size
+            if begin >= rows:
+                epoch, begin = min(epoch + 1, len(orders) - 1), 0
+                if watching:
+                    take_losses(loss, objective, params, losses, scratch)
+                    for run in range(runs):
+                        reaction, memory = react(schedule, losses[run], recall(memories, 0, run))
+                        remember(memories, 0, run, memory)
+                        base[run] = lr[run] * reaction
+
+    return compiled(advance, inner=False)
+
+
+@cache
+def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
+    value, slope, summed = compiled(kind.value), compiled(kind.slope), kind.summed
+    dot, pull = _products(lone)
+
+    def add_gradient(
+        loss: Any, objective: Any, order: Any, begin: int, end: int, params: Any, gradient: Any, slopes: Any
+    ) -> None:
+        design, target, weight, penalty = objective
+        runs, width = 1 if lone else len(slopes), len(params)
+        if end - begin < len(order):
+            weight = 1.0 if summed else 1 / (end - begin)
+        for place in range(begin, end):
+            soon = order[min(place + LOOK_AHEAD, len(order) - 1)]
+            prefetch(target, soon)
+            for cell in (0, width // 2, width - 1):
+                prefetch(design, soon * width + cell)
+            dot(design, order[place], params, -target[order[place]], slopes)
+            for run in range(runs):
+                slopes[run] = weight * slope(loss, slopes[run])
+            pull(design, order[place], slopes, gradient)
+        for term in range(len(penalty)):
+            dot(penalty, term, params, 0.0, slopes)
+            for run in range(runs):
+                slopes[run] *= 2 * (end - begin) / len(order) if summed else 2.0
+            pull(penalty, term, slopes, gradient)
+
+    def take_losses(loss: Any, objective: Any, params: Any, losses: Any, residuals: Any) -> None:
+        design, target, weight, penalty = objective
+        for run in range(len(losses)):
+            losses[run] = 0.0
+        for point in range(len(target)):
+            dot(design, point, params, -target[point], residuals)
+            for run in range(len(losses)):
+                losses[run] += weight * value(loss, residuals[run])
+        for term in range(len(penalty)):
+            dot(penalty, term, params, 0.0, residuals)
+            for run in range(len(losses)):
+                losses[run] += residuals[run] ** 2
+
+    return compiled(add_gradient, forceinline=True), compiled(take_losses)
+
+
+@cache
+def _products(lone: bool) -> tuple[Compiled, Compiled]:
+    def dot(matrix: Any, row: int, params: Any, start: float, out: Any) -> None:
+        """out = start + matrix[row] @ params"""
+        for run in range(len(out)):
+            out[run] = start
+        for place in range(len(params)):
+            entry = matrix[row, place]
+            for run in range(len(out)):
+                out[run] += entry * params[place, run]
+
+    def lone_dot(matrix: Any, row: int, params: Any, start: float, out: Any) -> None:
+        for place in range(len(params)):
+            start += matrix[row, place] * params[place, 0]
+        out[0] = start
+
+    def pull(matrix: Any, row: int, slopes: Any, gradient: Any) -> None:
+        """gradient += outer(matrix[row], slopes)"""
+        for place in range(len(gradient)):
+            entry = matrix[row, place]
+            for run in range(1 if lone else len(slopes)):
+                gradient[place, run] += entry * slopes[run]
+
+    return compiled(lone_dot if lone else dot, forceinline=True), compiled(pull, forceinline=True)
