@@ -21,6 +21,10 @@ def texts(cells: Iterable[str]) -> Texts:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
 
 
+def joined(parts: Iterable[Texts]) -> Texts:
+    return pa.chunked_array([chunk for part in parts for chunk in getattr(part, "chunks", [part])], pa.string())
+
+
 def scalar(text: str) -> Any:
     return texts([text])[0]
 
@@ -67,5 +71,5 @@ def _view(array: Any, dtype: Any) -> NDArray[Any]:
     if len(array) == 0:
         return np.empty(0, dtype)
     if isinstance(array, pa.ChunkedArray):
-        array = array.combine_chunks()
+        array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * np.dtype(dtype).itemsize)

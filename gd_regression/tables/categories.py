@@ -33,7 +33,17 @@ def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
         return Skipped("free text")
     if "na" in spellings and not wanted.levels:
         cells.note(f"{spellings['na']!r} was kept as a category. Leave those cells empty if it means missing.")
+    _note_lookalikes(cells, spellings.values())
     return Column(cells.name, values, "category", tuple(spellings[key] for key in positions))
+
+
+def _note_lookalikes(cells: Cells, levels: Collection[str]) -> None:
+    seen: dict[str, str] = {}
+    for level in sorted(levels):
+        other = seen.setdefault(re.sub(r"[\s._]", "", folded(unicodedata.normalize("NFKC", level))), level)
+        if other != level and not re.search("[0-9]", level):
+            cells.note(f"{other!r} and {level!r} are separate categories. Spell them alike if they are one.")
+            return
 
 
 def _tidy(cell: str) -> str:

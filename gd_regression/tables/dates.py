@@ -93,8 +93,10 @@ def _order(cells: Cells, day: arrow.Texts) -> str:
     """Decide by the option, then by the column's own cells, then by the rest of the file; or ask."""
     if cells.habits.options.date_format:
         return cells.habits.options.date_format
-    different = pc.unique(day).to_pylist()
-    own = orders_shown(different)
+    either_way = arrow.matches(day, "^[0-9]{1,2}[-/][0-9]{1,2}[-/]")
+    if not either_way.any():
+        return "day-first"  # as it always is with points: 03.04.2024
+    own = orders_shown(pc.unique(day).to_pylist())
     if len(own) > 1:
         shown = _each(day, lambda cell: float(bool(orders_shown([cell]))))
         (first,) = orders_shown([day[int(np.argmax(shown))].as_py()])
@@ -102,10 +104,9 @@ def _order(cells: Cells, day: arrow.Texts) -> str:
         cells.refuse(other > 0, f"is not {first} as earlier dates are. Write the column one way.")
     if len(orders := own or cells.habits.orders) == 1:
         return min(orders)
-    # With points, as in 03.04.2024, the day always comes first.
     swappable = _each(day, lambda cell: float(_day_number(cell, "day-first") != _day_number(cell, "month-first")))
     cells.refuse(
-        (swappable > 0) & arrow.matches(day, "^[0-9]{1,2}[-/][0-9]{1,2}[-/]"),
+        either_way & (swappable > 0),
         "could have the day or the month first. Say which: --date-format day-first or --date-format month-first.",
     )
     return "day-first"

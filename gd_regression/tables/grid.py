@@ -58,7 +58,7 @@ class Grid:
         self.width = layout.width - self._margin
         self.delimiter = delimiter if delimiter in (",", ";", "\t", "|") and self.width > 1 else ","
         self.decimal = self._habits.decimal or "."
-        if self.decimal == "," and delimiter != ",":
+        if self.decimal == "," and delimiter != ",":  # where the choice is ours, spare the quotes
             self.delimiter = self.delimiter.replace(",", ";")
 
     @staticmethod
@@ -67,20 +67,24 @@ class Grid:
 
     def text(self) -> list[arrow.Texts]:
         blocks = list(self._blocks(range(self._margin, self._layout.width)))
-        return [pa.chunked_array([block.columns[at] for block in blocks], pa.string()) for at in range(self.width)]
+        return [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         habits = self._habits
         plain = {one for one in range(len(wanted)) if self._may_be_plain(wanted[one])}
-        gathered, lines, notes = self._gather(wanted, plain, habits)
+        gathered, lines, notes = self._gather(wanted, plain)
 
-        # Cells beyond the sample may show a decimal mark that changes how the plain columns should have been read.
-        marks = habits.marks.union(*(_marks_in(text) for text in self._numeric_text(wanted, gathered)))
-        stale = marks != habits.marks and "," in marks and not habits.options.decimal
-        habits = replace(habits, marks=marks)
-        if again := [at for at in plain if stale or gathered[at] is None]:
-            for at, text in zip(again, self._gather([wanted[at] for at in again], set(), habits)[0], strict=True):
-                gathered[at] = text
+        def read_as_text(again: Sequence[int]) -> None:
+            if again:
+                for at, text in zip(again, self._gather([wanted[at] for at in again], set())[0], strict=True):
+                    gathered[at] = text
+
+        read_as_text([at for at in plain if gathered[at] is None])
+        # A decimal comma beyond the sample changes what 1.200 means in the columns that looked plain.
+        if len(wanted) > 1 and not habits.marks and not habits.options.decimal:
+            habits = replace(habits, marks=frozenset().union(*map(_marks_in, self._numeric_text(wanted, gathered))))
+            if "," in habits.marks:
+                read_as_text([at for at in plain if isinstance(gathered[at], np.ndarray)])
 
         columns: list[Column | Skipped] = [
             Column(one.name, found)
@@ -102,10 +106,9 @@ class Grid:
             if isinstance(found, pa.ChunkedArray) and self._layout.sorts[one.position + self._margin] == "number":
                 yield found
 
-    def _gather(
-        self, wanted: Sequence[Wanted], plain: set[int], habits: Habits
-    ) -> tuple[list[arrow.Texts], Indices, list[str]]:
+    def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Indices, list[str]]:
         """One pass over the table. Each column comes back as numbers, as text, or as None if it must be read again."""
+        habits = self._habits
         mark = habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
         stores = [_Store(mark, plain=at in plain) for at in range(len(wanted))]
         lines, notes = bytearray(), [*self._layout.notes]
@@ -137,7 +140,7 @@ class _Store:
     def result(self) -> arrow.Texts:
         if self._plain:
             return np.frombuffer(self._numbers, np.float64)
-        return None if self._numbers else pa.chunked_array(self._chunks, pa.string())
+        return None if self._numbers else arrow.joined(self._chunks)
 
 
 def _marks_in(text: arrow.Texts) -> set[str]:

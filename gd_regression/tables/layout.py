@@ -80,7 +80,7 @@ def find_layout(rows: Sequence[Row], row_word: str, *, aligned: bool = False, ro
     else:
         heading = _heading(rows[:start], sorts, aligned) or _commented_heading(rows[:start], length, aligned)
 
-    used = max(row.extent for row in rows[start:] or body if len(row.cells) == length)
+    used = max(row.extent for row in [*rows[start:], body[-1]] if len(row.cells) == length)
     if heading is None:
         first = next((row for row in rows[:start] if _is_partly_data(row, sorts)), rows[start])
         notes = [*_above(plain, first, row_word), "There is no header, so the columns are called col1, col2, …."]
@@ -152,9 +152,9 @@ def _is_label(row: Row) -> bool:
 
 def _is_clean(row: Row, sorts: Sequence[Sort]) -> bool:
     """Whether this is beyond doubt a row of data."""
-    if len(row.cells) != len(sorts) or (_is_label(row) and (sorts[0] != "text" or row.cells[0][:2] == "# ")):
+    if len(row.cells) < len(sorts) or (_is_label(row) and (sorts[0] != "text" or row.cells[0][:2] == "# ")):
         return False
-    pairs = [(sort_of(cell), sort) for cell, sort in zip(row.cells, sorts, strict=True) if sort in ("number", "date")]
+    pairs = [(sort_of(cell), sort) for cell, sort in zip(row.cells, sorts, strict=False) if sort in ("number", "date")]
     right = sum(found == sort for found, sort in pairs)
     clean = all(found in (sort, "missing") for found, sort in pairs)
     return clean and 2 * right > len(pairs) and not row.cells[0].endswith(":")
@@ -170,6 +170,8 @@ def _is_partly_data(row: Row, sorts: Sequence[Sort]) -> bool:
 
 def _is_units(row: Row, sorts: Sequence[Sort]) -> bool:
     cells = _under_values(row, sorts)
+    if len(row.cells) > 1 and set(row.filled) == {"-"}:
+        return True
     words = [cell for cell in cells if sort_of(cell) == "text"]
     if not words or any(map(is_value, cells)):
         return False
@@ -181,34 +183,42 @@ def _looks_like_units(cells: Sequence[str]) -> bool:
 
 
 def _heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) -> Row | None:
-    """Of the rows above the data, the one that names the most columns."""
+    """Of the rows above the data, the one that names the most columns.
+
+    Among equals the first wins, so that a mistyped row of data is never taken for it; but an empty line starts afresh.
+    """
+    best, most = None, 0
+    for at, row in enumerate(above):
+        count = _count_names(row, sorts, aligned, last=at == len(above) - 1)
+        afresh = at > 0 and row.line > above[at - 1].line + 1
+        units = _is_units(row, sorts) and _looks_like_units(row.filled) and not any(" " in cell for cell in row.cells)
+        if best is not None and units and not afresh and count <= most + 1:
+            continue
+        if count > most or (count == most > 0 and (afresh or aligned) and _is_wordy(row, sorts)):
+            best, most = row, count
+    return best
+
+
+def _count_names(row: Row, sorts: Sequence[Sort], aligned: bool, last: bool) -> int:
+    """How many columns the row would name, or 0 if it cannot be the header. `last` says that the data follows it."""
+    cells = row.cells
+    worded = any(map(_is_word, _under_values(row, sorts)))
+    if _is_label(row) or not (worded or all(sort_of(cell) == "text" for cell in row.filled)):
+        return 0
+    # A header of the wrong length is still the header if the data follows: rows that do not fit it are then an error.
+    if aligned and len(cells) != len(sorts) and not (last and len(cells) == len(sorts) - 1 and _is_wordy(row, sorts)):
+        return 0
+    if row.extent > len(sorts) and not last:
+        return 0
     columns = [position for position, sort in enumerate(sorts) if sort != "missing"]
     named = columns[1:] or columns  # the first column often has no name
-    best, best_rank, previous = None, (False, 0), 0
-    for row in above:
-        after_gap, previous = row.line > previous + 1, row.line
-        cells = row.cells
-        if _is_label(row) or all(sort_of(cell) != "text" for cell in _under_values(row, sorts) + cells[-1:]):
-            continue
-        if best is None and not any(map(_is_word, _under_values(row, sorts))) and any(map(is_value, cells)):
-            continue  # data with a typo
-        if aligned and len(cells) not in (len(sorts), len(sorts) - 1):
-            continue
-        names = {cells[position] for position in named if position < len(cells)} - {""}
-        short = len(cells) < len(sorts) and len(row.filled) > 1 and row is above[-1]
-        if 2 * len(names) < len(named) and not (short and not aligned):
-            continue
-        if aligned and len(cells) < len(sorts) and not short:
-            continue
-        words = sum(not is_value(name) for name in names)
-        if best is not None and not after_gap and _is_units(row, sorts) and _looks_like_units(row.filled):
-            if words <= best_rank[1] + 1 and not any(" (" in cell or " [" in cell for cell in cells):
-                continue
-        rank = (len(cells) <= len(sorts) or row.extent <= len(sorts) or row is above[-1], words)
-        data_like = any(map(is_value, cells)) or not any(map(_is_word, _under_values(row, sorts)))
-        if best is None or rank > best_rank or (rank == best_rank and (after_gap or aligned) and not data_like):
-            best, best_rank = row, rank
-    return best
+    names = {cells[position] for position in named if position < len(cells)} - {""}
+    short = last and 1 < len(row.filled) <= len(cells) < len(sorts)
+    return 1 + sum(not is_value(name) for name in names) if short or 2 * len(names) >= len(named) else 0
+
+
+def _is_wordy(row: Row, sorts: Sequence[Sort]) -> bool:
+    return all(map(_is_word, _under_values(row, sorts)))
 
 
 def _commented_heading(above: Sequence[Row], length: int, aligned: bool) -> Row | None:

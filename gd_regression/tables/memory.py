@@ -112,5 +112,5 @@ def _from_arrow(values: Any) -> NDArray[Any]:
         return floats(values)
     if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
         micros = floats(values.cast(pa.timestamp("us"), safe=False).cast(pa.int64()))
-        return np.datetime64(0, "us") + micros.astype("m8[us]")
+        return micros.astype("m8[us]").view("M8[us]")
     return np.fromiter(values.to_pylist(), dtype=object, count=len(values))

@@ -87,40 +87,41 @@ def find_delimiter(lines: Sequence[str]) -> tuple[str, int]:
     lines = [line for line in lines if not line.lstrip().startswith("# ") and line.strip()]
     lines = lines if len(lines) <= 200 else [*lines[:50], *lines[50 :: len(lines) // 150]]
     splits = {delimiter: _trial(lines, delimiter) for delimiter in ("\t", ";", "|", ",", SPACES, GAPS)}
-    best, best_width, best_score = ",", 1, 0.0
+    best, best_width, best_score = "\t", 1, 0.0
     for delimiter, rows in splits.items():
-        width, score = _score(rows)
+        width, score = _score(rows, delimiter)
         if score > 1.25 * best_score:  # the rarer a delimiter is within cells, the earlier it stands
             best, best_width, best_score = delimiter, width, score
 
     def rows_of(delimiter: str, width: int) -> int:
         return sum(len(cells) == width for cells in splits[delimiter])
 
-    gaps_width, gaps_score = _score(splits[GAPS])
+    gaps_width, gaps_score = _score(splits[GAPS], GAPS)
     if best == SPACES and gaps_score >= best_score and rows_of(GAPS, gaps_width) > rows_of(SPACES, best_width):
         return GAPS, gaps_width
     if best == "\t" and _is_padded(splits["\t"]):
         return GAPS, gaps_width
     if best_width == 1 or _is_one_column(lines, splits[best]):
-        return ";" if best == "," or not any(";" in line for line in lines) else ",", 1
+        return "\t", 1
     refuse_wide(best_width)
     return best, best_width
 
 
 def _trial(lines: Sequence[str], delimiter: str) -> list[list[str]]:
-    """Each line split by itself, and cut short: a few cells tell as much as thousands."""
+    """Each line split by itself, so that a quote misread under the wrong delimiter spoils no other."""
     return [row.cells for line in lines for row in split_rows([line[:MAX_CELL]], 1, delimiter)]
 
 
-def _score(rows: Sequence[list[str]]) -> tuple[int, float]:
+def _score(rows: Sequence[list[str]], delimiter: str) -> tuple[int, float]:
+    """The likeliest width and its points. Rows with values decide; rows of words only break ties."""
     scores: Counter[int] = Counter()
     for cells in rows:
         if any(map(is_value, cells[:30])):
             scores[len(cells)] += 50 if any(map(_is_crammed, cells[:30])) else 100
-        elif len(cells) > 1:
+        elif len(cells) > 1 and delimiter != SPACES:
             scores[len(cells)] += 1
     width, score = scores.most_common(1)[0] if scores else (1, 0)
-    return width, score * (0.7 if width == 1 else 1.0)
+    return width, score * (0.5 if width == 1 else 1.0)
 
 
 def _is_crammed(cell: str) -> bool:
@@ -131,9 +132,9 @@ def _is_crammed(cell: str) -> bool:
 def _is_padded(rows: Sequence[list[str]]) -> bool:
     """Whether tabs were doubled to line columns up, so that rows agree in width only without their empty cells."""
     spans = [Row(0, cells) for cells in rows if any(map(is_value, cells[:30]))]
-    return len({row.extent for row in spans}) > 1 == len({len(row.filled) for row in spans}) and (
-        len({len(row.cells) for row in spans}) > 1
-    )
+    if len({len(row.cells) for row in spans}) == 1:
+        return False
+    return len({row.extent for row in spans}) > 1 and len({len(row.filled) for row in spans}) == 1
 
 
 def _is_one_column(lines: Sequence[str], rows: Sequence[list[str]]) -> bool:

@@ -100,10 +100,11 @@ class _Reader:
         names = [str(position) for position in range(self._length)]
         spare = names[self.layout.width :]
         kept = [names[position] for position in positions]
+        encoded = piece.encode()
         try:
             table = csv.read_csv(
-                pa.BufferReader(piece.encode()),
-                csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(piece)),
+                pa.BufferReader(encoded),
+                csv.ReadOptions(column_names=names, use_threads=False, block_size=len(encoded) + 1),
                 csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
                 csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()), include_columns=kept + spare, check_utf8=False
@@ -111,7 +112,7 @@ class _Reader:
             )
         except pa.ArrowInvalid:
             return None
-        columns = [column.chunk(0) for column in table.columns]
+        columns = table.columns
         if spaces or not piece.isascii():
             columns = [pc.utf8_trim_whitespace(column) for column in columns]
         filled = [arrow.mask(pc.binary_length(column).cast(pa.bool_())) for column in columns]
@@ -156,7 +157,11 @@ def _read_rows(stream: io.TextIOWrapper, size: int) -> str:
     while quotes % 2 and len(parts) < 1000:  # a stray quote, as in 5'11", never finds its pair
         parts.append(stream.readline(MAX_LINE))
         quotes += parts[-1].count('"')
-    return "".join(parts).replace("\0", "").replace("\x1a", "")  # padding, and the end mark of old DOS files
+    text = "".join(parts)
+    for stray in "\0\x1a":  # padding, and the end mark of old DOS files
+        if stray in text:
+            text = text.replace(stray, "")
+    return text
 
 
 def _foot_apart(piece: str) -> list[str]:

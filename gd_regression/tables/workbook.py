@@ -1,12 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.column import folded
@@ -28,7 +29,9 @@ def open_workbook(file: File, options: ReadOptions) -> Grid:
     try:
         _refuse_large(file)
         with file.open() as stream:
-            rows, notes = _read_sheet(CalamineWorkbook.from_filelike(stream), options.sheet)
+            rows, notes = _read_sheet(
+                CalamineWorkbook.from_filelike(stream), options.sheet, large=file.size > 1_000_000
+            )
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
             f"Cannot read {file.name} as a workbook ({error}). If it is an archive, unpack it; otherwise save it "
@@ -61,8 +64,8 @@ def _refuse_large(file: File) -> None:
                     refuse_above(5 * MAX_CELLS, columns * int(corner[2]), "cells spanned by a sheet", REMEDY)
 
 
-def _read_sheet(book: CalamineWorkbook, key: str | int | None) -> tuple[list[Row], list[str]]:
-    """The sheet asked for, or else the first visible one that holds data."""
+def _read_sheet(book: CalamineWorkbook, key: str | int | None, large: bool) -> tuple[list[Row], list[str]]:
+    """The sheet asked for, or else the first visible one that holds data. In a `large` book no other is opened."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if key is not None:
         return _rows(book, _find_sheet([sheet.name for sheet in sheets], key)), []
@@ -75,7 +78,7 @@ def _read_sheet(book: CalamineWorkbook, key: str | int | None) -> tuple[list[Row
             chosen, rows = name, found
         if has_data:
             break
-    others = [repr(name) for name in names if name != chosen]
+    others = [repr(name) for name in names if name != chosen and (large or _sheet(book, name).height)]
     return rows, [f"Read the sheet {chosen!r}; --sheet chooses another: {listing(others)}."] if others else []
 
 
@@ -89,8 +92,13 @@ def _find_sheet(names: Sequence[str], key: str | int) -> str:
     return named[0]
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells, unused here
+        return book.get_sheet_by_name(name)
+
+
 def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
-    sheet = book.get_sheet_by_name(name)
+    sheet = _sheet(book, name)
     refuse_above(MAX_CELLS, sheet.height * sheet.width, f"cells in the sheet {name!r}", REMEDY)
     first = sheet.start[0] + 1 if sheet.start else 1
     rows = (Row(line, list(map(spelt, values))) for line, values in enumerate(sheet.to_python(), first))

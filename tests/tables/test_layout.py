@@ -1,0 +1,177 @@
+"""Finding the table in a file: dialects, headers, and what stands above and below."""
+
+import io
+import sys
+
+import numpy as np
+import pytest
+
+from gd_regression.support.errors import InputError
+from gd_regression.tables.table import open_table
+
+X, Y = [1, 2, 4, 7], [2.5, 3.5, 9.25, 8]
+BODY = "1,2.5\n2,3.5\n4,9.25\n7,8\n"
+LABELLED = "a,1,2.5\nb,2,3.5\nc,4,9.25\nMax,7,8\n"
+
+SAME = {
+    "clean": "x,y\n" + BODY,
+    "windows": ("x,y\n" + BODY).replace("\n", "\r\n"),
+    "old mac": ("x,y\n" + BODY).replace("\n", "\r"),
+    "tabs": ("x,y\n" + BODY).replace(",", "\t"),
+    "doubled tabs": "x\ty\n1\t\t2.5\n2\t3.5\n4\t9.25\n7\t8\n",
+    "semicolons": "x;y\n1;2,5\n2;3,5\n4;9,25\n7;8\n",
+    "spaces and decimal commas": "x y\n1 2,5\n2 3,5\n4 9,25\n7 8\n",
+    "spaces after commas": 'x, "y"\n1, "2.5"\n2, 3.5\n4, 9.25\n7, 8\n',
+    "aligned, with a title": "Survey 2024\n\n  x     y\n---  ----\n  1   2.5\n  2   3.5\n  4  9.25\n  7     8\n",
+    "aligned, with spaces in cells": "home town  x  y\nNew York  1  2.5\nRome  2  3.5\nSan Jose  4  9.25\nLa Paz  7  8\n",
+    "markdown": "| x | y |\n|---|---|\n| 1 | 2.5 |\n| 2 | 3.5 |\n| 4 | 9.25 |\n| 7 | 8 |\n",
+    "declared separator": "sep=;\nx;y\n" + BODY.replace(",", ";"),
+    "title": "Sales, by year, in full\n\nx,y\n" + BODY,
+    "padded title": "Sales,\n,\nx,y\n" + BODY,
+    "export details": "Operator,Bob\nSamples,4\nDate:,2024-01-05\n\nx,y\n" + BODY,
+    "long preamble": "Some words about the data\n" * 30 + "x,y\n" + BODY,
+    "comments": '# say, "hello\n# 1,2\nx,y\n1,2.5\n# 3,3\n2,3.5\n4,9.25\n7,8\n# end\n',
+    "commented header": "# x y\n" + BODY.replace(",", " "),
+    "commented header and units": "#x y\n#m s\n" + BODY.replace(",", " "),
+    "hash as a name": "#,x,y\n1,1,2.5\n2,2,3.5\n3,4,9.25\n4,7,8\n",
+    "hash in labels": "rank,x,y\n#1,1,2.5\n#2,2,3.5\n#3,4,9.25\n#4,7,8\n",
+    "units": "x,y\n(m),kg\n" + BODY,
+    "dashes for units": "x,y\n-,-\n" + BODY,
+    "unheard-of units": "x,y\nfurlongs,bushels\n" + BODY,
+    "group names": ",Measured,\nname,x,y\n" + LABELLED,
+    "row names as R writes them": '"x" "y"\n"1" 1 2.5\n"2" 2 3.5\n"3" 4 9.25\n"4" 7 8\n',
+    "trailing separators": "x,y,\n" + BODY.replace("\n", ",\n"),
+    "trailing separators on rows": "x,y\n" + BODY.replace("\n", ",\n"),
+    "trailing separator on header": "x,y,\n" + BODY,
+    "empty rows": "\n\nx,y\n\n1,2.5\n,\n2,3.5\n  \n4,9.25\n7,8\n,\n\n",
+    "repeated header": "x,y\n1,2.5\n2,3.5\nx,y\n4,9.25\n7,8\n",
+    "remarks left off": "x,y,remark\n1,2.5,ok\n2,3.5\n4,9.25\n7,8\n",
+    "line break in a cell": 'x,y,remark\n1,2.5,"a\n5,5,b"\n2,3.5,5\'11"\n4,9.25,c\n7,8,d\n',
+    "numbers within text": "address,x,y\n12 Main St,1,2.5\n13 Elm St,2,3.5\n9 Oak Rd,4,9.25\n1 High St,7,8\n",
+    "semicolons within text": "x,y,tags\n1,2.5,a;b\n2,3.5,a;c\n4,9.25,a;d\n7,8,b;c\n",
+    "total": "name,x,y\n" + LABELLED + "Total,14,23.25\n",
+    "total in a column of numbers": "x,y\n" + BODY + "TOTAL:,23.25\n",
+    "total without a label": "name,x,y\n" + LABELLED + ",14,23.25\n",
+    "total on top": "name,x,y\nTotal,14,23.25\n" + LABELLED,
+    "subtotals": "n,x,y\na,1,2.5\na,2,3.5\na Total,3,6\nb,4,9.25\nb,7,8\nb Total,11,17.25\nGrand Total,14,23.25\n",
+    "statistics": "name,x,y\n" + LABELLED + "Mean,3.5,5.8\nMin,1,2.5\n",
+    "source": "x,y\n" + BODY + "\nSource: Statistics Office, 2024\n* provisional figures\n",
+    "total and source": "name,x,y\n" + LABELLED + "Sum,14,23.25\n,,\nSource: survey,,\n",
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_an_ordinary_file_reads_as_a_clean_one(table_of, text):
+    table = table_of(text)
+    reading = table.read(["x", "y"])
+    assert reading.columns["x"].values.tolist() == X
+    assert reading.columns["y"].values.tolist() == Y
+    assert len(table.cells()) == 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_usual_encodings(table_of, encoding):
+    assert table_of(("Größe,Preis €\n" + BODY).encode(encoding)).names == ("Größe", "Preis €")
+
+
+def test_named_encoding(table_of):
+    assert table_of(("面積,価格\n" + BODY).encode("shift-jis"), encoding="shift-jis").names == ("面積", "価格")
+    with pytest.raises(InputError, match="--encoding"):
+        table_of(("é,y\n" + BODY).encode("cp1252"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("above", ["", "My data\n", "# measured on Monday\n"])
+def test_no_header(read, above):
+    reading = read(above + BODY)
+    assert reading.columns["col1"].values.tolist() == X
+    assert reading.columns["col2"].values.tolist() == Y
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("Country,2019,2020\nChad,1.5,2\nPeru,3,4\n", ("Country", "2019", "2020"), 2),
+        ("0,1,2\n0.5,1.5,2.5\n1.5,2.5,0.5\n", ("0", "1", "2"), 2),
+        ("0,1\n1,3\n2,5\n", ("col1", "col2"), 3),
+        ("m,s\n1,2\n3,4\n", ("m", "s"), 2),
+        ("?,5\n1,2\n3,4\n", ("col1", "col2"), 3),
+        ("M,0.5,15\nF,0.3,7\nM,0.4,9\n", ("col1", "col2", "col3"), 3),
+        ("x,x,,y\n1,2,3,4\n5,6,7,9\n", ("x", "x.2", "col3", "y"), 2),
+        (",x,y\n,1,2\n,3,4\n", ("x", "y"), 2),
+        ("Square Feet\n1200\n1300\n", ("Square Feet",), 2),
+        ("area\n1,5\n2,25\n", ("area",), 2),
+        ("town\nNew York\nRome\n", ("town",), 2),
+        ("town,size\nNew York,big\n", ("town", "size"), 1),
+        ("x,y\n1,\n", ("x", "y"), 1),
+        ("sex,n\nMale,1\nTotal,3\nMale,2\nTotal,5\n", ("sex", "n"), 4),
+    ],
+)
+def test_names_and_rows(read, text, names, rows):
+    reading = read(text)
+    assert (tuple(reading.columns), len(reading.lines)) == (names, rows)
+
+
+def test_lines_count_everything_above_them(read):
+    assert read('# note\nx,y,z\n\n1,2,"a\nb"\n3,4,c\n').lines.tolist() == [4, 6]
+
+
+def test_what_is_left_out_is_reported(read):
+    notes = " ".join(read("Title\nx,y\nm,kg\n" + BODY + "Total,23.25\nSource: us\n").notes)
+    for words in ("Title", "units on line 3", "totals on line 8", "note on line 9"):
+        assert words in notes
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("x,y\n1,2\n3,4,5\n6,7\n", "3 fields on line 3"),
+        ("x,y\n3,4,5\n1,2\n6,7\n", "3 fields on line 2"),
+        ("x,y\n1,5,2,5\n2,5,3,5\n", "4 fields on line 2"),
+        ("x,y\n1,2,5\n2,3,5\n", "3 fields on line 2"),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "2 fields on line 3"),
+        ("x y z\n1 2 3\n4   5\n6 7 8\n", "2 fields on line 3"),
+        ("x,y\n1,2\n3,4\n5", "1 field on line 4"),
+        ('x,y,z\n1,2,"a\n3,4,b\n5,6,"c"\n', "line 2 has a quote"),
+        ("name,y\na,oops\nb,2\nc,3\nd,4\n", "line 2: 'oops'"),
+        ("15OO,2\n1,2\n3,4\n", "line 1: '15OO'"),
+        ("x,y\n1,2\n3,4\noops,5\n", "line 4: 'oops'"),
+        ("x,y\n", "no rows"),
+        ("", "empty"),
+        ("<!DOCTYPE html>\n<html>", "web page"),
+        (bytes(range(256)) * 4, "not text"),
+        (b"PK\x03\x04broken", "workbook"),
+        (b"PAR1broken", "Parquet"),
+        pytest.param("x,y\n1," + "a" * 200_000 + "\n", "limit", id="long cell"),
+        pytest.param("1," * 20_000 + "1\n", "limit of 10,000", id="wide"),
+    ],
+)
+def test_refusals(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_find(table_of):
+    table = table_of("Area ,PRICE,price,1\n1,2,3,4\n5,6,7,8\n")
+    assert [table.find(key) for key in (" area", "price", "PRICE", "1", 1, "2")] == [
+        *("Area", "price", "PRICE", "1", "Area", "PRICE")
+    ]
+    with pytest.raises(InputError, match="Spell it exactly"):
+        table.find("Price")
+    with pytest.raises(InputError, match="Did you mean 'Area'"):
+        table.find("aera")
+
+
+def test_useless_optional_columns_are_skipped(table_of):
+    rows = [f"{row},{100 + 3 * row},name {row}{'abc'[row % 3]},,{'ab'[row % 2]},{2000 + row}" for row in range(30)]
+    table = table_of("\n".join([",ID,name,blank,group,year", *rows]))
+    reading = table.read([], table.names)
+    assert reading.skipped == {"col1": "row numbers", "ID": "row numbers", "name": "free text", "blank": "empty"}
+    assert list(reading.columns) == ["group", "year"]
+
+
+def test_standard_input_and_missing_files(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"x,y\n" + BODY.encode())))
+    np.testing.assert_array_equal(open_table("-").read(["y"]).columns["y"].values, Y)
+    for path in (tmp_path / "absent.csv", tmp_path):
+        with pytest.raises(InputError, match="Cannot open"):
+            open_table(path)
