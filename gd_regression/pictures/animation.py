@@ -38,6 +38,11 @@ class Animation:
     def __repr__(self) -> str:
         return f"Animation of {', '.join(run.name for run in self.scene.runs)}. Write it with .save('descent.gif')."
 
+    def _repr_html_(self) -> str:
+        from gd_regression.pictures.page.report import inline
+
+        return inline(self.scene, self.figure())
+
     @cached_property
     def scene(self) -> "Scene":
         from gd_regression.pictures.scene import Scene
@@ -59,7 +64,7 @@ class Animation:
             from gd_regression.pictures.page.report import report
 
             with atomic(path) as draft:
-                draft.write_text(report(self), encoding="utf-8")
+                draft.write_text(report(self.scene, self.runs.notes), encoding="utf-8")
             return Path(path)
         from gd_regression.pictures import film
         from gd_regression.pictures.figures import save_figure

@@ -1,0 +1,70 @@
+"""A config that trains the same runs again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tomli_w
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.lab.runs import Run
+from gd_regression.tables.column import Column
+
+MOST_CELLS = 5_000
+"""A table of up to this many goes into the config, so that a reader needs nothing else."""
+COMMAND = "gd-regression run replay.toml"
+
+
+def replay(runs: Sequence[Run]) -> tuple[str, str]:
+    """The command, and the config it reads."""
+    data = runs[0].plan.problem.data
+    entries = [_settings(run) for run in runs]
+    shared = {key: value for key, value in entries[0].items() if all(entry.get(key) == value for entry in entries)}
+    shared = {key: value for key, value in shared.items() if key not in ("name", "lr", "seed")}
+    tables = [_lines(_columns(data) | shared)]
+    tables += [f"[[runs]]\n{_lines({key: entry[key] for key in entry if key not in shared})}" for entry in entries]
+    columns = (*data.complete.columns, data.complete.target)
+    if len(data.complete) * len(columns) > MOST_CELLS:
+        return f"{COMMAND} --data YOUR_TABLE", "\n".join(tables)
+    return COMMAND, "\n".join([*tables, f"[points]\n{_lines({column.name: _cells(column) for column in columns})}"])
+
+
+def _columns(data: Dataset) -> dict[str, Any]:
+    usual = {"degree": 1, "intercept": True, "test_size": None, "seed": 0}
+    shape = {key: value for key, value in data.shape.items() if value != usual[key]}
+    return {"x": [column.name for column in data.complete.columns], "y": data.target} | shape
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    plan, goal = run.plan, run.plan.problem.goal
+    settings = {
+        "name": run.name,
+        "lr": run.lr,
+        "optimizer": str(plan.optimizer),
+        "schedule": str(plan.schedule),
+        "loss": str(goal.loss),
+        "ridge": goal.ridge,
+        "steps": plan.steps,
+        "start": plan.start.tolist() if plan.start.any() else "zeros",
+        "scale": run.scale,
+        "tolerance": plan.tolerance,
+    }
+    if plan.batches:
+        settings |= {"batch_size": plan.batches.size, "shuffle": plan.batches.shuffle, "seed": plan.batches.seed}
+    return settings
+
+
+def _cells(column: Column) -> Any:
+    if column.kind == "category":
+        return {"levels": list(column.levels), "codes": column.values.astype(int).tolist()}
+    return {"days": column.values.tolist()} if column.kind == "date" else column.values.tolist()
+
+
+def _lines(values: dict[str, Any]) -> str:
+    """A line for each key. The writer would give every item of a list a line of its own."""
+    lines = []
+    for key, value in values.items():
+        for part, item in value.items() if isinstance(value, dict) else [("", value)]:
+            name = tomli_w.dumps({key: 0}).removesuffix(" = 0\n") + f".{part}" * bool(part)
+            text = tomli_w.dumps({"_": item}, indent=0).removeprefix("_").replace(",\n]", "]").replace("[\n", "[")
+            lines.append(name + text.replace(",\n", ", "))
+    return "".join(lines)

@@ -1,0 +1,56 @@
+// The learning-rate slider. Each stop on it is a run that Python has already trained and judged.
+
+function startSlider(figure, slider) {
+  const find = (selector) => figure.querySelector(selector);
+  const [menu, range, bars] = ["select", "#rate", ".bars"].map(find);
+  const sweep = () => slider.menu[menu.selectedIndex];
+
+  const stage = new Stage(figure, slider, (shown) => {
+    const readings = shown.readings(shown.runs[0]).map(([label, text]) => {
+      const reading = element("span", "", `${label} `);
+      reading.append(element("b", "", text));
+      return reading;
+    });
+    find(".now").replaceChildren(...readings);
+  });
+
+  function showRate() {
+    const run = sweep().runs[range.valueAsNumber];
+    find(".rate").textContent = run.rate;
+    Object.assign(find(".verdict"), { textContent: run.verdict, className: `verdict pen-${run.pen}` });
+    find(".outcome span").textContent = run.outcome;
+    find(".outcome code").textContent = run.options;
+    range.className = `pen-${run.pen}`;
+    range.setAttribute("aria-valuetext", `${run.rate}, ${run.verdict}`);
+    [...bars.children].forEach((bar, place) => bar.classList.toggle("chosen", place === range.valueAsNumber));
+    stage.cast([run]);
+  }
+
+  function showOptimizer() {
+    const { runs, first, landmarks } = sweep();
+    Object.assign(range, { max: runs.length - 1, value: first });
+    bars.style.setProperty("--stops", runs.length);
+    bars.replaceChildren(
+      ...runs.map(({ pen, height }) => {
+        const bar = element("span", `pen-${pen}`);
+        bar.style.setProperty("--height", height);
+        return bar;
+      }),
+    );
+    find(".landmarks").replaceChildren(
+      ...landmarks.map(({ at, what, where }) => {
+        const landmark = element("span", at < 0.45 ? "landmark early" : "landmark");
+        landmark.append(element("b", "", what), ` ${where}`);
+        landmark.style.setProperty("--at", at);
+        return landmark;
+      }),
+    );
+    showRate();
+  }
+
+  range.addEventListener("input", showRate);
+  menu.addEventListener("change", showOptimizer);
+  showOptimizer();
+}
+
+if (packed.slider) startSlider(document.getElementById("slider"), packed.slider);

@@ -1,0 +1,130 @@
+"""The runs behind the slider: one plan at some forty rates, under each of a few optimizers, for a bounded effort."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from gd_regression.lab.advice import about
+from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.probe import Probe, rate_span, rounded
+from gd_regression.lab.rates import Rates
+from gd_regression.lab.runs import Group, Run
+from gd_regression.lab.trace import train
+from gd_regression.optimizers import GD, Adam, Momentum, RMSprop
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import number
+
+USUAL_OPTIMIZERS = (GD(), Momentum(), RMSprop(), Adam())
+MOST_OPTIMIZERS = 5
+RATES = 40
+EFFORT = 1.2e9
+STEP_EFFORT = 20_000
+"""Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
+FEWEST_STEPS = 10
+FIRST_STEPS = 60
+"""A zig-zag is looked for in these."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    group: Group
+
+    @classmethod
+    def of(cls, plan: Plan, also: Sequence[float]) -> Self:
+        """Rates from far too low to too high, closest together around the limit, with those in `also` among them."""
+        rates = Rates(plan)
+        if rates.limit:
+            shares = np.append(np.geomspace(1e-3, 0.2, 14, endpoint=False), np.linspace(0.2, 1.2, RATES - 14) + 0.01)
+            usual = [rounded(share * rates.limit) for share in shares]
+        else:
+            usual = [rounded(rate, 2) for rate in np.geomspace(*rate_span(plan), RATES)]
+        return cls(Group(train(plan, np.union1d(usual, also)), rates))
+
+    @property
+    def plan(self) -> Plan:
+        return self.group.trace.plan
+
+    @property
+    def rates(self) -> Array:
+        return self.group.trace.rates
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [Run(f"{self.plan.optimizer} at {number(lr)}", self.group, at) for at, lr in enumerate(self.rates)]
+
+    @cached_property
+    def best(self) -> int:
+        """The place of the run that arrives first or, if none does, ends closest."""
+        trace = self.group.trace
+        diverged = [run.verdict == "diverged" for run in self.runs]
+        return int(np.lexsort((trace.final_gaps, trace.arrivals, diverged))[0])
+
+    def landmarks(self) -> list[tuple[str, float, bool]]:
+        """What begins at which rate, and whether that was measured."""
+        curvature = Curvature(self.group.rates)
+        zigzag, limit = curvature.zigzag or self._measured_zigzag(), curvature.limit
+        found = [("zig-zags", zigzag, not curvature.zigzag)] if zigzag and zigzag < (limit or np.inf) else []
+        return found + ([("diverges", limit, curvature.measured)] if limit else [])
+
+    def outcomes(self) -> list[str]:
+        """A sentence for each run. Full advice would cost more than the training."""
+        plan, trace = self.plan, self.group.trace
+        due = plan.theory.arrivals(self.rates, plan.tolerance) if plan.exact else np.full(len(self.rates), np.inf)
+        return [_outcome(run, arrival, late) for run, arrival, late in zip(self.runs, trace.arrivals, due, strict=True)]
+
+    def _measured_zigzag(self) -> float | None:
+        """The rate from which on every run turns back, visibly, on three steps in a row."""
+        plan, trace = self.plan, self.group.trace
+        with np.errstate(all="ignore"):
+            jumps = np.diff(plan.problem.errors(trace.trained[:FIRST_STEPS]), axis=0) / plan.problem.data.y_scale
+            turns = (jumps[1:] * jumps[:-1]).sum(axis=1) < -((0.02 * plan.start_gap) ** 2)
+        zigzags = (turns[2:] & turns[1:-1] & turns[:-2]).any(axis=0) | (trace.overflow > 0)
+        if not zigzags[-1] or zigzags.all():
+            return None
+        return float(self.rates[len(zigzags) - zigzags[::-1].argmin()])
+
+
+def sweeps(runs: Sequence[Run]) -> list[Sweep]:
+    """The first run's plan under the runs' own optimizers and the usual ones.
+
+    Where that would take too long it trains on a sample of the rows, then for fewer steps, and at worst not at all.
+    """
+    first = runs[0].plan
+    sampled = Probe(first).plan
+    optimizers = {str(each): each for each in (*(run.plan.optimizer for run in runs), *USUAL_OPTIMIZERS)}
+    plans = [replace(sampled, optimizer=each) for each in optimizers.values()][:MOST_OPTIMIZERS]
+    while len(plans) > 1 and sum(map(_step_effort, plans)) * min(first.steps, 1_000) > EFFORT:
+        plans.pop()
+    steps = min(first.steps, int(rounded(EFFORT / sum(map(_step_effort, plans)), 1)))
+    if steps < min(first.steps, FEWEST_STEPS):
+        return []
+
+    def own_rates(plan: Plan) -> list[float]:
+        return [run.lr for run in runs if str(run.plan.optimizer) == str(plan.optimizer) and run.scale == runs[0].scale]
+
+    return [Sweep.of(replace(plan, steps=steps), own_rates(plan)) for plan in plans]
+
+
+def _step_effort(plan: Plan) -> float:
+    """Of one step at all the rates. A limit that has to be measured takes three more trainings."""
+    rows, size = plan.batches.size if plan.batches else len(plan.objective.target), len(plan.origin)
+    if plan.schedule.watches_loss:
+        rows += len(plan.objective.target) // (plan.batches.per_epoch(len(plan.problem.data)) if plan.batches else 1)
+    python = STEP_EFFORT * (1 + bool(plan.batches)) * (1 if plan.elementwise else RATES)
+    effort = python + RATES * (rows * (3 + size / 5) + size * (30 + size / 5))
+    return effort * (4 if Rates(plan).measured and plan.can_explode else 1)
+
+
+def _outcome(run: Run, arrival: float, due: float) -> str:
+    gap = number(run.gap, 2)
+    if run.verdict == "converged":
+        return f"Arrives by step {arrival:,.0f}." if arrival else "Starts at the answer."
+    if run.verdict == "diverged":
+        return "The error keeps growing, and more steps would only make it worse."
+    state = {"slow": "Still on its way", "oscillating": "Still jumping across the minimum"}
+    needs = f"; it would arrive at about step {about(due)}" if run.steps < due < np.inf else ""
+    return f"{state.get(run.verdict, 'No longer approaching')}, at a gap of {gap}{needs}."
