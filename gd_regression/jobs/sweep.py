@@ -104,7 +104,7 @@ class SweepResult(Result):
     def details(self) -> dict[str, Any]:
         sweeps = [self._summary(sweep) for sweep in self.sweeps]
         details = {key: sweeps[0][key] for key in ("recommended", "measured_limit")} | {"sweeps": sweeps}
-        extras = {"maps": self.maps, "range_tests": self.range_tests}
+        extras: dict[str, list[Any]] = {"maps": self.maps, "range_tests": self.range_tests}
         return details | {key: [each.to_dict() for each in found] for key, found in extras.items() if found}
 
     def _summary(self, sweep: Sweep) -> dict[str, Any]:
@@ -133,7 +133,7 @@ class SweepResult(Result):
     def blocks(self) -> list[Block]:
         blocks = [Heading(self.title()), *race_blocks(self.sweeps), *findings(self.best)]
         blocks += [block for each in self.maps for block in map_blocks(each)]
-        return blocks + range_test_blocks(self.range_tests) + recommendation(self.best, self.options)
+        return blocks + range_test_blocks(self.range_tests) + recommendation(self.sweeps, self.options)
 
 
 def _contenders(job: Job) -> list[Request]:
@@ -160,7 +160,6 @@ def _figure_names(job: Job) -> list[str]:
 
 
 def _typed(keywords: dict[str, Any]) -> str:
-    """Keywords as a command line. A numeric rate implies `--scale none`, but a config might say otherwise."""
     return shlex.join(word for key, value in keywords.items() for word in _words(key, value))
 
 

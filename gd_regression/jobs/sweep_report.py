@@ -31,23 +31,25 @@ def findings(sweep: Sweep) -> list[Block]:
         ("Loss", f"{goal.loss.name} = {goal.formula}, with r = prediction − {goal.data.target}"),
     ]
     if not sweep.landmarks.measured:
-        facts.append(("Theory", "; ".join(text for _, text in Curvature(sweep.landmarks).facts())))
+        facts.append(("Theory", _theory(sweep)))
     facts.append(("Measured", _limit(sweep)))
     rows = [_band_row(sweep, band) for band in sweep.bands]
     return [Facts(facts), Grid(["verdict", "from rate", "to rate", "at best"], rows)]
 
 
-def recommendation(sweep: Sweep, options: str) -> list[Block]:
-    run = sweep.recommended
+def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
+    sweep, run = sweeps[0], sweeps[0].recommended
     if sweep.all_diverge:
-        return [f"No rate to recommend: even the lowest diverges. {run.advice} Lower --lr-range, or leave it out."]
+        return [f"No rate to recommend: even the lowest diverges. {run.advice}"]
+    choice = f"{sweep.name} with " * (len(sweeps) > 1) + run.options
     if run.verdict == "converged":
-        text = f"Use {run.options}. {run.advice}{_prediction(sweep)}{_margin(sweep)}"
+        text = f"Use {choice}. {run.advice}{_prediction(sweep)}{_margin(sweep)}"
     else:
-        text = (
-            f"No rate arrives reliably in {counted(run.steps, 'step')}. The closest, with a margin, is {run.options}, "
-            f"and its verdict is {run.verdict}. {run.advice}"
-        )
+        none = "No rate arrives" + " reliably" * sweep.arrives
+        text = f"{none} in {counted(run.steps, 'step')}. The best safe choice is {choice}. {run.advice}"
+        if sweep.obstacle:
+            text += f" A higher rate does not help: at {number(sweep.obstacle.lr)} it is {sweep.obstacle.verdict}."
+            text += f" {sweep.obstacle.advice}"
     if sweep.request.rates != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
         text += " The best rate lies at an end of --lr-range, so a better one may lie beyond."
     # A table is never wrapped, so its one cell can be pasted whole.
@@ -73,7 +75,7 @@ def race_blocks(sweeps: Sequence[Sweep]) -> list[Block]:
 
 def map_blocks(rate_map: RateMap) -> list[Block]:
     """A few values of the setting, the best among them."""
-    key, best = rate_map.vary.key, rate_map.best
+    key, best = rate_map.vary.label, rate_map.best
     places = {*np.linspace(0, len(rate_map.values) - 1, MAP_ROWS - 1).round().astype(int), *(best or ())[:1]}
     limits = {"measured_limit": "measured limit", "limit": "in theory"}
     found = [rate_map.row(place) for place in sorted(places)]
@@ -88,7 +90,10 @@ def map_blocks(rate_map: RateMap) -> list[Block]:
         for place, row in zip(sorted(places), found, strict=True)
     ]
     intro = f"{rate_map.name} at {len(rate_map.values):,} values of {key}, with {len(rate_map.rates):,} rates for each:"
-    return [intro, Grid([key, "best rate", "result", *limits.values()], rows)]
+    blocks: list[Block] = [intro, Grid([key, "best rate", "result", *limits.values()], rows)]
+    if best:
+        blocks.append(f"For a safe rate at the best {key}, sweep again with {rate_map.option(best[0])}.")
+    return blocks
 
 
 def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
@@ -107,6 +112,13 @@ def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
         "which the loss falls most steeply, or a tenth of that at its lowest point:"
     )
     return [intro, Grid(["range test", "steepest fall", "tenth of lowest", "takes off at", "true limit"], rows)]
+
+
+def _theory(sweep: Sweep) -> str:
+    curvature = Curvature(sweep.landmarks)
+    marks = {"zig-zag above": curvature.zigzag, "fastest at": sweep.fastest, "limit": curvature.limit}
+    rates = ", ".join(f"{name} {number(rate, 5)}" for name, rate in marks.items() if rate)
+    return f"{rates}; condition number {number(curvature.condition_number, 5)}"
 
 
 def _limit(sweep: Sweep) -> str:
@@ -155,7 +167,8 @@ def _margin(sweep: Sweep) -> str:
     run, limit = sweep.recommended, sweep.theory_limit or sweep.measured_limit
     if not run.arrived_at:
         return ""
-    best = f"the best rate tried, {number(sweep.rates[sweep.best], 3)}"
-    best += f", takes {counted(int(sweep.arrivals[sweep.best]), 'step')}"
-    share = f"For safety it stays at {run.lr / limit:.0%} of the limit" if limit else "It leaves a margin for safety"
-    return f" {share}; {best}." if sweep.arrivals[sweep.best] < run.arrived_at else ""
+    text = f" The rate is {number(100 * run.lr / limit, 2)}% of the limit." if limit else ""
+    if (fewest := sweep.arrivals[sweep.best]) < 0.95 * run.arrived_at:
+        best = number(sweep.rates[sweep.best], 3)
+        text += f" The best one tried, {best}, takes {counted(int(fewest), 'step')}, but leaves less margin."
+    return text

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gd_regression.exact.theory import decay
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import measured_limit, rounded
 from gd_regression.lab.rates import Rates
@@ -14,6 +15,7 @@ from gd_regression.lab.runs import Group, Run
 from gd_regression.lab.sweep_scan import CONVERGED, DIVERGED, Band, Scan, bands
 from gd_regression.lab.trace import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
+from gd_regression.optimizers import GD
 from gd_regression.support.arrays import Array, Indices
 
 MARGIN = 1.25
@@ -88,6 +90,15 @@ class Sweep:
         return None if self.landmarks.measured else self.landmarks.limit
 
     @cached_property
+    def fastest(self) -> float | None:
+        """Theory's fastest rate. Under heavy momentum a whole range of rates fade alike, and none is the fastest."""
+        rate, valley = self.landmarks.fastest, self.plan.problem.valley
+        if rate is None or type(self.plan.optimizer) is GD:
+            return rate
+        fading = decay(self.plan.optimizer, valley.eigenvalues, np.array([rate, 0.95 * rate])).log_ratio.max(axis=0)
+        return rate if fading[0] < fading[1] * (1 + 1e-6) else None
+
+    @cached_property
     def costs(self) -> Array:
         """As in `Scan.costs`. One seed that diverges rules a rate out."""
         costs = self.scan.costs(self.plan.steps, self.plan.tolerance)
@@ -124,6 +135,14 @@ class Sweep:
         if not self.arrives or first.verdict == "converged":
             return first
         return next((run for run in runs if run.verdict == "converged"), first)
+
+    @cached_property
+    def obstacle(self) -> Run | None:
+        """Where the closest run is merely slow, one at a higher rate that shows why that would not help."""
+        if self.recommended.verdict != "slow":
+            return None
+        higher = self._run(rounded(3 * self.recommended.lr))
+        return higher if higher.verdict in ("stalled", "oscillating") else None
 
     @property
     def keywords(self) -> dict[str, Any]:

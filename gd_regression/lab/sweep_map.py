@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.probe import rounded
 from gd_regression.lab.request import Request
 from gd_regression.lab.sweep_scan import CONVERGED, Scan
 from gd_regression.lab.verdicts import VERDICTS
@@ -16,7 +17,7 @@ from gd_regression.support.ranges import Range
 
 PARTS = ("optimizer", "schedule", "loss")
 OWN_KEYS = {"ridge": Range(0), "batch_size": Range(1, whole=True)}
-OPTIMIZER_VALUES, OTHER_VALUES = 45, 16
+OPTIMIZER_VALUES, OTHER_VALUES = 100, 16
 """An optimizer's settings are trained side by side. Any other value needs a pass of its own."""
 
 
@@ -32,16 +33,16 @@ class Vary:
         key, _, span = text.partition("=")
         try:
             low, high, *rest = map(float, span.split(":"))
-            (count,) = rest or [None]
+            (count,) = rest or [np.nan]
         except ValueError:
             raise InputError(
                 f"Cannot read --vary {text!r}. Write KEY=LOW:HIGH, as in beta=0:0.99, or KEY=LOW:HIGH:COUNT."
             ) from None
         if not -np.inf < low < high < np.inf:
             raise InputError(f"--vary {text} must go from a lower number to a higher one, as in beta=0:0.99.")
-        if count is not None:
+        if rest:
             Range(2, whole=True).check("--vary's count", count)
-        return cls(key.strip().replace("-", "_"), low, high, None if count is None else int(count))
+        return cls(key.strip().replace("-", "_"), low, high, int(count) if rest else None)
 
     def owner(self, request: Request) -> str | None:
         """The field of the request that holds the key, or None if nothing in it takes one of this name."""
@@ -52,6 +53,10 @@ class Vary:
         return self.count or (OPTIMIZER_VALUES if self.owner(request) == "optimizer" else OTHER_VALUES)
 
     @property
+    def label(self) -> str:
+        return "batch size" if self.key == "batch_size" else self.key
+
+    @property
     def logarithmic(self) -> bool:
         return self.low > 0 and self.high >= 20 * self.low
 
@@ -59,6 +64,7 @@ class Vary:
         for end in (self.low, self.high):
             self.applied(request, end)
         values = (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, self.size(request))
+        values[1:-1] = [rounded(value, _digits(values)) for value in values[1:-1]]
         try:
             self.applied(request, self.low + min(0.5, (self.high - self.low) / 2))
         except InputError:  # both ends were taken, so it is the fraction that was refused
@@ -76,6 +82,12 @@ class Vary:
         return replace(request, **{str(owner): changed})
 
 
+def _digits(values: Array) -> int:
+    """Few enough to retype, and enough to keep the values evenly spread."""
+    sizes = np.maximum(np.abs(values[:-1]), np.abs(values[1:]))
+    return 2 + int(np.ceil(-np.log10(max(np.min(np.diff(values) / sizes), 1e-15))))
+
+
 def variable_keys(request: Request) -> list[str]:
     return [*(key for part in PARTS for key in getattr(request, part).settings), *OWN_KEYS]
 
@@ -85,6 +97,7 @@ class RateMap:
     """Two-dimensional arrays have a row for each value of the setting and a column for each rate."""
 
     name: str
+    request: Request
     vary: Vary
     values: Array
     rates: Array
@@ -129,6 +142,11 @@ class RateMap:
             "measured_limit": float(self.measured_limits[row]),
             "limit": float(self.theory_limits[row]),
         }
+
+    def option(self, row: int) -> str:
+        """That value of the setting, as it is typed."""
+        owner, request = str(self.vary.owner(self.request)), self.vary.applied(self.request, float(self.values[row]))
+        return f"--{owner.replace('_', '-')} {getattr(request, owner)}"
 
     def to_dict(self) -> dict[str, Any]:
         rows = [self.row(row) for row in range(len(self.values))]

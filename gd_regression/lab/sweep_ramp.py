@@ -12,9 +12,9 @@ from gd_regression.support.arrays import Array
 
 RAMP_STEPS = 100
 TAKE_OFF = 4.0
-"""The test stops once the loss is this many times its lowest."""
+"""The test stops once the loss is this many times its lowest, and above where it began."""
 OVERRUN = 10.0
-"""An error needs some steps to grow, so the ramp goes this far past the sweep's highest rate."""
+"""The ramp goes this far past both ends of the sweep: it should begin flat, and an error takes some steps to grow."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,11 @@ class RangeTest:
 
     @classmethod
     def of(cls, sweep: Sweep) -> "RangeTest":
-        rising = Rising(OVERRUN * sweep.rates[-1] / sweep.rates[0])
-        trace = train(replace(sweep.plan, schedule=rising, steps=RAMP_STEPS), sweep.rates[:1])
+        rising = Rising(OVERRUN**2 * sweep.rates[-1] / sweep.rates[0])
+        trace = train(replace(sweep.plan, schedule=rising, steps=RAMP_STEPS), sweep.rates[:1] / OVERRUN)
         rates, losses = trace.used[1:, 0], sweep.plan.problem.losses(trace.trained)[:, 0]
         lowest = np.minimum.accumulate(losses)
-        # On points that lie on a line the lowest loss is 0, and rounding alone would be many times that.
-        high = np.flatnonzero(~(losses <= np.maximum(TAKE_OFF * lowest, 1e-12 * losses[0]))[1:])
+        high = np.flatnonzero(~(losses <= np.maximum(TAKE_OFF * lowest, losses[0]))[1:])
         end = high[0] + 1 if len(high) else len(rates)
         return cls(sweep, rates[:end], losses[1 : end + 1], float(rates[end - 1]) if len(high) else None)
 

@@ -43,7 +43,8 @@ class Scan(NamedTuple):
         codes = np.array([VERDICTS.index(cause.verdict) for cause in sorted(Cause)])[why]
         with np.errstate(all="ignore"):
             late = np.median(trace.gaps[trace.recorded >= 0.95 * trace.plan.steps], axis=0)
-            closeness = np.where(np.isin(why, [Cause.NOISE, Cause.JUMPING]), late, trace.final_gaps)
+            scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING]) & (late > trace.plan.tolerance)
+            closeness = np.where(scatters, late, trace.final_gaps)
             growing = Symptoms(trace).growing
         arrivals = np.where(codes == CONVERGED, trace.arrivals, np.inf)
         calm = trace.gaps.max(axis=0) <= 10 * max(trace.plan.start_gap, 1)

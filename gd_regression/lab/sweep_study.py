@@ -21,7 +21,7 @@ from gd_regression.lab.tuning import Tuner
 from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.ranges import Range
 
-USUAL_RATES, MAP_RATES, FEWEST_RATES = 300, 120, 40
+USUAL_RATES, MAP_RATES, FEWEST_RATES = 300, 150, 40
 USUAL_RESIDUALS = 1_000_000_000
 """Where a step goes through many rows, the default count shrinks to stay near this much work."""
 MAX_RESIDUALS = 200_000_000_000
@@ -93,7 +93,8 @@ class Study:
         crowd = 0 if landmarks.measured or self.scope.lr_range or count < 100 else count // 10
         rates = np.geomspace(*self._span(landmarks), count - crowd)
         if crowd:
-            rates = np.sort(np.append(rates, plan.stated_limit * (1 - np.geomspace(0.1, 0.001, crowd))))
+            shares = 1 + np.append(-np.geomspace(0.1, 0.001, crowd - 3), [0.001, 0.003, 0.01])
+            rates = np.sort(np.append(rates, plan.stated_limit * shares))
         plans = [plan]
         if plan.batches:
             seeds = range(plan.batches.seed + 1, plan.batches.seed + self.scope.repeats)
@@ -103,10 +104,11 @@ class Study:
     def _map(self, sweep: Sweep, vary: Vary) -> RateMap:
         values = vary.values(sweep.request)
         plans = [self._plan(vary.applied(sweep.request, float(value)), sweep.plan) for value in values]
-        lows, highs = zip(*(self._span(Rates(plan)) for plan in (plans[0], plans[-1])), strict=True)
-        rates = np.geomspace(min(lows), max(highs), self._count(MAP_RATES))
+        highs = [self._span(Rates(plan))[1] for plan in (plans[0], plans[-1])]
+        low = min(highs) * sweep.rates[0] / sweep.rates[-1]
+        rates = np.geomspace(low, max(highs), self._count(MAP_RATES))
         key = vary.key if vary.owner(sweep.request) == "optimizer" else None
-        return RateMap(sweep.name, vary, values, rates, plans, scan_each(plans, rates, CHECKPOINTS, key))
+        return RateMap(sweep.name, sweep.request, vary, values, rates, plans, scan_each(plans, rates, CHECKPOINTS, key))
 
     def _plan(self, request: Request, like: Plan) -> Plan:
         return request.plan(self._tuner.problem(request, like.problem.scale), like.steps)

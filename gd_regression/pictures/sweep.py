@@ -18,6 +18,7 @@ from gd_regression.pictures.look import Look
 from gd_regression.pictures.panel import Panel
 from gd_regression.pictures.sweep_panels import (
     SHADE,
+    CountAxis,
     Landmark,
     RateAxis,
     draw_level,
@@ -56,11 +57,15 @@ def sweep_figure(sweep: Sweep, look: Look) -> Figure:
     keys += [mark.key for mark in _marks(sweep, theme) if sweep.rates[0] <= mark.rate <= sweep.rates[-1]]
     heading = f"{sweep.name}: every rate tried diverges"
     if not sweep.all_diverge:
-        keys.append(Key("recommended" if sweep.arrives else "closest", number(run.lr), star_style(theme.ink, theme)))
-        found = "use" if sweep.arrives else "no rate arrives; the closest is"
+        keys.append(Key("recommended", "", star_style(theme.ink, theme)))
+        found = "use" if sweep.arrives else "no rate arrives; the best safe choice is"
         heading = f"{sweep.name}: {found} {run.options}"
-    panels = [GapPanel([sweep]), *[StepsPanel([sweep])] * (sweep.arrives or (sweep.plan.exact and not sweep.all_diverge))]
-    return Board(panels, _sized(look), heading, keys, _budget(sweep)).figure
+    panels: list[Panel] = [GapPanel([sweep])]
+    if sweep.arrives or (sweep.plan.exact and not sweep.all_diverge):
+        panels.append(StepsPanel([sweep]))
+    if EdgePanel.suits(sweep):
+        panels.append(EdgePanel(sweep))
+    return Board(panels, _sized(look), f"{heading} ({_budget(sweep)})", keys).figure
 
 
 def race_figure(sweeps: Sequence[Sweep], look: Look) -> Figure:
@@ -70,16 +75,16 @@ def race_figure(sweeps: Sequence[Sweep], look: Look) -> Figure:
     keys.append(Key("its best rate", "", star_style(theme.muted, theme)))
     panels = [GapPanel(sweeps), *[StepsPanel(sweeps)] * first.arrives]
     heading = f"Each at its own best rate, {first.name} {'arrives first' if first.arrives else 'ends closest'}"
-    return Board(panels, _sized(look), heading, keys, f"{_budget(first)} each").figure
+    return Board(panels, _sized(look), f"{heading} ({_budget(first)} each)", keys).figure
 
 
 def range_test_figure(tests: Sequence[RangeTest], look: Look) -> Figure:
     theme = THEMES[look.theme]
     marks = [_readings(test, theme) for test in tests]
-    keys = {mark.name: mark.key for own in marks for mark in own}.values()
-    named = [key if len(tests) == 1 else replace(key, detail="") for key in keys]
+    named = {mark.name: mark for own in marks for mark in own}
+    keys = [mark.key if len(tests) == 1 else Key(name, "", mark.style) for name, mark in named.items()]
     panels = [RampPanel(test, own) for test, own in zip(tests, marks, strict=True)]
-    return Board(panels, look, "Range test: one run, whose rate rises at every step", named).figure
+    return Board(panels, look, "Range test: one run, whose rate rises at every step", keys).figure
 
 
 class RatePanel(Panel):
@@ -126,7 +131,7 @@ class RatePanel(Panel):
 
 class GapPanel(RatePanel):
     title = "How close each run ends"
-    note = "its distance from the best fit, as a share of y's spread"
+    note = "distance from the best fit, over y's spread"
 
     def __init__(self, sweeps: Sequence[Sweep]) -> None:
         super().__init__(sweeps)
@@ -138,7 +143,7 @@ class GapPanel(RatePanel):
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
         tolerance = self.sweeps[0].plan.tolerance
-        draw_level(axes, tolerance, f"tolerance {number(tolerance)}", theme)
+        draw_level(axes, tolerance, f"tolerance {number(tolerance)}", theme, crowded=len(self.sweeps) > 1)
 
     def draw_details(self, axes: Axes, theme: Theme, sweep: Sweep) -> None:
         plan, some, floor = sweep.plan, thinned(sweep), gap_floor(sweep.plan)
@@ -155,15 +160,15 @@ class GapPanel(RatePanel):
 
 class StepsPanel(RatePanel):
     title = "How soon it arrives"
-    note = "the step from which the gap stays within tolerance"
+    note = "from then on, the gap is within tolerance"
 
     def __init__(self, sweeps: Sequence[Sweep]) -> None:
         super().__init__(sweeps)
-        counts = [finite(sweep.arrivals) for sweep in sweeps] + [np.array([sweeps[0].plan.steps])]
+        counts = [finite(sweep.arrivals) for sweep in sweeps] + [np.array([1.1 * sweeps[0].plan.steps])]
         predicted = sweeps[0].predicted_steps
         if len(sweeps) == 1 and predicted is not None and np.isfinite(predicted).any():
-            counts.append(np.nanmin(finite(predicted)) * np.array([1, 40]))
-        self.y = Axis.around("steps to arrive", *(each[~np.isnan(each)] for each in counts), spacing="log")
+            counts.append(np.nanmin(finite(predicted)) * np.array([1, 20]))
+        self.y = CountAxis.around("steps to arrive", *(each[~np.isnan(each)] for each in counts), spacing="log")
 
     def measured(self, sweep: Sweep) -> Array:
         return finite(sweep.arrivals)
@@ -171,7 +176,7 @@ class StepsPanel(RatePanel):
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
         steps = self.sweeps[0].plan.steps
-        draw_level(axes, steps, f"{counted(steps, 'step')} allowed", theme)
+        draw_level(axes, steps, f"{counted(steps, 'step')} allowed", theme, crowded=False)
 
     def draw_details(self, axes: Axes, theme: Theme, sweep: Sweep) -> None:
         some, run = thinned(sweep), sweep.recommended
@@ -181,10 +186,30 @@ class StepsPanel(RatePanel):
             self._draw_choice(axes, theme, run.lr, max(run.arrived_at, 1))
 
 
+class EdgePanel(StepsPanel):
+    """In a narrow valley the fastest rate, the oscillating ones and the limit are a pixel apart on the whole range."""
+
+    title = "Close to the limit"
+    note = "enlarged; “fastest” wins only in the long run"
+    WINDOW = np.array([0.93, 1.02])
+
+    def __init__(self, sweep: Sweep) -> None:
+        super().__init__([sweep])
+        self.x = RateAxis.of(sweep.plan, self.WINDOW * sweep.plan.stated_limit)
+
+    @classmethod
+    def suits(cls, sweep: Sweep) -> bool:
+        if not (sweep.fastest and sweep.arrives):
+            return False
+        low, high = cls.WINDOW * sweep.plan.stated_limit
+        inside = np.count_nonzero((sweep.rates > low) & (sweep.rates < high))
+        return bool(sweep.fastest > low and sweep.rates[0] < low and high < sweep.rates[-1] and inside >= 10)
+
+
 class RampPanel(Panel):
     def __init__(self, test: RangeTest, marks: list[Landmark]) -> None:
-        self.test, self.marks = test, marks
-        self.title, self.note = test.sweep.name, "the loss after each update, against that update's rate"
+        self.test, self.readings = test, marks
+        self.title, self.note = test.sweep.name, "the loss after the update at each rate"
         self.x = RateAxis.of(test.sweep.plan, test.rates, *(mark.rate * np.array([0.7, 1.4]) for mark in marks))
         self.x = self.x if self.x.span else replace(self.x, high=self.x.low + 1)
         self.y = Axis.around("loss", [test.losses.min(), 1.3 * test.losses[0]])
@@ -192,7 +217,7 @@ class RampPanel(Panel):
     def draw(self, axes: Axes, theme: Theme) -> None:
         losses = np.minimum(self.test.losses, self.y.high + 1e3 * self.y.span)
         axes.plot(np.log10(self.test.rates), losses, color=theme.ink, linewidth=1.6, label="loss")
-        for mark in self.marks:
+        for mark in self.readings:
             mark.draw(axes)
 
 

@@ -16,54 +16,53 @@ from gd_regression.pictures.board import Board
 from gd_regression.pictures.legend import Key
 from gd_regression.pictures.look import Look
 from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.sweep_panels import RateAxis, star_style, swatch, theory_style, verdict_colour
+from gd_regression.pictures.sweep_panels import CountAxis, RateAxis, star_style, swatch, theory_style, verdict_colour
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number
 
-PALE, FAINT, DEEP = 0.2, 0.3, 1.0
-"""How much of its verdict's colour a cell has: outside the scale of depth, and at either end of it."""
+FAINT, DEEP = 0.3, 1.0
+"""How much colour a converged run has, from the slowest to the fastest."""
+PALE, MIDDLING = 0.15, 0.5
+"""The same for the other runs, from the farthest to the closest."""
 
 
 def map_figure(maps: Sequence[RateMap], look: Look) -> Figure:
-    """Each cell is a run, in the colour of its verdict. The deeper the colour, the better the run."""
+    """Each cell is a run, in the colour of its verdict."""
     theme = THEMES[look.theme]
     depth = Depth(maps)
     codes = np.unique(np.concatenate([each.scan.codes.ravel() for each in maps]))
     keys = [key for code in codes for key in depth.keys(code, theme)]
-    if any(np.isfinite(each.theory_limits).any() for each in maps):
+    if any(np.isfinite(each.theory_limits).sum() > 1 for each in maps):
         keys.append(Key("limit in theory", "", theory_style(theme)))
     if any(each.best for each in maps):
         keys.append(Key("best run", "", star_style(theme.ink, theme)))
+    heading = f"Rate against {maps[0].vary.label}: the stronger a colour, the better the run"
     sized = Look(size=look.size or ((900, 620) if len(maps) == 1 else None), theme=look.theme, frames=2)
-    return Board([MapPanel(each, depth) for each in maps], sized, f"The rate against {maps[0].vary.key}", keys).figure
+    return Board([MapPanel(each, depth) for each in maps], sized, heading, keys).figure
 
 
 class Depth:
-    """One scale for all the maps: the steps to arrive or, if no run does, the final gap."""
+    """One scale for all the maps: by steps for the runs that arrive, and by the final gap for the others."""
 
     def __init__(self, maps: Sequence[RateMap]) -> None:
-        self.by_steps = any(each.arrives for each in maps)
-        values = np.concatenate([self._measure(each).ravel() for each in maps])
-        values = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
-        worst = values.max() if self.by_steps else min(values.max(), max(maps[0].plans[0].start_gap, values.min()))
-        self.best, self.worst = float(values.min()), float(worst)
+        arrivals = np.maximum(np.concatenate([each.scan.arrivals.ravel() for each in maps]), 1)
+        gaps = np.concatenate([each.scan.closeness.ravel() for each in maps])
+        arrived, plan = np.isfinite(arrivals), maps[0].plans[0]
+        self.steps = (arrivals[arrived].max(initial=1), arrivals[arrived].min(initial=plan.steps))
+        self.gaps = (max(plan.start_gap, plan.tolerance), max(gaps[~arrived].min(initial=1), plan.tolerance))
 
     def of(self, rate_map: RateMap) -> Array:
-        measure = self._measure(rate_map)
-        share = np.log(self.worst / measure.clip(self.best, self.worst)) / max(np.log(self.worst / self.best), 1e-9)
-        return np.where(np.isfinite(measure), FAINT + (DEEP - FAINT) * share, PALE)
+        scan = rate_map.scan
+        soon, close = _share(scan.arrivals, *self.steps), _share(scan.closeness, *self.gaps)
+        return np.where(scan.codes == CONVERGED, FAINT + (DEEP - FAINT) * soon, PALE + (MIDDLING - PALE) * close)
 
     def keys(self, code: int, theme: Theme) -> list[Key]:
-        verdict = VERDICTS[code]
-        colour = verdict_colour(verdict, theme)
+        colour = verdict_colour(VERDICTS[code], theme)
         if code != CONVERGED:
-            return [Key(verdict, "", swatch(colour, PALE if self.by_steps or code == DIVERGED else 2 * FAINT))]
-        ends = {self.worst: FAINT, self.best: DEEP}
+            return [Key(VERDICTS[code], "", swatch(colour, PALE if code == DIVERGED else (PALE + MIDDLING) / 2))]
+        ends = dict(zip(self.steps, (FAINT, DEEP), strict=True))
         return [Key(f"converged in {counted(int(steps), 'step')}", "", swatch(colour, ends[steps])) for steps in ends]
-
-    def _measure(self, rate_map: RateMap) -> Array:
-        return np.maximum(rate_map.scan.arrivals, 1) if self.by_steps else rate_map.scan.closeness
 
 
 class MapPanel(Panel):
@@ -76,7 +75,8 @@ class MapPanel(Panel):
         self.x_edges = _edges(np.log10(rate_map.rates))
         self.y_edges = np.exp(_edges(np.log(rate_map.values))) if logarithmic else _edges(rate_map.values)
         self.x = RateAxis.of(rate_map.plans[0], 10**self.x_edges)
-        self.y = Axis(rate_map.vary.key, self.y_edges[0], self.y_edges[-1], "log" if logarithmic else "linear")
+        ends = rate_map.vary.label, self.y_edges[0], self.y_edges[-1]
+        self.y = CountAxis(*ends, "log") if logarithmic else Axis(*ends)
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         inks = np.array([to_rgb(verdict_colour(verdict, theme)) for verdict in VERDICTS])[self.map.scan.codes]
@@ -93,10 +93,15 @@ class MapPanel(Panel):
         if not self.map.best:
             return "every run diverges"
         best = self.map.row(self.map.best[0])
-        place = f"{self.map.vary.key} {number(best['value'], 3)}, rate {number(best['lr'], 3)}"
+        place = f"{self.map.vary.label} {number(best['value'], 3)}, rate {number(best['lr'], 3)}"
         if self.map.arrives:
             return f"best: {place}, in {counted(int(best['arrived_at']), 'step')}"
-        return f"no run arrives; the deeper the colour, the closer. Best: {place}, gap {number(best['gap'], 2)}"
+        return f"no run arrives; closest: {place}, gap {number(best['gap'], 2)}"
+
+
+def _share(values: Array, worst: float, best: float) -> Array:
+    """From 0 at the worst to 1 at the best, on a log scale."""
+    return np.asarray(np.log(worst / np.maximum(values, best).clip(max=worst)) / max(np.log(worst / best), 1e-9))
 
 
 def _edges(middles: Array) -> Array:

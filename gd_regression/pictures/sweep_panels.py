@@ -41,6 +41,18 @@ class RateAxis(Axis):
         return np.log10(places).tolist(), labels
 
 
+@dataclass(frozen=True)
+class CountAxis(Axis):
+    """A log axis that is labelled 1, 2, 5, 10, … where those fit."""
+
+    def ticks(self, length: float, *, upright: bool, room: float = 150) -> Ticks:
+        rounds = np.outer(10.0 ** np.arange(7), [1, 2, 5]).ravel()
+        places = rounds[(rounds >= self.low) & (rounds <= self.high)].tolist()
+        if self.low < 0.5 or self.high > 1e7 or not 3 <= len(places) <= length / 26:
+            return super().ticks(length, upright=upright)
+        return places, [f"{place:,.0f}" for place in places]
+
+
 class Landmark(NamedTuple):
     """A rate that is marked by an upright line."""
 
@@ -50,7 +62,7 @@ class Landmark(NamedTuple):
 
     @property
     def key(self) -> Key:
-        return Key(self.name, number(self.rate, 4), self.style)
+        return Key(f"{self.name} {number(self.rate, 4)}", "", self.style)
 
     def draw(self, axes: Axes) -> None:
         axes.axvline(np.log10(self.rate), label=self.name, zorder=1.8, **self.style)
@@ -63,8 +75,7 @@ def limit_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
 
 
 def theory_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
-    curvature = Curvature(sweep.landmarks)
-    named = (("1/λmax", curvature.zigzag, ":"), ("fastest", curvature.fastest, "-."))
+    named = (("1/λmax", Curvature(sweep.landmarks).zigzag, ":"), ("fastest", sweep.fastest, "-."))
     style = {"color": theme.muted, "linewidth": 1.0}
     return [Landmark(name, rate, style | {"linestyle": dashes}) for name, rate, dashes in named if rate]
 
@@ -114,10 +125,11 @@ def thinned(sweep: Sweep) -> slice:
     return slice(None, None, -(-len(sweep.rates) // MOST_POINTS))
 
 
-def draw_level(axes: Axes, level: float, text: str, theme: Theme) -> None:
-    """A level line, named at its left end."""
+def draw_level(axes: Axes, level: float, text: str, theme: Theme, *, crowded: bool) -> None:
+    """A level line, named above its left end. Among many curves, the name gets some paper behind it."""
     low, high = axes.get_ylim()
     if low < level < high:
         axes.axhline(level, color=theme.muted, linewidth=0.7, zorder=1.7)
-        place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points", "va": "top"}
-        axes.annotate(text, (0, level), (4, -3), **place, **lettering(text, SMALL, theme.muted))
+        backing = {"facecolor": theme.paper, "linewidth": 0, "pad": 1, "alpha": 0.85 * crowded}
+        place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points", "bbox": backing}
+        axes.annotate(text, (0, level), (4, 4), **place, **lettering(text, SMALL, theme.muted))
