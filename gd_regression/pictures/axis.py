@@ -64,17 +64,17 @@ class Axis:
             if self.spacing == "log":
                 low, high = np.log([self.low, self.high])
                 return np.asarray((np.log(np.maximum(at, 1e-320)) - low) / (high - low))
-            return (at - self.low) / self.span
+            return np.asarray((at - self.low) / self.span)
 
     def ticks(self, length: float, *, upright: bool, room: float = 150) -> Ticks:
         """As many round values as have space along `length` pixels. Names are cut to `room` pixels."""
         if self.spacing == "names":
             room = room if upright else length / self.span - 6
             return [*map(float, range(len(self.names)))], [fitted(name, room, SMALL) for name in self.names]
-        for most in range(int(np.clip(length / (42 if upright else 55), 3, 9)), 0, -1):
+        for most in range(int(np.clip(length / (40 if upright else 45), 3, 9)), 0, -1):
             places, labels = self._ticks(most)
-            needed = 1.5 * SMALL if upright else max((width(label, SMALL) for label in labels), default=0) + 12
-            if (np.diff(self.share(places)) * length >= needed).all():
+            sizes = np.array([1.5 * SMALL if upright else width(label, SMALL) + 14 for label in labels])
+            if (np.diff(self.share(places)) * length >= (sizes[1:] + sizes[:-1]) / 2).all():
                 return places, labels
         return places[:1], labels[:1]
 

@@ -6,11 +6,10 @@ film. Lengths are in pixels at zoom 1, from the top left corner.
 
 from collections.abc import Iterator, Sequence
 from math import ceil, log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
 
 from gd_regression.pictures import legend
 from gd_regression.pictures.axis import Ticks
@@ -22,7 +21,7 @@ from gd_regression.pictures.text import HEADING, LABEL, SMALL, TITLE, fitted, le
 from gd_regression.pictures.theme import THEMES
 
 EDGE = 14.0
-HEADING_HEIGHT = 36.0
+HEADING_HEIGHT, BASELINE = 36.0, 26.0
 ABOVE, BELOW, RIGHT = 48.0, 48.0, 14.0
 """Around a plot, for its title and note, its x axis, and its last tick label."""
 LEAST_CELL = (400.0, 300.0)
@@ -42,7 +41,13 @@ class Board:
     """A figure with the backdrops drawn. With no heading and no keys, it holds nothing but the panels."""
 
     def __init__(
-        self, panels: Sequence[Panel], look: Look, heading: str = "", keys: Sequence[Key] = (), corner: str = ""
+        self,
+        panels: Sequence[Panel],
+        look: Look,
+        heading: str = "",
+        keys: Sequence[Key] = (),
+        corner: str = "",
+        aside: str = "",
     ) -> None:
         self.theme = THEMES[look.theme]
         above = HEADING_HEIGHT if heading else 0.0
@@ -52,25 +57,30 @@ class Board:
         self._width, self._height = (side / self.zoom for side in self.size)
         self.figure = new_figure(self.size, self.theme, self.zoom)
 
-        room = self._width - 2 * EDGE - (width(corner, TITLE) + 24 if corner else 0)
-        self._write(fitted(heading, room, HEADING, bold=True), EDGE, 26, HEADING, self.theme.ink, bold=True)
-        self.corner = self._write(corner, self._width - EDGE, 26, TITLE, self.theme.ink, ha="right")
-        """The text at the top right, which a film rewrites in each frame."""
+        self._draw_heading(heading, aside, self._width - 2 * EDGE - (width(corner, TITLE) + 24 if corner else 0))
+        self.corner = (self.zoom * (self._width - EDGE), self.zoom * BASELINE)
+        """Where the text `corner` should end. It changes from frame to frame, so the board only leaves room for it."""
         top = above + self._draw_legend(list(keys), above)
         cells = _cells(len(panels), columns, Box(0, top, self._width - EDGE / 2, self._height - top))
         self.maps = [self._draw_panel(panel, cell) for panel, cell in zip(panels, cells, strict=True)]
 
-    def _write(self, text: str, x: float, y: float, size: float, colour: str, bold: bool = False, **more: Any) -> Text:
-        style = lettering(text, size, colour, bold=bold)
-        return self.figure.text(x / self._width, 1 - y / self._height, text, **style, **more)
+    def _write(self, text: str, x: float, y: float, size: float, colour: str, bold: bool = False) -> None:
+        if text:
+            self.figure.text(x / self._width, 1 - y / self._height, text, **lettering(text, size, colour, bold=bold))
+
+    def _draw_heading(self, heading: str, aside: str, room: float) -> None:
+        heading = fitted(heading, room - min(width(aside, LABEL) + 14, 0.45 * room) * bool(aside), HEADING, bold=True)
+        used = width(heading, HEADING, bold=True) + 12
+        self._write(heading, EDGE, BASELINE, HEADING, self.theme.ink, bold=True)
+        self._write(fitted(aside, room - used, LABEL), EDGE + used, BASELINE, LABEL, self.theme.muted)
 
     def _draw_legend(self, keys: list[Key], top: float) -> float:
         entries = legend.arrange(keys, self._width - 2 * EDGE)
         for entry in entries:
             left, y = EDGE + entry.left, top + (entry.row + 0.5) * legend.ROW
-            across = [(left + share * legend.SWATCH) / self._width for share in (0, 0.5, 1)]
+            across = [(left + share * entry.key.swatch) / self._width for share in (0, 0.5, 1)]
             self.figure.add_artist(Line2D(across, [1 - y / self._height] * 3, markevery=[1], **entry.key.style))
-            self._write(entry.key.name, left + legend.SWATCH + legend.GAP, y + 4.5, LABEL, self.theme.ink)
+            self._write(entry.key.name, left + entry.key.swatch + legend.GAP, y + 4.5, LABEL, self.theme.ink)
             self._write(entry.key.detail, EDGE + entry.detail_left, y + 4.5, LABEL, self.theme.muted)
         return _legend_height(entries)
 

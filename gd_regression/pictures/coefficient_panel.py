@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.landscape import Landscape, spread
-from gd_regression.pictures.panel import Mark, Panel, pairs, sticks
+from gd_regression.pictures.panel import Mark, Panel, kept_still, pairs, sticks
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices
 
@@ -30,7 +30,7 @@ class CoefficientPanel(Panel):
         ends = [self._effects(run, np.array([0] if run.verdict == "diverged" else [0, -1])) for run in land.runs]
         self.x = Axis.around("coefficient × deviation of its feature", self.exact, *ends, margin=0.12)
         names = tuple(self.recipe.names[place] for place in self.shown)
-        self.y = Axis("", -0.6, len(names) - 0.4, "names", names)
+        self.y = Axis("", -0.6, len(names) - 0.4, "names", names).widened(max(4 / len(names), 1))
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         axes.vlines(self.exact, self.rows - 0.42, self.rows + 0.42, colors=theme.ink, linewidths=1.4, label="exact")
@@ -38,7 +38,9 @@ class CoefficientPanel(Panel):
     def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
         heights = self.rows + 0.8 * (0.5 - lane)
         dots = pairs(self._effects(run, rows), heights)
-        return [Mark("sticks", sticks(pairs(self.exact, heights), dots)), Mark("dots", dots)]
+        outside = np.abs(self.x.share(dots[..., 0]) - 0.5) > 0.5
+        remaining = sticks(pairs(self.exact, heights), np.where(outside[..., None], np.nan, dots))
+        return [Mark("sticks", remaining), Mark("dots", kept_still(dots, outside))]
 
     def _effects(self, run: Run, rows: Indices) -> Array:
         coefficients = spread(run.path[rows], run.plan.problem.data.recipe, self.recipe)[:, 1:]

@@ -14,8 +14,8 @@ from gd_regression.data.model import Model
 from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.figures import DASHED
-from gd_regression.pictures.panel import Mark, Panel, View, pairs, sticks
+from gd_regression.pictures.figures import DASHED, ON_TOP
+from gd_regression.pictures.panel import Mark, Panel, View, kept_still, pairs, sticks
 from gd_regression.pictures.scatter import MOST_MARKERS, draw_held_out, draw_points, sample
 from gd_regression.pictures.space import Space
 from gd_regression.pictures.theme import Theme
@@ -26,6 +26,8 @@ MOST_MOVING_POINTS = 240
 """For all runs together."""
 MOST_LEVELS = 8
 CURVE_POINTS = 120
+OUT_OF_SIGHT = 3
+"""In heights of the window. A fit this far off would only flash through it as a vertical bar."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Guide:
     style: dict[str, Any]
 
 
-def exact_style(colour: str) -> dict[str, Any]:
-    return {"color": colour, "linestyle": DASHED, "linewidth": 1.2}
+def exact_style(colour: str, width: float = 1.1) -> dict[str, Any]:
+    return {"color": colour, "linestyle": DASHED, "linewidth": width}
 
 
 def predictions(run: Run, rows: Indices, values: Sequence[Array]) -> Array:
@@ -81,6 +83,18 @@ class DataPanel(Panel):
     def _target_axis(self, *fits: Array) -> Axis:
         return Axis.around(self.data.target, *(points.y for points in self.sets), *fits)
 
+    def _in_sight(self, run: Run, rows: Indices, marks: list[Mark], target: Axis, upright: Axis) -> list[Mark]:
+        """Of a run that is far off on the `target` axis only the dots are left, beyond an end of the `upright` one."""
+        far = (run.gaps[rows] * self.data.y_scale > OUT_OF_SIGHT * target.span)[:, None]
+
+        def sent_off(xy: Array) -> Array:
+            beyond = upright.middle + np.copysign(upright.span * 2, xy[..., 1] - upright.middle)
+            return kept_still(pairs(xy[..., 0], np.where(far, beyond, xy[..., 1])), far)
+
+        return [
+            Mark(kind, sent_off(xy) if kind == "dots" else np.where(far[..., None], np.nan, xy)) for kind, xy in marks
+        ]
+
     def _some(self, most: int) -> Points:
         return self.data.points.take(sample(len(self.data), most))
 
@@ -109,7 +123,8 @@ class CurvePanel(DataPanel):
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
         for guide in self.guides:
-            axes.plot(self.along, guide.model.at(self.inputs(self.along)), zorder=3, label=guide.name, **guide.style)
+            heights = guide.model.at(self.inputs(self.along))
+            axes.plot(self.along, heights, zorder=ON_TOP, label=guide.name, **guide.style)
 
     def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
         def on_curve(x: Array) -> Array:
@@ -120,7 +135,7 @@ class CurvePanel(DataPanel):
         if self.runs == 1:
             points = self.place(self._some(MOST_RESIDUALS))
             marks.insert(0, Mark("sticks", sticks(points, on_curve(points[:, 0]))))
-        return marks
+        return self._in_sight(run, rows, marks, self.y, self.y)
 
 
 class PlanePanel(DataPanel):
@@ -139,7 +154,9 @@ class PlanePanel(DataPanel):
         heights = [model.at(self.inputs(wires)).reshape(10, -1) for model in models]
         # Seen from its low corner, the best fit faces the viewer instead of showing an edge.
         rim = heights[0].mean(axis=1)
-        self.space = Space(x, y, self._target_axis(*heights), (bool(rim[0] > rim[2]), bool(rim[1] > rim[3])))
+        self.space = Space(
+            x, y, self._target_axis(*heights).widened(1.15), (bool(rim[0] > rim[2]), bool(rim[1] > rim[3]))
+        )
 
     def inputs(self, ground: Array) -> list[Array]:
         """The values of all inputs at these points of the floor. The fit reads only two."""
@@ -154,6 +171,7 @@ class PlanePanel(DataPanel):
     def draw(self, axes: Axes, theme: Theme) -> None:
         self.space.draw(axes, theme)
         super().draw(axes, theme)
+        self._draw_sheet(axes, self.guides[0])
         for guide in self.guides:
             for wires, faint in ((self.rim, {}), (self.within, {"linewidth": 0.5, "linestyle": "-", "alpha": 0.4})):
                 lines = self.space.project(_raised(wires, guide.model.at(self.inputs(wires))))
@@ -173,7 +191,14 @@ class PlanePanel(DataPanel):
             points = self._in_space(self._some(MOST_RESIDUALS))
             residuals = self.space.segments(points, on_surface(points[:, :2]))
             marks[:0] = [Mark("sticks", mesh(self.within)), Mark("sticks", residuals)]
-        return marks
+        return self._in_sight(run, rows, marks, self.space.z, Axis("", 0, 1))
+
+    def _draw_sheet(self, axes: Axes, guide: Guide) -> None:
+        """A tint within the rim, which makes the eye see a surface."""
+        near, far, left, right = self.rim[0], self.rim[2], self.rim[1], self.rim[3]
+        around = np.vstack([near, right, far[::-1], left[::-1]])
+        outline = self.space.project(_raised(around, guide.model.at(self.inputs(around))))
+        axes.fill(*outline.T, color=guide.style["color"], alpha=0.07, linewidth=0, zorder=1)
 
     def _in_space(self, points: Points) -> Array:
         return np.column_stack([*(points.values[place] for place in self.used), points.y])
@@ -205,7 +230,7 @@ class PredictedPanel(DataPanel):
     def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
         cloud = pairs(self.shown.y, predictions(run, rows, self.shown.values))
         badge = np.argsort(self.shown.y)[int((0.5 + 0.49 * lane) * len(self.shown))]
-        return [Mark("cloud", cloud), Mark("dots", cloud[:, [badge]])]
+        return self._in_sight(run, rows, [Mark("cloud", cloud), Mark("dots", cloud[:, [badge]])], self.y, self.y)
 
 
 def data_panel(data: Dataset, guides: Sequence[Guide], reach: Sequence[Model] = (), runs: int = 0) -> DataPanel:

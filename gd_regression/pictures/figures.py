@@ -15,6 +15,8 @@ from gd_regression.support.files import PathLike, atomic
 DPI = 100
 DASHED = (0, (4, 2.5))
 """The exact answer, in every picture."""
+ON_TOP = 5
+"""The zorder of backdrop lines that are drawn again over the moving ones, so that no run can hide them."""
 UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 

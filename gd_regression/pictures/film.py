@@ -15,6 +15,7 @@ from gd_regression.support.arrays import Indices
 
 KEEP = 1
 """The GIF disposal that leaves a frame in place for the next to be drawn over."""
+TRAILER = b";"
 
 
 def write_gif(reel: Reel, path: Path) -> None:
@@ -30,6 +31,7 @@ def write_gif(reel: Reel, path: Path) -> None:
             patch[rows[: len(places)] - top, columns[: len(places)] - left] = indices
             options = {"duration": duration, "transparency": UNCHANGED, "disposal": KEEP}
             file.writelines(GifImagePlugin.getdata(Image.fromarray(patch), (left, top), **options))
+        file.write(TRAILER)
 
 
 def write_webp(reel: Reel, path: Path) -> None:

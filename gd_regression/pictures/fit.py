@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -70,7 +71,7 @@ def line_figure(best: Model, own: Model, data: Dataset, look: Look | None = None
     ]
     sses = [float(np.sum((guide.model.at(data.points.values) - data.y) ** 2)) for guide in guides]
     panels = [_with_residuals(data, guide, [own, best], sse) for guide, sse in zip(guides, sses, strict=True)]
-    excess = f"{number(sses[0] / sses[1], 4)} times the least" if sses[1] > 1e-20 * sses[0] else number(sses[0])
+    excess = f"{number(sses[0] / sses[1], 4)} times the best line’s" if sses[1] > 1e-20 * sses[0] else number(sses[0])
     keys = [Key(guide.name.lower(), "", guide.style) for guide in guides]
     keys.append(Key("residuals", "", _residual_style(theme.muted)))
     keys += [held_out_key(theme)] if data.held_out else []
@@ -94,7 +95,7 @@ class ResidualPanel(DataPanel):
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
-        axes.plot([self.x.low, self.x.high], [0, 0], zorder=1, **self.guides[0].style | {"linewidth": 1.0})
+        axes.plot([self.x.low, self.x.high], [0, 0], zorder=1, color=self.guides[0].style["color"], linewidth=1.0)
 
 
 class Annotated(Panel):
@@ -116,6 +117,10 @@ def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty, colour
     x = panel.along if panel.x.names else np.linspace(panel.x.low, panel.x.high, CURVE_POINTS)
     middle = model.at(panel.inputs(x))
     margins = uncertainty.margins(model.recipe, panel.inputs(x), of_new_point=False)
+    # The window grows to hold the band, unless a handful of rows has made it many times as tall as the data.
+    roomy = panel.y.widened(2)
+    ends = np.clip([(middle - margins).min(), (middle + margins).max()], roomy.low, roomy.high)
+    panel.y = Axis.around(panel.y.label, ends, [panel.y.low, panel.y.high], margin=0)
 
     def draw(axes: Axes, theme: Theme) -> None:
         axes.fill_between(x, middle - margins, middle + margins, color=colour, alpha=BAND_ALPHA, lw=0, label="band")
@@ -175,7 +180,7 @@ def _mark_intercept(axes: Axes, theme: Theme, panel: DataPanel, model: Model, co
     )
 
 
-def _residual_style(colour: str) -> dict[str, object]:
+def _residual_style(colour: str) -> dict[str, Any]:
     return {"color": colour, "linewidth": 0.9, "linestyle": (0, (2.5, 2))}
 
 

@@ -11,19 +11,20 @@ from matplotlib.colors import to_rgb
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.landscape import Landscape, parameter_names, same_goal
+from gd_regression.pictures.legend import Key
 from gd_regression.pictures.panel import Panel, View, pairs
 from gd_regression.pictures.space import Space
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
-FIRST_JUMPS = 4
+FIRST_JUMPS = 9
 """How much of a diverging run the window tries to hold."""
 MOST_REACH = 2.5
 """How far the window follows a run, in multiples of the way from the start to the optimum."""
 LEVELS = 10
 GRID = 61
-MOST_WIDENING = 3.0
+MOST_WIDENING = 1.8
 """Up to this, the window is widened to keep angles true. Beyond, it is stretched and says so."""
 
 
@@ -90,7 +91,8 @@ class Slice:
         climb = np.linalg.norm(land.root @ land.start) / np.linalg.norm(land.root @ self.basis.T, axis=0)
         reach = MOST_REACH * np.maximum(np.abs(fixed).max(axis=0), climb)
         held = np.vstack([fixed, *(path[(np.abs(path) <= reach).all(axis=1)] for path in paths)])
-        around = np.maximum(0.3 * np.abs(held).max(axis=0), 0.25 * climb)
+        extent = np.abs(held).max(axis=0)
+        around = 0.3 * np.maximum(extent, np.minimum(climb, extent.max() or np.inf))
         held = self.centre + np.vstack([held, around, -around])
         return [Axis.around(label, held[:, side], margin=0.1) for side, label in enumerate(self.labels)]
 
@@ -116,10 +118,12 @@ class ContourPanel(Panel):
     def view(self, width: float, height: float) -> View:
         stretch = (self.x.span / width) / (self.y.span / height)
         notes = [] if self.slice.whole else ["slice through the optimum"]
-        if 1 / MOST_WIDENING <= stretch <= MOST_WIDENING:
+        # Circles must look like circles.
+        most = MOST_WIDENING * (3 if self.land.problem.valley.condition_number < 4 else 1)
+        if 1 / most <= stretch <= most:
             condition = f"condition number {number(self.land.problem.valley.condition_number, 3)}"
             x, y = self.x.widened(max(1 / stretch, 1)), self.y.widened(max(stretch, 1))
-            return View(x, y, ", ".join(notes or [condition]))
+            return View(x, y, ", ".join(notes or [condition] * bool(self.land.problem.goal.loss.quadratic)))
         times = f"stretched {number(max(stretch, 1 / stretch), 2)}×"
         way = f"{'vertical' if stretch > 1 else 'horizontal'} axis {times}"
         return View(self.x, self.y, ", ".join([*notes, times] if notes else [way]))
@@ -130,7 +134,7 @@ class ContourPanel(Panel):
         # The root of a squared loss is a cone, on which straight lines between the mesh's points are nearly exact.
         depth = np.sqrt(self.slice.heights(mesh))
         corners = pairs(np.array([[x.low], [x.high]]), np.array([y.low, y.high]))
-        levels = np.sqrt(self.slice.heights(corners).max()) * np.linspace(0, 1, LEVELS + 1) ** 1.7
+        levels = np.sqrt(self.slice.heights(corners).max()) * np.linspace(0, 1, LEVELS + 1) ** 2
         if levels[-1] > 0:
             shades = np.linspace(to_rgb(theme.valley), to_rgb(theme.paper), LEVELS + 1)[:-1]
             axes.contourf(*mesh.T, depth.T, levels, colors=shades, zorder=0)
@@ -237,6 +241,15 @@ def in_one_line(land: Landscape) -> bool:
     return bool((aside <= 0.02 * np.maximum(np.abs(offsets).max(axis=1), 1)).all())
 
 
+def optimum_key(colour: str) -> Key:
+    """Cross-hairs, which still show when a run's dot has come to rest on them."""
+    return Key("optimum", "", {"ls": "", "marker": "+", "ms": 14, "mew": 1.2, "color": colour})
+
+
+def start_key(theme: Theme) -> Key:
+    return Key("start", "", {"ls": "", "marker": "o", "ms": 9.5, "mfc": "none", "mec": theme.ink, "mew": 0.9})
+
+
 def _steady_part(land: Landscape, run: Run) -> Array:
     return land.path(run)[: FIRST_JUMPS if run.verdict == "diverged" else None]
 
@@ -247,10 +260,9 @@ def _title(land: Landscape, what: str) -> str:
 
 
 def _draw_optimum(axes: Axes, xy: Array, colour: str) -> None:
-    """Cross-hairs, which still show when a run's dot has come to rest on them."""
-    axes.plot(*xy, marker="+", markersize=15, markeredgewidth=1.2, color=colour, zorder=3, label="optimum")
+    axes.plot(*xy, zorder=3, label="optimum", **optimum_key(colour).style)
 
 
 def _draw_starts(axes: Axes, panel: Panel, land: Landscape, theme: Theme) -> None:
     starts = np.array([trail[0] for trail in map(panel.trail, land.runs) if trail is not None])
-    axes.plot(*starts.T, ls="", marker="o", ms=10, mfc="none", mec=theme.ink, mew=0.9, zorder=3, label="start")
+    axes.plot(*starts.T, zorder=3, label="start", **start_key(theme).style)

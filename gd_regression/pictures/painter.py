@@ -1,117 +1,49 @@
-"""Paint the moving marks straight onto a matplotlib renderer, of pixels or of vectors.
-
-Every position is worked out beforehand for all frames at once, so a frame costs a few dozen calls.
-"""
+"""Paint a scene's moving marks. Positions are worked out for all frames at once, so a frame costs a few dozen calls."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
-from matplotlib.colors import to_rgba
-from matplotlib.markers import MarkerStyle
-from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Bbox
 
 from gd_regression.pictures.board import Board
-from gd_regression.pictures.panel import Mark, Panel, PixelMap
+from gd_regression.pictures.brush import Brush, corner_writer
+from gd_regression.pictures.figures import ON_TOP
+from gd_regression.pictures.panel import Mark, PixelMap
 from gd_regression.pictures.scene import Scene
-from gd_regression.pictures.theme import Pen
-from gd_regression.support.arrays import Array, Indices, Mask
+from gd_regression.support.arrays import Array, Indices
 
 Stroke = Callable[[int], None]
 """Paints one mark as it is in the frame of this number."""
 
-LINE, TRAIL, THIN = 1.7, 1.4, 0.6
-DOT, SPECK, BEAD = 7.5, 3.4, 3.2
+LINE, TRAIL, THIN = 1.7, 1.4, 0.8
+DOT, SPECK, BEAD = 7.5, 3.4, 3.6
 """Widths and sizes, in points."""
-LARGER = {"*": 1.5, "P": 1.15, "X": 1.15, "^": 1.15, "v": 1.15, "<": 1.15, ">": 1.15, "s": 0.9, "D": 0.85}
-"""So that all shapes seem of one size."""
-ARROW = np.array([(0, 0), (-10, 6), (-7, 0), (-10, -6), (0, 0)], dtype=float)
-BEHIND_ARROW = 15.0
-LONG_TRAIL = 12
+BEHIND_ARROW = 16.0
+MOST_BEADS = 80
+LONG_TRAIL = 5
 """In widths of its panel. A longer trail is a scribble, and is drawn thin and beneath the others."""
-
-
-class Brush:
-    """One run's way of painting in one panel. Points are in the board's pixels."""
-
-    def __init__(self, renderer: RendererBase, board: Board, window: PixelMap, pen: Pen) -> None:
-        self.renderer, self.window, self.zoom = renderer, window, board.zoom
-        self.colour, self.paper, self.marker = to_rgba(pen.colour), to_rgba(board.theme.paper), pen.marker
-        # Vector formats draw at a resolution of their own.
-        scale = board.figure.bbox.height / board.size[1]
-        self.flip = Affine2D().scale(scale, -scale).translate(0, board.figure.bbox.height).frozen()
-        corners = [(window.left, window.top + window.height), (window.left + window.width, window.top)]
-        self.clip = Bbox(self.flip.transform(corners))
-
-    def lines(self, width: float, *, paired: bool = False, alpha: float = 1.0) -> Callable[[Array], None]:
-        context = self._context((*self.colour[:3], alpha), width, clipped=True)
-
-        def paint(points: Array) -> None:
-            if len(points) > 1:
-                path = Path(points, np.tile(np.uint8([Path.MOVETO, Path.LINETO]), len(points) // 2) if paired else None)
-                path.should_simplify = False  # or pixels already painted would shimmer as a trail grows
-                self.renderer.draw_path(context, path, self.flip)
-
-        return paint
-
-    def markers(self, size: float, *, ringed: bool = False) -> Callable[[Array], None]:
-        context = self._context(self.paper, 0.7 if ringed else 0, clipped=not ringed)
-        style, pixels = MarkerStyle(self.marker), self.renderer.points_to_pixels(size * LARGER.get(self.marker, 1))
-        shape = (style.get_transform() + Affine2D().scale(float(np.squeeze(pixels)))).frozen()
-
-        def paint(points: Array) -> None:
-            if len(points):
-                self.renderer.draw_markers(context, style.get_path(), shape, Path(points), self.flip, self.colour)
-
-        return paint
-
-    def dots(self, points: Array) -> Stroke:
-        """Large markers, of shape (frames, dots, 2). One outside the window waits at its edge, behind an arrow."""
-        window, markers = self.window, self.markers(DOT if points.shape[1] < 7 else 0.8 * DOT, ringed=True)
-        context = self._context(self.paper, 0.5, clipped=False)
-        low, size = np.array([window.left, window.top]), np.array([window.width, window.height])
-        outside = ~inside(points, window, 0.5)
-        beyond = np.nan_to_num(points) - np.clip(np.nan_to_num(points), low, low + size)
-        ways = np.sign(beyond) / np.maximum(np.hypot(*np.sign(beyond).T).T, 1)[..., None]
-        inset = np.where(beyond == 0, 6 * self.zoom, 0)
-        tips = np.clip(points, low + inset, low + size - inset)
-        places = np.where(outside[..., None], tips - BEHIND_ARROW * self.zoom * ways, points)
-
-        def paint(frame: int) -> None:
-            markers(places[frame])
-            for tip, (across, down) in zip(tips[frame, outside[frame]], ways[frame, outside[frame]], strict=True):
-                arrow = tip + self.zoom * ARROW @ [(across, down), (-down, across)]
-                self.renderer.draw_path(context, Path(arrow, closed=True), self.flip, self.colour)
-
-        return paint
-
-    def _context(self, colour: Any, width: float, *, clipped: bool) -> Any:
-        context = self.renderer.new_gc()
-        context.set_foreground(colour)
-        context.set_linewidth(width)
-        context.set_capstyle("round")
-        context.set_joinstyle("round")
-        context.set_snap(False)
-        context.set_clip_rectangle(self.clip if clipped else None)
-        return context
 
 
 class Painter:
     def __init__(self, scene: Scene, board: Board, renderer: RendererBase) -> None:
+        self._scene, self._renderer, self._write = scene, renderer, corner_writer(renderer, board)
+        self._guides = [line for axes in board.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         self._scribbles: list[Callable[[int, int], None]] = []
-        self._strokes: list[Stroke] = []
+        self._lines: list[Stroke] = []
+        self._beads: list[Stroke] = []
         self._dots: list[Stroke] = []
-        # A run that flails goes beneath those that are getting somewhere.
-        order = sorted(range(len(scene.runs)), key=lambda place: -min(scene.runs[place].gap, 1e300))
+        # Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end.
+        order = sorted(enumerate(scene.runs), key=lambda each: (each[1].verdict in ("converged", "slow"), each[1].gap))
         for panel, window in zip(scene.panels.values(), board.maps, strict=True):
-            for place in order:
-                run, brush = scene.runs[place], Brush(renderer, board, window, scene.pens[place])
-                rows, trail = scene.rows(run), panel.trail(run)
+            for place, run in order:
+                brush, rows, trail = (
+                    Brush(renderer, board, window, scene.pens[place]),
+                    scene.rows(run),
+                    panel.trail(run),
+                )
                 if trail is not None:
-                    self._add_trail(brush, window(trail), rows, panel)
+                    self._add_trail(brush, window(trail), rows, beaded=panel.beads, wild=run.verdict == "diverged")
                 for kind, xy in panel.marks(run, rows, scene.lanes[place]):
                     self._add_mark(brush, Mark(kind, window(xy)))
 
@@ -123,43 +55,58 @@ class Painter:
 
     def paint(self, frame: int) -> None:
         """Paint everything else."""
-        for stroke in (*self._strokes, *self._dots):
+        for stroke in self._lines:
             stroke(frame)
+        for guide in self._guides:
+            guide.draw(self._renderer)
+        for stroke in (*self._beads, *self._dots):
+            stroke(frame)
+        self._write(self._scene.counter(frame))
 
     def _add_mark(self, brush: Brush, mark: Mark) -> None:
         if mark.kind == "dots":
-            self._dots.append(brush.dots(mark.xy))
+            self._add_dots(brush, mark.xy)
             return
         if mark.kind == "cloud":
             paint = brush.markers(SPECK)
         else:
             paint = brush.lines(THIN if mark.kind == "sticks" else LINE, paired=mark.kind != "line")
-        self._strokes.append(lambda frame: paint(mark.xy[frame]))
+        self._lines.append(lambda frame: paint(mark.xy[frame]))
 
-    def _add_trail(self, brush: Brush, points: Array, rows: Indices, panel: Panel) -> None:
-        window = brush.window
-        self._dots.append(brush.dots(points[rows, None]))
-        # Once a run has left for good, its further jumps would only stripe the window.
-        seen = np.flatnonzero(inside(points, window, 0))
-        points = points[: seen[-1] + 2 if len(seen) else 1]
-        rows = np.minimum(rows, len(points) - 1)
-        jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), window.width))
-        travelled = np.concatenate([[0], np.cumsum(jumps)])
-        if travelled[-1] > LONG_TRAIL * window.width:
-            thin = brush.lines(THIN, alpha=0.55)
-            self._scribbles.append(lambda since, frame: thin(points[rows[since] : rows[frame] + 1]))
-            return
-        # Steps too short to see are skipped, so a trail costs its length and not its count.
-        kept = np.flatnonzero(np.diff(travelled // 2, prepend=-1))
-        line, beads = brush.lines(TRAIL), brush.markers(BEAD)
-        beaded = np.flatnonzero((jumps > 5 * brush.zoom) & panel.beads)
+    def _add_dots(self, brush: Brush, points: Array) -> None:
+        markers, arrows = brush.markers(DOT if points.shape[1] < 7 else 0.8 * DOT, ringed=True), brush.arrows()
+        tips, ways = at_edge(points, brush.window, 7 * brush.zoom)
+        places, outside = tips - BEHIND_ARROW * brush.zoom * ways, ~brush.window.holds(points)
 
         def paint(frame: int) -> None:
-            row = rows[frame]
-            line(points[np.append(kept[kept < row], row)])
-            beads(points[beaded[beaded < row]])
+            markers(places[frame])
+            arrows(tips[frame, outside[frame]], ways[frame, outside[frame]])
 
-        self._strokes.append(paint)
+        self._dots.append(paint)
+
+    def _add_trail(self, brush: Brush, points: Array, rows: Indices, *, beaded: bool, wild: bool) -> None:
+        points = until_gone(points, brush.window)
+        rows = np.minimum(rows, len(points) - 1)
+        self._add_dots(brush, points[rows, None])
+        jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), brush.window.width))
+        travelled = np.concatenate([[0], np.cumsum(jumps)])
+        # Steps too short to see are skipped, so a trail costs its length and not its count.
+        kept, apart = np.flatnonzero(np.diff(travelled // 3, prepend=-1)), np.flatnonzero(jumps > 6 * brush.zoom)
+        long, crowded = travelled[-1] > LONG_TRAIL * brush.window.width, len(apart) > MOST_BEADS
+        line = brush.lines(THIN if long or (wild and beaded) else TRAIL, alpha=0.6 if long and crowded else 1)
+        beads = brush.markers(BEAD)
+        if crowded or not beaded:
+            apart = apart[:0]
+
+        def scribble(since: int, frame: int) -> None:
+            line(points[rows[since] : rows[frame] + 1])
+            beads(points[apart[(rows[since] <= apart) & (apart < rows[frame])]])
+
+        if long:
+            self._scribbles.append(scribble)
+        else:
+            self._lines.append(lambda frame: line(points[np.append(kept[kept < rows[frame]], rows[frame])]))
+            self._beads.append(lambda frame: beads(points[apart[apart < rows[frame]]]))
 
 
 class FinalMarks(Artist):
@@ -177,6 +124,23 @@ class FinalMarks(Artist):
         painter.paint(-1)
 
 
-def inside(points: Array, window: PixelMap, slack: float) -> Mask:
-    half = np.array([window.width, window.height]) / 2
-    return np.asarray((np.abs(points - half - [window.left, window.top]) <= half + slack).all(axis=-1))
+def until_gone(trail: Array, window: PixelMap) -> Array:
+    """A trail in pixels, up to where it leaves the window for good. Further jumps would only stripe the picture."""
+    seen = np.flatnonzero(window.holds(trail))
+    if not len(seen) or seen[-1] == len(trail) - 1:
+        return trail if len(seen) else trail[:1]
+    last, jump = trail[seen[-1]], trail[seen[-1] + 1] - trail[seen[-1]]
+    walls = [window.left - 1, window.top - 1] + (jump > 0) * np.array([window.width + 2, window.height + 2])
+    share = np.divide(walls - last, jump, out=np.ones(2), where=jump != 0).min()
+    return np.vstack([trail[: seen[-1] + 1], last + share * jump])
+
+
+def at_edge(points: Array, window: PixelMap, inset: float) -> tuple[Array, Array]:
+    """Dots brought back to the window's edge, and the way each went: zero for one that is inside."""
+    inside, points = window.holds(points), np.nan_to_num(points)
+    low = np.array([window.left, window.top])
+    high = low + np.array([window.width, window.height])
+    sides = np.sign(points - np.clip(points, low, high)) * ~inside[..., None]
+    margin = np.where(sides == 0, inset, 0)
+    tips = np.where(inside[..., None], points, np.clip(points, low + margin, high - margin))
+    return tips, sides / np.maximum(np.linalg.norm(sides, axis=-1, keepdims=True), 1)

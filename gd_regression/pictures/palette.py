@@ -36,7 +36,7 @@ class Palette:
 
     def indices(self, pixels: Packed) -> NDArray[np.uint8]:
         colours = pixels & 0xFFFFFF
-        indices = self._known[colours]
+        indices: NDArray[np.uint8] = self._known[colours]
         if not indices.all():
             new = np.unique(colours[indices == UNCHANGED])
             distances = (self._colours**2).sum(axis=1) - 2 * _unpacked(new).astype(np.float32) @ self._colours.T

@@ -14,10 +14,10 @@ from matplotlib.axes import Axes
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.theme import Theme
-from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.arrays import Array, Indices, Mask
 
-FAR = 1e12
-"""Pixels. Far enough that a line to there has the right direction, and near enough to compute with."""
+FAR = 1e9
+"""In widths of the window. Far enough that a line to there has the right direction, and near enough to compute with."""
 
 
 class Mark(NamedTuple):
@@ -75,13 +75,25 @@ class PixelMap:
     height: float
 
     def __call__(self, xy: Array) -> Array:
-        across, up = (np.clip(axis.share(xy[..., side]), -FAR, FAR) for side, axis in enumerate((self.x, self.y)))
-        return np.clip(pairs(self.left + across * self.width, self.top + (1 - up) * self.height), -FAR, FAR)
+        shares = np.clip(pairs(self.x.share(xy[..., 0]), 1 - self.y.share(xy[..., 1])), -FAR, FAR)
+        return np.asarray([self.left, self.top] + shares * [self.width, self.height])
+
+    def holds(self, points: Array) -> Mask:
+        """Which of these pixels lie in the window."""
+        half = np.array([self.width, self.height]) / 2
+        return np.asarray((np.abs(points - half - [self.left, self.top]) <= half + 0.5).all(axis=-1))
 
 
 def pairs(x: Array | float, y: Array | float) -> Array:
     """Points, with x and y along a new last axis."""
     return np.stack(np.broadcast_arrays(x, y), axis=-1)
+
+
+def kept_still(xy: Array, gone: Mask) -> Array:
+    """Points of shape (rows, points, 2), each held from the row at which it has gone for good. It would only flash."""
+    rows = np.arange(len(xy))[:, None]
+    since = np.where(gone, 0, rows + 1).max(axis=0)
+    return np.take_along_axis(xy, np.minimum(rows, since)[..., None], axis=0)
 
 
 def sticks(starts: Array, ends: Array) -> Array:

@@ -20,7 +20,6 @@ class Reel:
         self.scene, self.board = scene, scene.board()
         self._renderer = RendererAgg(*self.board.size, self.board.figure.dpi)  # type: ignore[no-untyped-call]
         self._canvas: Pixels = np.asarray(self._renderer.buffer_rgba())  # type: ignore[no-untyped-call]
-        self.board.corner.set_text("")
         with any_letters():
             self.board.figure.draw(self._renderer)
         self._backdrop = self._canvas.copy()
@@ -34,16 +33,12 @@ class Reel:
                 self._canvas[:] = ground
                 if self._painter.extend(max(frame - 1, 0), frame):
                     ground[:] = self._canvas
-                yield self._finished(frame)
+                self._painter.paint(frame)
+                yield self._canvas
                 advance(1)
 
     def last(self) -> Pixels:
         self._canvas[:] = self._backdrop
         self._painter.extend(0, -1)
-        return self._finished(-1).copy()
-
-    def _finished(self, frame: int) -> Pixels:
-        self._painter.paint(frame)
-        self.board.corner.set_text(self.scene.counter(frame))
-        self.board.corner.draw(self._renderer)
-        return self._canvas
+        self._painter.paint(-1)
+        return self._canvas.copy()

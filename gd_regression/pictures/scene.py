@@ -1,5 +1,6 @@
 """What an animation shows: its runs, its panels and its legend. Nothing here is drawn yet."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,14 @@ from gd_regression.pictures.data_panels import Guide, PredictedPanel, data_panel
 from gd_regression.pictures.landscape import Landscape
 from gd_regression.pictures.legend import Key
 from gd_regression.pictures.look import Look
-from gd_regression.pictures.loss_panels import BowlPanel, ContourPanel, ParabolaPanel, in_one_line
+from gd_regression.pictures.loss_panels import (
+    BowlPanel,
+    ContourPanel,
+    ParabolaPanel,
+    in_one_line,
+    optimum_key,
+    start_key,
+)
 from gd_regression.pictures.panel import Panel
 from gd_regression.pictures.scatter import held_out_key
 from gd_regression.pictures.step_panels import GapPanel, LossPanel, RatePanel
@@ -25,6 +33,13 @@ from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, listing
 
 MOST_RUNS = len(MARKERS)
+BY_STEP: dict[str, Callable[[list[Run]], Panel]] = {"gap": GapPanel, "loss": LossPanel, "rate": RatePanel}
+BY_PLACE: dict[str, Callable[[Landscape], Panel]] = {
+    "contours": ContourPanel,
+    "bowl": BowlPanel,
+    "parabola": ParabolaPanel,
+    "coefficients": CoefficientPanel,
+}
 
 
 class Scene:
@@ -54,16 +69,13 @@ class Scene:
         if name in ("fit", "predicted"):
             make = data_panel if name == "fit" else PredictedPanel
             return make(self.data, self.guides, self._starts, len(self.runs))
-        if name in ("gap", "loss", "rate"):
-            return {"gap": GapPanel, "loss": LossPanel, "rate": RatePanel}[name](self.runs)
         if name in ("contours", "bowl") and self.land.recipe.size == 1:
             raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
-        kinds = {"contours": ContourPanel, "bowl": BowlPanel, "parabola": ParabolaPanel}
-        return kinds.get(name, CoefficientPanel)(self.land)
+        return BY_STEP[name](self.runs) if name in BY_STEP else BY_PLACE[name](self.land)
 
     def board(self) -> Board:
         """The backdrop of the whole picture."""
-        return Board(list(self.panels.values()), self.look, self.heading, self.keys, self.counter(-1))
+        return Board(list(self.panels.values()), self.look, self.heading, self.keys, self.counter(-1), self.settings)
 
     @cached_property
     def guides(self) -> list[Guide]:
@@ -85,19 +97,15 @@ class Scene:
 
     @property
     def heading(self) -> str:
-        plans = [run.plan for run in self.runs]
-        traits = [
-            {str(plan.optimizer) for plan in plans} - {"gd"} if _alike(plan.optimizer for plan in plans) else set(),
-            {f"{plan.schedule} schedule" if not plan.steady else "" for plan in plans},
-            {f"batches of {plan.batches.size:,}" if plan.batches else "" for plan in plans},
-            {plan.problem.goal.formula for plan in plans},
-            {f"--scale {run.scale}" if run.scale != "none" else "" for run in self.runs},
-        ]
-        shared = [trait for each in traits if len(each) == 1 for trait in each if trait]
-        some = [f"{len(self.runs)} of {self.asked:,} runs"] * (len(self.runs) < self.asked)
         inputs = [self.data.recipe.inputs[place].name for place in self.data.recipe.used]
-        columns = listing(inputs) if len(inputs) < 4 else f"{len(inputs):,} columns"
-        return "  ·  ".join([f"{self.data.target} from {columns}", *some, *shared])
+        return f"Fitting {self.data.target} from {listing(inputs) if len(inputs) < 4 else f'{len(inputs):,} columns'}"
+
+    @property
+    def settings(self) -> str:
+        """What all the runs have in common. Their names say how they differ."""
+        first, *others = map(_settings, self.runs)
+        shared = [setting for setting in first if all(setting in other for other in others)]
+        return "  ·  ".join([f"{len(self.runs)} of {self.asked:,} runs"] * (len(self.runs) < self.asked) + shared)
 
     @property
     def keys(self) -> list[Key]:
@@ -108,6 +116,8 @@ class Scene:
             if sum(guide.name == "exact fit" for guide in self.guides) > 1:
                 styles["exact fit"] = exact_style(self.theme.ink)
             keys += [Key(name, "", style) for name, style in styles.items()]
+        if self.panels.keys() & {"contours", "bowl", "parabola"}:
+            keys += [start_key(self.theme), optimum_key(self.theme.ink)]
         if self.data.held_out and (fit or "predicted" in self.panels):
             keys.append(held_out_key(self.theme))
         return keys
@@ -126,8 +136,15 @@ class Scene:
         return {"color": pen.colour, "lw": 1.8, "marker": pen.marker, "ms": 7.5, "mec": self.theme.paper, "mew": 0.7}
 
 
-def _alike(parts: Any) -> bool:
-    return len(set(map(str, parts))) == 1
+def _settings(run: Run) -> list[str]:
+    plan = run.plan
+    return [
+        "gradient descent" if str(plan.optimizer) == "gd" else str(plan.optimizer),
+        *[f"--scale {run.scale}"] * (run.scale != "none"),
+        *[f"{plan.schedule} schedule"] * (not plan.steady),
+        *([f"batches of {plan.batches.size:,}"] if plan.batches else []),
+        f"loss {plan.problem.goal.formula}",
+    ]
 
 
 def _detail(run: Run) -> str:

@@ -45,7 +45,7 @@ class Space:
     def view(self, across: float, down: float, note: str) -> View:
         """The box as large as its labels allow."""
         widest = [max(map(len, self._ticks(side)[1]), default=0) * 0.62 * SMALL for side in range(3)]
-        left, right, below = max(widest[2] + 30, widest[1] + 8), widest[0] + 10, 30.0
+        left, right, below = max(widest[2] + 30, widest[1] + 12), widest[0] + 10, 24 + 0.45 * max(widest[:2])
         tall = down - below - 6
         wide = min(across - left - right, 1.35 * tall)
         tall = min(tall, 1.15 * wide)
@@ -71,7 +71,7 @@ class Space:
     def _label_edge(self, axes: Axes, theme: Theme, side: int) -> None:
         pixel = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())]) / axes.bbox.size * axes.figure.dpi / 100
         start, along = PROJECTION[1] * (side == 2), PROJECTION[side]
-        shift, align = [((3, -11), "left"), ((-3, -11), "right"), ((-6, 0), "right")][side]
+        shift, align = [((6, -11), "left"), ((-6, -11), "right"), ((-6, 0), "right")][side]
         places, labels = self._ticks(side)
         for share, label in zip(self._share(side, np.array(places)), labels, strict=True):
             x, y = start + share * along + pixel * shift
@@ -81,7 +81,7 @@ class Space:
         length, widest = float(np.hypot(*run)), max((width(label, SMALL) for label in labels), default=0)
         outward = np.array([run[1], -run[0]]) / length * (-1 if side == 2 else 1)
         distance = widest + 17 if side == 2 else 28 + widest * abs(outward[0])
-        name = fitted((self.x, self.y, self.z)[side].label, length, LABEL)
+        name = fitted((self.x, self.y, self.z)[side].label, length * (1 if side == 2 else 0.75), LABEL)
         x, y = start + along / 2 + pixel * outward * distance
         angle = np.degrees(np.arctan2(run[1], run[0]))
         style = lettering(name, LABEL, theme.ink)
@@ -93,4 +93,4 @@ class Space:
 
     def _ticks(self, side: int) -> tuple[list[float], list[str]]:
         axis = (self.x, self.y, self.z)[side]
-        return axis.ticks((1.4, 1.1, 1.3)[side] * EDGE_LENGTH, upright=side == 2)
+        return axis.ticks((1.4, 1.1, 1.7)[side] * EDGE_LENGTH, upright=side == 2)

@@ -32,7 +32,7 @@ class StepPanel(Panel):
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         for level in self.levels:
-            axes.plot([self.x.low, self.x.high], [level, level], **exact_style(theme.muted) | {"linewidth": 0.9})
+            axes.plot([self.x.low, self.x.high], [level, level], **exact_style(theme.muted, 0.9))
 
     def trail(self, run: Run) -> Array:
         return pairs(run.recorded.astype(float), self.values(run))
@@ -52,6 +52,8 @@ class GapPanel(StepPanel):
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
         held, tolerance = self._held(runs, 1e3), runs[0].plan.tolerance
+        # Far below the tolerance there is only rounding to see.
+        held = [np.maximum(each, min(tolerance / 1e3, each[0])) for each in held]
         # A tolerance that no run comes near would only squash the curves.
         if 0 < tolerance > min(each.min() for each in held) / 1e3:
             self.levels, self.note = [tolerance], f"converged below the dashed line, {number(tolerance)}"

@@ -9,8 +9,10 @@ from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
-from matplotlib.ft2font import FT2Font
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 
 from gd_regression.support.display import plain
 
@@ -53,6 +55,14 @@ def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
     return shown
 
 
+def outline(text: str, size: float) -> Path:
+    """A few plain letters as one shape that ends at (0, 0): ten times quicker to draw than text, for a counter."""
+    ends = size * np.cumsum([_own_width(letter) for letter in text[::-1]])
+    shapes = [(_letter(letter), end) for letter, end in zip(text[::-1], ends, strict=True) if letter != " "]
+    corners = [size * np.asarray(shape.vertices) - (end, 0) for shape, end in shapes]
+    return Path(np.vstack(corners), np.hstack([np.asarray(shape.codes) for shape, _ in shapes]))
+
+
 @contextmanager
 def any_letters() -> Iterator[None]:
     """A letter that no installed font has is drawn as a box, which says as much as matplotlib's warning would."""
@@ -64,15 +74,20 @@ def any_letters() -> Iterator[None]:
 @lru_cache(4096)
 def _own_width(letter: str, bold: bool = False) -> float:
     """As a share of the font size; 0 for a letter that the usual font lacks."""
-    font = _font(bold)
+    font = get_font(findfont(_properties(bold)))
     if not font.get_char_index(ord(letter)):
         return 0.0
     font.set_size(100, 72)
     return max(font.load_char(ord(letter)).linearHoriAdvance / 65536 / 100, 1e-9)
 
 
-def _font(bold: bool) -> FT2Font:
-    return get_font(findfont(FontProperties(family=[FAMILY], style="normal", weight="bold" if bold else "normal")))
+@cache
+def _letter(letter: str) -> Path:
+    return TextPath((0, 0), letter, size=1, prop=_properties(bold=False))
+
+
+def _properties(bold: bool) -> FontProperties:
+    return FontProperties(family=[FAMILY], style="normal", weight="bold" if bold else "normal")
 
 
 @cache

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from pictures.picture_checks import decoded, faults, wording
+from scipy import stats
+
+import gd_regression as gd
+from gd_regression.data.model import model_of
+from gd_regression.pictures.figures import save_figure
+from gd_regression.pictures.fit import fit_figure, line_figure
+from gd_regression.pictures.look import Look
+
+
+def drawn(axes, label):
+    (artist,) = [artist for artist in axes.get_children() if artist.get_label() == label]
+    return artist
+
+
+def test_the_band_is_the_textbook_one():
+    data = gd.load()
+    x, y = data.x[:, 0], data.y
+    line = np.polyfit(x, y, 1)
+    at, edge = drawn(fit_figure(gd.least_squares(data), data).axes[0], "band").get_paths()[0].vertices.T
+    noise = np.sqrt(np.sum((np.polyval(line, x) - y) ** 2) / 8)
+    margins = stats.t.ppf(0.975, 8) * noise * np.sqrt(1 / 10 + (at - x.mean()) ** 2 / (10 * x.var()))
+    assert np.abs(edge - np.polyval(line, at)) == pytest.approx(margins)
+
+
+def test_held_out_points_are_set_apart_and_have_their_own_residuals():
+    data = gd.load("noisy-line", test_size=0.25)
+    line, x, y = np.polyfit(data.x[:, 0], data.y, 1), data.held_out.values[0], data.held_out.y
+    fit, residuals = fit_figure(gd.least_squares(data), data).axes
+    assert len(drawn(fit, "data").get_xdata()) == 45
+    assert drawn(fit, "held out").get_xydata() == pytest.approx(np.column_stack([x, y]))
+    fitted = np.polyval(line, x)
+    assert drawn(residuals, "held out").get_xydata() == pytest.approx(np.column_stack([fitted, y - fitted]))
+
+
+def test_another_fit_has_least_squares_beside_it_and_no_band():
+    data = gd.load("outliers")
+    figure = fit_figure(model_of(data.recipe, "y", np.array([2, 1.5])), data)
+    lines = [np.polyfit(*drawn(figure.axes[0], name).get_xydata().T, 1) for name in ("fit", "least squares")]
+    assert lines[0] == pytest.approx([1.5, 2])
+    assert lines[1] == pytest.approx(np.polyfit(data.x[:, 0], data.y, 1))
+    assert not figure.axes[0].collections
+
+
+def test_the_users_line_has_its_residuals_intercept_and_sse():
+    data = gd.load("five-points")
+    figure = line_figure(gd.least_squares(data), model_of(data.recipe, "y", np.array([3, 0.3])), data)
+    own, best = figure.axes
+    assert {"Your line: SSE 3.35", "Best line: SSE 2.4", "intercept a = 3", "intercept a = 2.2"} <= set(wording(figure))
+    assert drawn(own, "residuals").get_segments()[0] == pytest.approx(np.array([(1, 2), (1, 3.3)]))
+    assert drawn(own, "intercept").get_xydata().tolist() == [[0, 3]]
+    assert own.get_xlim()[0] < 0
+    assert (own.get_xlim(), own.get_ylim()) == (best.get_xlim(), best.get_ylim())
+
+
+CASES = {
+    "curve": lambda: gd.load("inverse-cube"),
+    "plane": lambda: gd.load("plane", test_size=0.2),
+    "many": lambda: gd.load("houses"),
+    "category": lambda: gd.load("houses", x="Location"),
+    "origin": lambda: gd.load(intercept=False),
+    "two rows": lambda: gd.Dataset([1, 2], [3, 5]),
+    "constant": lambda: gd.Dataset([2001, 2002, 2003], [7, 7, 7]),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_no_label_overlaps(case):
+    data = CASES[case]()
+    best = gd.least_squares(data)
+    assert faults(fit_figure(best, data, Look(theme="dark"))) == []
+    assert faults(line_figure(best, model_of(best.recipe, best.target, 0.8 * best.raw), data)) == []
+
+
+def test_a_figure_is_saved_at_the_size_asked(tmp_path):
+    data = gd.load()
+    figure = fit_figure(gd.least_squares(data), data, Look(size="1001x477"))
+    assert decoded(save_figure(figure, tmp_path / "new" / "fit.png"))[0][0].shape == (477, 1001, 3)
+    with pytest.raises(gd.InputError, match=r"\.png, \.svg, \.pdf"):
+        save_figure(figure, tmp_path / "fit.gif")
