@@ -68,7 +68,8 @@ def _is_note(row: Row, layout: Layout, after_gap: bool) -> bool:
     if any(map(is_value, row.cells)):
         return first.lower().startswith(("source:", "note:")) or (bool(NOTE.fullmatch(first)) and after_gap)
     if len(row.filled) > 1 and len(row.cells) == layout.width:
-        return after_gap or bool(NOTE.fullmatch(first)) or first.endswith(":")
+        gaps = any(sort_of(cell) == "missing" for cell in row.filled)
+        return (after_gap and not gaps) or bool(NOTE.fullmatch(first)) or first.endswith(":")
     misplaced = layout.width > 1 and first == row.cells[0] and layout.sorts[0] != "text"
     return after_gap or misplaced or len(row.cells) != layout.width or len(first.split()) > 2 or ":" in first
 

@@ -185,13 +185,16 @@ def _looks_like_units(cells: Sequence[str]) -> bool:
 def _heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) -> Row | None:
     """Of the rows above the data, the one that names the most columns.
 
-    Among equals the first wins, so that a mistyped row of data is never taken for it; but an empty line starts afresh.
+    Among equals the first wins, so that a mistyped row of data is never taken for it. After an empty line or
+    a detail of the export, the search starts afresh.
     """
     best, most = None, 0
     for at, row in enumerate(above):
         count = _count_names(row, sorts, aligned, last=at == len(above) - 1)
-        afresh = at > 0 and row.line > above[at - 1].line + 1
-        units = _is_units(row, sorts) and _looks_like_units(row.filled) and not any(" " in cell for cell in row.cells)
+        afresh = at > 0 and (row.line > above[at - 1].line + 1 or _is_detail(above[at - 1], sorts))
+        units = (
+            _is_units(row, sorts) and _looks_like_units(row.filled) and not re.search(r"\w{3} ", "|".join(row.cells))
+        )
         if best is not None and units and not afresh and count <= most + 1:
             continue
         if count > most or (count == most > 0 and (afresh or aligned) and _is_wordy(row, sorts)):
@@ -215,6 +218,12 @@ def _count_names(row: Row, sorts: Sequence[Sort], aligned: bool, last: bool) -> 
     names = {cells[position] for position in named if position < len(cells)} - {""}
     short = last and 1 < len(row.filled) <= len(cells) < len(sorts)
     return 1 + sum(not is_value(name) for name in names) if short or 2 * len(names) >= len(named) else 0
+
+
+def _is_detail(row: Row, sorts: Sequence[Sort]) -> bool:
+    """Whether this is a line such as "Units: Celsius" or "Latitude,52.1", which is neither header nor data."""
+    first, *rest = row.filled
+    return _is_word(first) and (len(row.cells) < len(sorts) or (sorts[0] != "text" and all(map(is_value, rest))))
 
 
 def _is_wordy(row: Row, sorts: Sequence[Sort]) -> bool:

@@ -131,7 +131,7 @@ def _is_crammed(cell: str) -> bool:
 
 def _is_padded(rows: Sequence[list[str]]) -> bool:
     """Whether tabs were doubled to line columns up, so that rows agree in width only without their empty cells."""
-    spans = [Row(0, cells) for cells in rows if any(map(is_value, cells[:30]))]
+    spans = [Row(0, cells) for cells in rows if len(cells) > 1]
     if len({len(row.cells) for row in spans}) == 1:
         return False
     return len({row.extent for row in spans}) > 1 and len({len(row.filled) for row in spans}) == 1
