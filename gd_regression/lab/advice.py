@@ -154,7 +154,7 @@ class Adviser:
 
     def _jumping(self) -> str:
         lower = self.rates.number("good") if self.plan.exact else rounded(self.lr / 3, 2)
-        shrinking = not self.plan.exact and self.signs.approaching[0]
+        shrinking = not self.plan.exact and self.signs.approaching[0] and not self.signs.chattering[0]
         return (
             f"Still jumping across the minimum{', ever less,' * bool(shrinking)} at a gap of {self.gap}: "
             f"{'raise --steps, ' * bool(shrinking)}try {retyped(lower, self.plan)}, or {self._decay}."

@@ -101,7 +101,8 @@ def _names(requests: Sequence[Request], settled: Sequence[Rates]) -> list[str]:
         [f"batch {plan.batches.size}" if plan.batches else "full batch" for plan in plans],
         [f"scale {plan.problem.scale}" for plan in plans],
     ]
-    telling = [trait for trait in traits if len(set(trait)) > 1]
+    unnamed = [place for place, request in enumerate(requests) if not request.name]
+    telling = [trait for trait in traits if len({trait[place] for place in unnamed}) > 1]
     names = []
     for place, request in enumerate(requests):
         if isinstance(request.name, list):

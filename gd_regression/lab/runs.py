@@ -16,7 +16,7 @@ from gd_regression.lab.rates import Rates
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause, Verdict, causes
 from gd_regression.support.arrays import Array, Indices
-from gd_regression.support.display import Block, Facts, Grid, Shown, number
+from gd_regression.support.display import WIDTH, Block, Facts, Grid, Shown, number
 from gd_regression.support.errors import InputError, suggestion
 
 MOST_SHOWN = 40
@@ -234,16 +234,21 @@ def _comparison(runs: Runs) -> list[Block]:
         columns["--scale"] = [run.scale for run in runs]
     if len({run.steps for run in runs}) > 1:
         columns["steps"] = [f"{run.steps:,}" for run in runs]
-    is_line = all(len(run.features) == 1 for run in runs)
-    if is_line:
-        if runs.data.recipe.intercept:
-            columns["intercept a"] = [_short(run.intercept) for run in runs]
-        columns["slope b"] = [_short(run.coefficients[0]) for run in runs]
-    columns["loss"] = [_short(run.loss) for run in runs]
-    columns["gap"] = [number(run.gap, 2) for run in runs]
-    columns["verdict"] = [run.verdict for run in runs]
-    table = Grid(list(columns), list(zip(*columns.values(), strict=True)))
-    return [table] if is_line else [table, coefficient_grid({run.name: run.model for run in runs})]
+    ends = {
+        "loss": [_short(run.loss) for run in runs],
+        "gap": [number(run.gap, 2) for run in runs],
+        "verdict": [str(run.verdict) for run in runs],
+    }
+    if all(len(run.features) == 1 for run in runs):
+        line = {"intercept a": [_short(run.intercept) for run in runs]} if runs.data.recipe.intercept else {}
+        whole = columns | line | {"slope b": [_short(run.coefficients[0]) for run in runs]} | ends
+        if sum(2 + max(map(len, [name, *cells])) for name, cells in whole.items()) - 2 <= WIDTH:
+            return [_grid(whole)]
+    return [_grid(columns | ends), coefficient_grid({run.name: run.model for run in runs})]
+
+
+def _grid(columns: dict[str, list[str]]) -> Grid:
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def coefficient_grid(models: dict[str, Model], digits: int = 6) -> Grid:

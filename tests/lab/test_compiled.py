@@ -1,0 +1,90 @@
+"""The compiled driver runs the very same parts, to the same numbers."""
+
+import math
+from itertools import cycle
+
+import numpy as np
+import pytest
+
+import gd_regression as gd
+from gd_regression.lab import compiled, trace
+
+
+def built_in(family):
+    return [name for name, part in family.choices().items() if part.is_built_in()]
+
+
+# Each compilation takes over a second, so one run tries an optimizer, a schedule and a loss at once.
+TRIPLES = list(zip(built_in(gd.Optimizer), cycle(built_in(gd.Schedule)), cycle(built_in(gd.Loss)), strict=False))
+
+
+@pytest.fixture
+def only_compiled(monkeypatch):
+    """Descend on both drivers, and fail if the compiled one falls back on NumPy."""
+    pytest.importorskip("numba")
+
+    def both(data, **options):
+        expected = gd.descend(data, driver="numpy", **options)
+        monkeypatch.setattr(trace, "_record", lambda *_: pytest.fail("it did not compile"))
+        found = gd.descend(data, driver="numba", **options)
+        monkeypatch.undo()
+        for ours, theirs in zip(found, expected, strict=True):
+            np.testing.assert_allclose(ours.path, theirs.path, rtol=1e-9, atol=1e-12)
+            np.testing.assert_allclose(ours.rates, theirs.rates, rtol=1e-12, atol=1e-18)
+        return found
+
+    return both
+
+
+def test_the_triples_cover_every_part():
+    for family, used in zip((gd.Optimizer, gd.Schedule, gd.Loss), zip(*TRIPLES, strict=True), strict=True):
+        assert set(used) == set(built_in(family))
+
+
+@pytest.mark.parametrize(("optimizer", "schedule", "loss"), TRIPLES)
+def test_every_part_compiles_and_agrees(optimizer, schedule, loss, only_compiled):
+    options = {"optimizer": optimizer, "schedule": f"{schedule}:warmup=4", "loss": loss, "lr": [0.0003, 0.001]}
+    only_compiled(gd.load("plane"), steps=90, **options)
+    only_compiled(gd.load("plane"), steps=90, batch_size=7, ridge=0.2, **options)
+
+
+def test_a_plateau_is_decided_per_run(only_compiled):
+    runs = only_compiled(gd.load(), lr=[0.001, 0.05], steps=80, schedule="plateau:patience=3")
+    assert [run.rates[-1] < run.lr for run in runs] == [False, True]
+
+
+@pytest.mark.parametrize("batch_size", [None, 1, 9])
+@pytest.mark.parametrize("work", [300, 7000])
+def test_pausing_changes_nothing(batch_size, work, only_compiled):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compiled, "WORK_BETWEEN_PAUSES", work)
+        only_compiled(gd.load("plane"), lr=0.01, steps=2500, batch_size=batch_size)
+
+
+def test_a_rule_that_does_not_compile_runs_on_numpy():
+    pytest.importorskip("numba")
+
+    class Fussy(gd.Optimizer):
+        name = ""
+        elementwise = True
+
+        def direction(self, gradient, params, state, step):
+            return self.helper(gradient), state
+
+        def helper(self, gradient):
+            return gradient / math.fsum([1, 1])
+
+    (run,) = gd.descend(gd.load(), 0.02, steps=20, optimizer=Fussy(), driver="numba")
+    np.testing.assert_allclose(run.path, gd.descend(gd.load(), 0.01, steps=20)[0].path)
+
+
+def test_it_is_chosen_by_itself_only_when_installed_and_worth_it(monkeypatch):
+    def plan(steps):
+        return gd.curvature(gd.load(), batch_size=1, steps=steps).rates.plan
+
+    monkeypatch.setattr(compiled, "find_spec", lambda _: object())
+    assert [compiled.wants_compiling(plan(steps), 1) for steps in (10_000, 500_000)] == [False, True]
+    monkeypatch.setattr(compiled, "find_spec", lambda _: None)
+    assert not compiled.wants_compiling(plan(500_000), 1)
+    with pytest.raises(gd.InputError, match="pip install numba"):
+        gd.descend(gd.load(), 0.01, driver="numba")

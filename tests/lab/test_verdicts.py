@@ -1,0 +1,109 @@
+"""Each verdict names the right remedy."""
+
+import re
+
+import numpy as np
+import pytest
+
+import gd_regression as gd
+
+
+class Plain(gd.Optimizer):
+    """Plain descent that states no limit, so that its verdicts must come from its record."""
+
+    name = ""
+    elementwise = True
+
+    def direction(self, gradient, params, state, step):
+        return gradient, state
+
+
+CASES = [
+    ("ten-points", {"lr": 1e-12, "steps": 100}, "slow", "--lr 0.0154"),
+    ("ten-points", {"lr": "99.99%", "steps": 1500, "scale": "none"}, "oscillating", "--lr 0.0154"),
+    ("ten-points", {"lr": "100%", "steps": 100, "scale": "none"}, "oscillating", "--schedule"),
+    ("ten-points", {"lr": 10.0, "steps": 2000}, "diverged", "limit 0.03423"),
+    ("ten-points", {"lr": 0.01, "steps": 40, "optimizer": "momentum"}, "oscillating", "beta"),
+    ("ten-points", {"lr": 1e-4, "steps": 40, "optimizer": "momentum"}, "slow", "more steps"),
+    ("ten-points", {"lr": 0.0154, "steps": 9000, "tolerance": 1e-20}, "stalled", "Rounding"),
+    ("ten-points", {"lr": 0.001, "optimizer": "adam"}, "slow", "rate"),
+    ("ten-points", {"lr": 0.01, "optimizer": "rmsprop", "steps": 3000}, "oscillating", "--schedule"),
+    ("ten-points", {"lr": 1e6, "optimizer": "lion"}, "oscillating", "--lr"),
+    ("ten-points", {"lr": 0.1, "optimizer": "adamw", "steps": 2000}, "stalled", "weight_decay"),
+    ("ten-points", {"lr": 0.1, "loss": "mae", "steps": 3000}, "oscillating", "--schedule"),
+    ("ten-points", {"lr": 1e3, "loss": "huber"}, "oscillating", "--lr"),
+    ("ten-points", {"lr": 0.005, "batch_size": 2, "epochs": 1000}, "stalled", "Batch noise"),
+    ("ten-points", {"lr": 1e-5, "batch_size": 2, "epochs": 200}, "slow", "more steps"),
+    ("ten-points", {"lr": 0.05, "batch_size": 2, "epochs": 50}, "diverged", "measured limit"),
+    ("ten-points", {"lr": 0.01, "schedule": "exponential:gamma=0.9"}, "stalled", "spent"),
+    ("ten-points", {"lr": 0.06, "schedule": "cyclic:period=40", "steps": 425}, "slow", "more steps"),
+    ("ten-points", {"lr": 0.01, "schedule": "restarts:period=100", "steps": 400}, "slow", "more steps"),
+    ("ten-points", {"lr": 0.05, "schedule": "cosine", "steps": 300}, "diverged", "blew up"),
+    ("houses", {"lr": 1e-8, "steps": 500}, "slow", "--scale standard"),
+    ("houses", {"lr": 0.01, "steps": 500}, "diverged", "--scale standard"),
+    ("houses", {"lr": 1e-8, "batch_size": 8}, "slow", "--scale standard"),
+    ("houses", {"lr": 0.1, "optimizer": "adam", "scale": "standard"}, "slow", "Price's scale"),
+    ("houses", {"lr": 0.1, "loss": "huber", "scale": "standard"}, "slow", "delta of 1"),
+]
+
+
+@pytest.mark.parametrize(("name", "options", "verdict", "words"), CASES)
+def test_verdict_and_advice(name, options, verdict, words):
+    (run,) = gd.descend(gd.load(name), **options)
+    assert run.verdict == verdict
+    assert words in run.advice
+
+
+def test_just_over_the_limit_is_diverged_even_below_the_starting_gap():
+    for optimizer in ("gd", Plain()):
+        lr = 1.001 * gd.curvature(gd.load()).limit
+        (run,) = gd.descend(gd.load(), lr, steps=200, start="6,0.45", optimizer=optimizer)
+        assert run.gap < run.gaps[0]
+        assert run.verdict == "diverged"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_record_alone_reaches_theorys_verdicts(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(1, 1, (30, 2))
+    data = gd.Dataset(x, x @ random.normal(size=2) + random.normal(2, 1, 30))
+    rates = gd.curvature(data).limit * np.array([1e-6, 0.003, 0.5, 0.9999, 1.0005, 1.2, 50])
+    measured, known = (gd.descend(data, rates, steps=1000, optimizer=each) for each in (Plain(), "gd"))
+    assert [run.verdict for run in measured] == [run.verdict for run in known]
+    assert {run.verdict for run in known} == {"slow", "converged", "oscillating", "diverged"}
+
+
+def test_stable_momentum_is_never_called_diverged():
+    limit = gd.curvature(gd.load(), optimizer="momentum").limit
+    for steps in range(1, 40, 3):
+        for schedule in ("constant", "linear:end=0.9"):
+            runs = gd.descend(gd.load(), [0.3 * limit, 0.99 * limit], steps=steps, optimizer="momentum", schedule=schedule)
+            assert "diverged" not in [run.verdict for run in runs]
+
+
+def test_following_the_advice_works():
+    data = gd.load("houses")
+    for lr in (1e-8, 0.01):
+        rate, scale = re.search(r"--lr (\S+) --scale (\w+)", gd.descend(data, lr, steps=100)[0].advice).groups()
+        assert gd.descend(data, float(rate), scale=scale)[0].verdict == "converged"
+    (slow,) = gd.descend(gd.load(), 0.012, steps=900)
+    more = int(re.search(r"about ([\d,]+) more", slow.advice)[1].replace(",", ""))
+    assert gd.descend(gd.load(), 0.012, steps=900 + more)[0].verdict == "converged"
+    assert gd.descend(gd.load(), 0.012, steps=899 + more)[0].verdict == "slow"
+
+
+def test_right_predictions_with_wrong_coefficients_are_pointed_out():
+    random = np.random.default_rng(0)
+    x = random.normal(size=50)
+    twin = x + 1e-7 * random.normal(size=50)
+    (run,) = gd.descend(gd.Dataset(np.column_stack([x, twin]), 3 * x - twin), 0.2, steps=200)
+    assert run.verdict == "converged"
+    assert abs(run.coefficients[0] - 3) > 1
+    assert "collinear" in run.advice
+
+
+def test_any_of_many_minima_counts_as_arriving():
+    data = gd.Dataset([0, 0, 1, 1], [0, 2, 1, 5])  # any line between the two pairs has the least absolute loss
+    for start in ("0.5,1", "1.5,3"):
+        assert gd.descend(data, 0.01, steps=5, loss="mae", start=start)[0].verdict == "converged"
+    assert gd.descend(data, 1e-4, steps=5, loss="mae", start="3,0")[0].verdict == "slow"

@@ -1,0 +1,100 @@
+"""Features crossed at random: each combination gives a right result or a clear refusal.
+
+Every `converged` is checked against a minimum found here, from the raw rows, with nothing from the package.
+"""
+
+import json
+import os
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog, minimize
+
+import gd_regression as gd
+from gd_regression.cli.main import main
+
+COSTS = {
+    "mse": lambda r: np.mean(r**2),
+    "half-mse": lambda r: np.mean(r**2) / 2,
+    "sse": lambda r: np.sum(r**2),
+    "mae": lambda r: np.mean(np.abs(r)),
+    "huber": lambda r: np.mean(np.where(np.abs(r) < 1, r**2 / 2, np.abs(r) - 0.5)),
+    "log-cosh": lambda r: np.mean(np.logaddexp(r, -r) - np.log(2)),
+    "quantile": lambda r: np.mean(np.abs(r)) / 2,
+}
+VERDICTS = {"converged", "slow", "oscillating", "stalled", "diverged"}
+
+
+def combination(seed):
+    random = np.random.default_rng(seed)
+
+    def pick(*choices):
+        return choices[random.integers(len(choices))]
+
+    def part(family, usual):
+        return pick(usual, pick(*(name for name, each in family.choices().items() if each.is_built_in())))
+
+    command = pick("run", "run", "fit", "fit", "sweep", "animate")
+    options = {
+        "optimizer": part(gd.Optimizer, None),
+        "schedule": part(gd.Schedule, None),
+        "loss": part(gd.Loss, "mse"),
+        "batch-size": pick(None, None, 1, 4, 1000),
+        "scale": pick(None, "none", "standard", "whiten"),
+        "degree": pick(1, 1, 2, 3),
+        "ridge": pick(0, 0, 0, 0.05),
+        "start": pick(None, None, "random", "endpoints"),
+        "steps": pick(None, 1, 7, 300),
+        "lr": None if command == "sweep" else pick(None, None, 0.01, 1e4, "90%", "zigzag"),
+        "count": 24 if command == "sweep" else None,
+    }
+    return command, pick("five-points", "ten-points", "outliers", "plane", "houses"), options, pick(True, True, False)
+
+
+def least_loss(design, y, loss, objective, ridge):
+    """Exact for squared and absolute loss; otherwise the best that a general minimiser finds."""
+    sizes = np.linalg.norm(design, axis=0)
+    if loss in ("mae", "quantile") and not ridge:
+        dual = linprog(-y, A_eq=(design / sizes).T, b_eq=0 * sizes, bounds=(-1, 1))
+        return -dual.fun / len(y) / (2 if loss == "quantile" else 1)
+    squares = np.linalg.lstsq(design / sizes, y)[0] / sizes
+    if loss in ("mse", "half-mse", "sse") and not ridge:
+        return objective(squares)
+    return minimize(lambda shift: objective(squares + shift * np.linalg.norm(y) / sizes), 0 * sizes).fun
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CROSSINGS", 90))))
+def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
+    command, source, options, intercept = combination(seed)
+    arguments = [command, source, "--json", *(f"--{key}={value}" for key, value in options.items() if value is not None)]
+    arguments += [] if intercept else ["--no-intercept"]
+    arguments += ["-o", "a.gif", "--frames=3", "--size=900x400"] if command == "animate" else ["--no-pictures"]
+    monkeypatch.chdir(tmp_path)
+    status = main(arguments)
+    out, err = capsys.readouterr()
+
+    if status == 2:
+        assert err.startswith("Error: ")
+        assert err.count("\n") == 1
+        assert any(cause in err for cause in ("endpoints", "90%", "5 rows")), arguments
+        assert not out
+        return
+    result = json.loads(out, parse_constant=pytest.fail)
+    assert status == (command == "fit" and result["runs"][0]["verdict"] == "diverged")
+
+    data = gd.load(source, degree=options["degree"])
+    columns = dict(zip(data.features, data.x.T, strict=True))
+    design = np.column_stack([np.ones(len(data))] * intercept + [columns[name] for name in result["data"]["features"]])
+
+    def objective(params):
+        return COSTS[options["loss"]](design @ params - data.y) + options["ridge"] * np.sum(params[intercept:] ** 2)
+
+    for run in result["runs"]:
+        params = np.array([run["intercept"]] * intercept + list(run["coefficients"].values()))
+        assert run["verdict"] in VERDICTS
+        assert "nan" not in run["advice"].split()
+        assert "–" not in run["advice"]
+        assert run["loss"] == pytest.approx(objective(params), rel=1e-7), arguments
+        if run["verdict"] == "converged":
+            least = least_loss(design, data.y, options["loss"], objective, options["ridge"])
+            assert run["loss"] - least <= 2e-6 * COSTS[options["loss"]](data.y - data.y.mean()), arguments

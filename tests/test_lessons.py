@@ -1,0 +1,66 @@
+"""Each lesson's finding is true."""
+
+from pathlib import Path
+
+import numpy as np
+
+import gd_regression as gd
+
+CONFIGS = Path(__file__).parents[1] / "configs"
+
+
+def lesson(name):
+    return gd.run(CONFIGS / f"{name}.toml").runs
+
+
+def test_every_lesson_has_a_test_and_a_finding():
+    for path in CONFIGS.glob("*.toml"):
+        assert f"test_{path.stem}" in globals()
+        assert "# Finding:" in path.read_text(encoding="utf-8")
+
+
+def test_learning_rates():
+    runs = lesson("learning_rates")
+    assert [run.verdict for run in runs] == ["slow", "converged", "diverged"]
+    assert round(runs["overshoot"].lr / gd.curvature(runs.data).limit, 2) == 1.03
+
+
+def test_four_regimes():
+    runs = lesson("four_regimes")
+    assert [run.verdict for run in runs] == ["slow", "converged", "converged", "diverged"]
+    assert 0.45 < runs["zigzag"].arrived_at / runs["good"].arrived_at < 0.55
+    slopes = np.diff(runs["zigzag"].path[:8, 1])
+    assert (slopes[1:] * slopes[:-1] < 0).all()
+
+
+def test_optimizers():
+    runs = lesson("optimizers")
+    assert all(runs[name].arrived_at < runs["gd"].arrived_at / 3 for name in ("momentum", "nesterov", "adam"))
+    assert runs["lion"].verdict == "oscillating"
+
+
+def test_schedules():
+    constant, *scheduled = lesson("schedules")
+    assert constant.verdict == "diverged"
+    assert all(run.verdict == "converged" and run.gaps.max() > run.gaps[0] for run in scheduled)
+
+
+def test_batch_sizes():
+    runs = lesson("batch_sizes")
+    assert [run.verdict for run in runs] == ["converged", "stalled", "stalled", "stalled"]
+    late = {run.name: np.median(run.gaps[-100:]) for run in runs}
+    assert late["1 row, cosine"] < late["16 rows"] < late["1 row"]
+
+
+def test_feature_scaling():
+    raw, standardised = lesson("feature_scaling")
+    assert raw.losses[-1] > 0.9999 * raw.losses[10]
+    assert 2e8 < raw.predicted_steps < 1e9
+    assert standardised.arrived_at < 10
+
+
+def test_robust_losses():
+    squared, *robust = runs = lesson("robust_losses")
+    assert {run.verdict for run in runs} == {"converged"}
+    assert round(squared.coefficients[0], 2) == 0.77
+    assert all(abs(run.coefficients[0] - 1.5) < 0.1 for run in robust)
