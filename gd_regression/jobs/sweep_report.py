@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gd_regression.lab.curvature import Curvature
-from gd_regression.lab.sweep import Sweep
+from gd_regression.lab.sweep import MARGIN, Sweep
 from gd_regression.lab.sweep_map import RateMap
 from gd_regression.lab.sweep_ramp import RAMP_STEPS, RangeTest
 from gd_regression.lab.sweep_scan import Band
@@ -171,4 +171,6 @@ def _margin(sweep: Sweep) -> str:
     if (fewest := sweep.arrivals[sweep.best]) < 0.95 * run.arrived_at:
         best = number(sweep.rates[sweep.best], 3)
         text += f" The best one tried, {best}, takes {counted(int(fewest), 'step')}, but leaves less margin."
+    if sweep.working and sweep.working[1] < MARGIN * sweep.working[0] and sweep.request.rates == ("good",):
+        text += " Only a narrow range of rates arrives in these steps, so the margin is thin."
     return text

@@ -81,7 +81,9 @@ class Sweep:
         # Each round narrows the bracket eightfold. Batch noise blurs the edge, so there it is worth fewer rounds.
         narrowing = np.diff(np.log(self.rates)).max() / (1e-2 if self.plan.batches else 1e-4)
         rounds = int(np.ceil(np.log(max(narrowing, 2)) / np.log(8)))
-        seeds = zip(self.plans, self.scan.growing, strict=True)
+        # A schedule can rescue a stray rate far beyond the first that diverges, and that should not move the limit.
+        past = np.logical_or.accumulate(self.scan.codes == DIVERGED, axis=1)
+        seeds = zip(self.plans, self.scan.growing if self.plan.steady else past, strict=True)
         limits = [limit for plan, growing in seeds if (limit := measured_limit(plan, self.rates, growing, rounds))]
         return float(np.median(limits)) if 2 * len(limits) >= len(self.plans) else None
 

@@ -50,7 +50,8 @@ class Vary:
         return self.key if self.key in OWN_KEYS else next(parts, None)
 
     def size(self, request: Request) -> int:
-        return self.count or (OPTIMIZER_VALUES if self.owner(request) == "optimizer" else OTHER_VALUES)
+        owner = self.owner(request)
+        return 0 if owner is None else self.count or (OPTIMIZER_VALUES if owner == "optimizer" else OTHER_VALUES)
 
     @property
     def label(self) -> str:
@@ -64,12 +65,17 @@ class Vary:
         for end in (self.low, self.high):
             self.applied(request, end)
         values = (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, self.size(request))
-        values[1:-1] = [rounded(value, _digits(values)) for value in values[1:-1]]
+        digits = _digits(values)
+        values[1:-1] = [rounded(value, digits) for value in values[1:-1]]
         try:
             self.applied(request, self.low + min(0.5, (self.high - self.low) / 2))
         except InputError:  # both ends were taken, so it is the fraction that was refused
             return np.unique(values.round())
         return values
+
+    def requests(self, request: Request) -> list[Request]:
+        """The request at each value; none if it has no such setting."""
+        return [self.applied(request, float(value)) for value in self.values(request)] if self.owner(request) else []
 
     def applied(self, request: Request, value: float) -> Request:
         owner = self.owner(request)

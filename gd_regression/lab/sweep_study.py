@@ -26,6 +26,7 @@ USUAL_RESIDUALS = 1_000_000_000
 """Where a step goes through many rows, the default count shrinks to stay near this much work."""
 MAX_RESIDUALS = 200_000_000_000
 MAX_PASSES = 1_000
+MAX_DECADES = 100
 RATE_RANGE = Range(1e-250, 1e250)
 
 
@@ -50,23 +51,21 @@ class Scope:
 
     def check(self, requests: Sequence[Request]) -> None:
         """Refuse what can be refused before any data is read."""
-        passes = sum(map(self.passes, requests))
+        passes = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in requests)
+        refuse_above(MAX_PASSES, passes, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
         steps = max(request.steps or request.epochs or MEASURED_STEPS for request in requests)
         check_size(passes * (self.count or FEWEST_RATES), steps)
-        refuse_above(MAX_PASSES, passes, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
         if self.vary and not any(self.vary.owner(request) for request in requests):
             keys = (key for request in requests for key in variable_keys(request))
             raise InputError(
                 f"--vary {self.vary.key}: the optimizer, schedule and loss in use have no such setting. "
                 f"{suggestion(self.vary.key, keys)}"
             )
-        for request in requests:
-            if self.vary and self.vary.owner(request):
-                self.vary.values(request)
 
-    def passes(self, request: Request) -> int:
-        """How many times this request goes over the rates."""
-        return self.repeats + (self.vary.size(request) if self.vary and self.vary.owner(request) else 0)
+    def passes(self, request: Request) -> list[Request]:
+        """What is trained in each of this request's passes over the rates."""
+        varied = self.vary.requests(request) if self.vary else []
+        return [request] * self.repeats + varied
 
 
 class Study:
@@ -76,9 +75,9 @@ class Study:
         self.scope, self._tuner = scope, Tuner(data)
         requests = [replace(request, rates=scope.lr_range or ("good",)) for request in requests]
         self._check_repeats(requests, len(data))
-        self._check_work(requests, [request.asked_steps(len(data)) or MEASURED_STEPS for request in requests])
+        self._check_work(requests, MEASURED_STEPS)
         settled = [_lengthened(*pair) for pair in zip(requests, self._tuner.settle(requests), strict=True)]
-        self._affordable = self._check_work(requests, [landmarks.plan.steps for landmarks in settled])
+        self._affordable = self._check_work(requests, max(landmarks.plan.steps for landmarks in settled))
 
         sweeps = [self._sweep(*each) for each in zip(_names(requests, settled), requests, settled, strict=True)]
         vary = scope.vary
@@ -103,7 +102,7 @@ class Study:
 
     def _map(self, sweep: Sweep, vary: Vary) -> RateMap:
         values = vary.values(sweep.request)
-        plans = [self._plan(vary.applied(sweep.request, float(value)), sweep.plan) for value in values]
+        plans = [self._plan(request, sweep.plan) for request in vary.requests(sweep.request)]
         highs = [self._span(Rates(plan))[1] for plan in (plans[0], plans[-1])]
         low = min(highs) * sweep.rates[0] / sweep.rates[-1]
         rates = np.geomspace(low, max(highs), self._count(MAP_RATES))
@@ -121,6 +120,7 @@ class Study:
             low, high = map(landmarks.number, self.scope.lr_range)
             if not low < high:
                 raise InputError(f"--lr-range goes from {low:g} to {high:g}. Give a lower rate, then a higher one.")
+            refuse_above(MAX_DECADES, np.log10(high) - np.log10(low), "powers of ten in --lr-range", "Narrow it.")
             return low, high
         low, high = rate_span(landmarks.plan)
         if landmarks.plan.exact:
@@ -134,26 +134,23 @@ class Study:
                 f"below the {rows:,} rows, and leave shuffling on."
             )
 
-    def _check_work(self, requests: Sequence[Request], lengths: Sequence[int]) -> int:
+    def _check_work(self, requests: Sequence[Request], default_steps: int) -> int:
         """Refuse too much, and say how many rates the usual amount of work would buy."""
-        count = self.scope.count or FEWEST_RATES
-        check_size(count * sum(map(self.scope.passes, requests)), max(lengths))
-        work = sum(steps * self._rows_visited(request) for request, steps in zip(requests, lengths, strict=True))
+        data, count = self._tuner.data, self.scope.count or FEWEST_RATES
+        passes = [each for request in requests for each in self.scope.passes(request)]
+        lengths = [each.asked_steps(len(data)) or default_steps for each in passes]
+        check_size(count * len(passes), max(lengths))
+        work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(passes, lengths, strict=True))
         remedy = "Lower --count or --steps, or use a small --batch-size."
         refuse_above(MAX_RESIDUALS, count * work, "residuals (runs × steps × rows)", remedy)
         return USUAL_RESIDUALS // work
 
-    def _rows_visited(self, request: Request) -> int:
-        """By one step of each of the request's passes. Squared loss on full batches works on condensed rows."""
-        data, vary = self._tuner.data, self.scope.vary
 
-        def rows(request: Request) -> int:
-            if batches := request.batches(len(data)):
-                return batches.size
-            return len(data.factor) if request.loss.quadratic else len(data)
-
-        values = vary.values(request) if vary and vary.owner(request) else ()
-        return self.scope.repeats * rows(request) + sum(rows(vary.applied(request, each)) for each in values if vary)
+def _rows_in_a_step(request: Request, data: Dataset) -> int:
+    """Squared loss on full batches works on the condensed rows."""
+    if batches := request.batches(len(data)):
+        return batches.size
+    return len(data.factor) if request.loss.quadratic else len(data)
 
 
 def _ends(given: Any) -> tuple[Rate, ...]:

@@ -99,6 +99,8 @@ def star_style(colour: str, theme: Theme) -> dict[str, Any]:
 def gap_axis(label: str, sweeps: Sequence[Sweep]) -> Axis:
     """From rounding up to a little over the start. A runaway's size means nothing, and would flatten the rest."""
     plan = sweeps[0].plan
+    if all(sweep.all_diverge for sweep in sweeps):
+        return Axis.around(label, [1.0], *(sweep.gaps.clip(1e-16, 1e200) for sweep in sweeps), spacing="log")
     top = 1e3 * max(plan.start_gap, 1)
     least = min(np.maximum(sweep.scan.gaps, gap_floor(sweep.plan)).min() for sweep in sweeps)
     arrives = any(sweep.arrives for sweep in sweeps)
