@@ -54,8 +54,11 @@ class Axis:
     def middle(self) -> float:
         return (self.low + self.high) / 2
 
-    def widened(self, factor: float) -> Self:
-        return replace(self, low=self.middle - factor * self.span / 2, high=self.middle + factor * self.span / 2)
+    def widened(self, factor: float, towards: float | None = None) -> Self:
+        """Longer, with its middle as near to `towards` as still holds all that it held."""
+        half = factor * self.span / 2
+        middle = self.middle if towards is None else min(max(towards, self.high - half), self.low + half)
+        return replace(self, low=middle - half, high=middle + half)
 
     def share(self, values: ArrayLike) -> Array:
         """How far along the axis the values lie: 0 at its low end and 1 at its high end."""

@@ -37,6 +37,7 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
 BAND_ALPHA = 0.18
+LABEL_ROOM = 0.32
 
 
 def fit_figure(model: Model, data: Dataset, look: Look | None = None) -> Figure:
@@ -153,29 +154,28 @@ def _reach_zero(panel: CurvePanel, models: list[Model]) -> bool:
     x = panel.x
     if x.spacing != "linear" or max(x.low, -x.high) > 1.5 * x.span:
         return False
-    if not x.low + 0.02 * x.span < 0 < x.high - 0.02 * x.span:
-        panel.x = Axis.around(x.label, [x.low, x.high, 0], margin=0.04)
-        panel.along = np.linspace(panel.x.low, panel.x.high, len(panel.along))
+    # The label needs room beyond the intercept, away from the points.
+    panel.x = Axis.around(x.label, [x.low, x.high, -LABEL_ROOM * max(x.low, x.high, key=abs)], margin=0)
+    panel.along = np.linspace(panel.x.low, panel.x.high, len(panel.along))
     intercepts = Axis.around("", [model.intercept for model in models], [panel.y.low, panel.y.high], margin=0.1)
     panel.y = replace(intercepts, label=panel.y.label)
     return True
 
 
 def _mark_intercept(axes: Axes, theme: Theme, panel: DataPanel, model: Model, colour: str) -> None:
-    at, label = (0, model.intercept), f"intercept a = {number(model.intercept, 4)}".replace("-", "−")
+    at, label = (0, model.intercept), f"intercept\na = {number(model.intercept, 4)}".replace("-", "−")
     axes.axvline(0, color=theme.frame, linewidth=0.8, zorder=1)
     axes.plot(*at, marker="D", ms=6.5, color=colour, mec=theme.paper, zorder=4, label="intercept")
-    # The label goes towards the middle, on the side that the line moves away from.
-    side = 1 if panel.x.share(0) < 0.6 else -1
+    # The label goes towards the nearer edge, on the side that the line moves away from.
+    side = -1 if panel.x.share(0) < 0.5 else 1
     above = side * model.coefficients[0] < 0
     axes.annotate(
         label,
         at,
-        (7 * side, 8 if above else -8),
+        (5 * side, 5 if above else -5),
         textcoords="offset points",
         ha="left" if side > 0 else "right",
         va="bottom" if above else "top",
-        bbox={"facecolor": theme.paper, "alpha": 0.8, "linewidth": 0, "pad": 1},
         **lettering(label, SMALL, colour),
     )
 

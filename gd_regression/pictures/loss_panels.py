@@ -1,6 +1,6 @@
 """Panels that show the runs on the loss surface: from above, in 3-D, or from the side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ MOST_REACH = 2.5
 """How far the window follows a run, in multiples of the way from the start to the optimum."""
 LEVELS = 10
 GRID = 61
-MOST_WIDENING = 1.8
+MOST_WIDENING = 2.5
 """Up to this, the window is widened to keep angles true. Beyond, it is stretched and says so."""
 
 
@@ -119,10 +119,11 @@ class ContourPanel(Panel):
         stretch = (self.x.span / width) / (self.y.span / height)
         notes = [] if self.slice.whole else ["slice through the optimum"]
         # Circles must look like circles.
-        most = MOST_WIDENING * (3 if self.land.problem.valley.condition_number < 4 else 1)
+        most = MOST_WIDENING * (2 if self.land.problem.valley.condition_number < 4 else 1)
         if 1 / most <= stretch <= most:
             condition = f"condition number {number(self.land.problem.valley.condition_number, 3)}"
-            x, y = self.x.widened(max(1 / stretch, 1)), self.y.widened(max(stretch, 1))
+            x = self.x.widened(max(1 / stretch, 1), towards=self.slice.centre[0])
+            y = self.y.widened(max(stretch, 1), towards=self.slice.centre[1])
             return View(x, y, ", ".join(notes or [condition] * bool(self.land.problem.goal.loss.quadratic)))
         times = f"stretched {number(max(stretch, 1 / stretch), 2)}×"
         way = f"{'vertical' if stretch > 1 else 'horizontal'} axis {times}"
@@ -155,7 +156,11 @@ class BowlPanel(Panel):
         self.land, self.slice = land, Slice(land)
         self.title = _title(land, "surface")
         self.note = land.problem.goal.formula if self.slice.whole else "slice through the optimum"
-        x, y = self.slice.window
+        # The edges of a box have room only for short names.
+        x, y = (replace(axis, label=axis.label.removesuffix(" direction")) for axis in self.slice.window)
+        if self.slice.whole and land.problem.scale != "none":
+            self.note += f"; parameters {x.label.rpartition(', ')[2]}"
+            x, y = (replace(axis, label=axis.label.rpartition(", ")[0]) for axis in (x, y))
         self.floor = land.problem.best_loss
         starts = np.array([self.slice.place(land.path(run)[0]) for run in land.runs] + [self.slice.place(land.start)])
         top = self.floor + 1.6 * self.slice.heights(starts).max()

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
+from gd_regression.pictures.figures import DPI
 from gd_regression.pictures.legend import Key
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices
@@ -35,8 +36,8 @@ def draw_points(axes: Axes, xy: Array, theme: Theme) -> None:
 
 
 def draw_held_out(axes: Axes, xy: Array, theme: Theme, beside: int) -> None:
-    """`beside` is how many other points there are."""
-    shown = xy[sample(len(xy), MOST_MARKERS // 4)]
+    """`beside` is how many other points there are. Over their density only a few are drawn, so as not to hide it."""
+    shown = xy[sample(len(xy), MOST_MARKERS // (12 if beside > MOST_MARKERS else 1))]
     size = _marker(max(len(shown), min(beside, MOST_MARKERS)))[0] + 0.8
     axes.plot(*shown.T, ms=size, mew=size / 5, zorder=2, label="held out", **held_out_key(theme).style)
 
@@ -49,7 +50,7 @@ def _marker(count: int) -> tuple[float, float]:
 
 def _draw_density(axes: Axes, xy: Array, colour: str) -> None:
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-    across, up = (int(side * 100 / axes.figure.dpi / CELL) for side in axes.bbox.size)
+    across, up = (int(side * DPI / axes.figure.dpi / CELL) for side in axes.bbox.size)
     columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.intp)
     rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.intp)
     counts = np.bincount(rows * across + columns, minlength=across * up).reshape(up, across)

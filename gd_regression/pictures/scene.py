@@ -137,13 +137,15 @@ class Scene:
 
 
 def _settings(run: Run) -> list[str]:
-    plan = run.plan
+    plan, goal = run.plan, run.plan.problem.goal
+    ridge = [f"ridge {number(goal.ridge)}"] * bool(goal.ridge)
     return [
         "gradient descent" if str(plan.optimizer) == "gd" else str(plan.optimizer),
         *[f"--scale {run.scale}"] * (run.scale != "none"),
         *[f"{plan.schedule} schedule"] * (not plan.steady),
         *([f"batches of {plan.batches.size:,}"] if plan.batches else []),
-        f"loss {plan.problem.goal.formula}",
+        f"loss {goal.loss.formula if goal.loss.quadratic else goal.loss}",
+        *ridge,
     ]
 
 

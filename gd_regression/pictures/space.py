@@ -6,8 +6,10 @@ from itertools import product
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.transforms import Bbox
 
 from gd_regression.pictures.axis import Axis
+from gd_regression.pictures.figures import DPI
 from gd_regression.pictures.panel import View, sticks
 from gd_regression.pictures.text import LABEL, POINTS, SMALL, fitted, lettering, width
 from gd_regression.pictures.theme import Theme
@@ -15,6 +17,7 @@ from gd_regression.support.arrays import Array
 
 PROJECTION = np.array([[0.58, 0.15], [-0.42, 0.21], [0.0, 0.64]])
 """Where a step along each edge of the box goes on paper. From the near corner x runs right, y left and z up."""
+TICK_SHIFTS = ((6, -11), (-6, -11), (-6, 0))
 EDGE_LENGTH = 150.0
 """About the pixels that ticks have along an edge."""
 
@@ -65,17 +68,22 @@ class Space:
         edges = [np.array(outline) @ PROJECTION, np.array([(1, 1, 0), (1, 1, 1)]) @ PROJECTION]
         for lines, colour in ((rulings, theme.grid), (edges, theme.frame)):
             axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.8 * POINTS, zorder=0), autolim=False)
+        taken: list[Bbox] = []
         for side in range(3):
-            self._label_edge(axes, theme, side)
+            self._label_edge(axes, theme, side, taken)
 
-    def _label_edge(self, axes: Axes, theme: Theme, side: int) -> None:
-        pixel = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())]) / axes.bbox.size * axes.figure.dpi / 100
+    def _label_edge(self, axes: Axes, theme: Theme, side: int, taken: list[Bbox]) -> None:
+        """Foreshortening crowds the ticks, so a label is left out where an earlier one has taken its place."""
+        pixel = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())]) / axes.bbox.size * axes.figure.dpi / DPI
         start, along = PROJECTION[1] * (side == 2), PROJECTION[side]
-        shift, align = [((6, -11), "left"), ((-6, -11), "right"), ((-6, 0), "right")][side]
         places, labels = self._ticks(side)
         for share, label in zip(self._share(side, np.array(places)), labels, strict=True):
-            x, y = start + share * along + pixel * shift
-            axes.text(x, y, label, ha=align, va="center", **lettering(label, SMALL, theme.muted))
+            at, size = (start + share * along) / pixel + TICK_SHIFTS[side], width(label, SMALL)
+            room = Bbox.from_bounds(at[0] - size * (side > 0) - 2, at[1], size + 4, SMALL)
+            if not any(map(room.overlaps, taken)):
+                taken.append(room)
+                (x, y), align = at * pixel, "right" if side else "left"
+                axes.text(x, y, label, ha=align, va="center", **lettering(label, SMALL, theme.muted))
 
         run = along / pixel * (-1 if side == 1 else 1)
         length, widest = float(np.hypot(*run)), max((width(label, SMALL) for label in labels), default=0)

@@ -14,6 +14,7 @@ from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
+HEADROOM = 1e3
 LEAST_GAP = 1e-17
 """Where a gap of zero is drawn: just under rounding."""
 
@@ -38,12 +39,13 @@ class StepPanel(Panel):
         return pairs(run.recorded.astype(float), self.values(run))
 
     def _held(self, runs: Sequence[Run], headroom: float) -> list[Array]:
-        """The values to keep in view. A diverging run is followed only so far above its start."""
-        values = [self.values(run) for run in runs]
-        return [
-            np.minimum(each, headroom * each[0]) if run.verdict == "diverged" else each
-            for run, each in zip(runs, values, strict=True)
-        ]
+        """The values to keep in view. A run that diverges or flies off is followed only so far above its start."""
+        held = []
+        for run in runs:
+            values = self.values(run)
+            wild = run.verdict == "diverged" or run.gaps.max() > HEADROOM * max(run.gaps[0], 1)
+            held.append(np.minimum(values, headroom * values[0]) if wild else values)
+        return held
 
 
 class GapPanel(StepPanel):
@@ -51,7 +53,7 @@ class GapPanel(StepPanel):
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
-        held, tolerance = self._held(runs, 1e3), runs[0].plan.tolerance
+        held, tolerance = self._held(runs, HEADROOM), runs[0].plan.tolerance
         # Far below the tolerance there is only rounding to see.
         held = [np.maximum(each, min(tolerance / 1e3, each[0])) for each in held]
         # A tolerance that no run comes near would only squash the curves.

@@ -48,7 +48,9 @@ def test_the_users_line_has_its_residuals_intercept_and_sse():
     data = gd.load("five-points")
     figure = line_figure(gd.least_squares(data), model_of(data.recipe, "y", np.array([3, 0.3])), data)
     own, best = figure.axes
-    assert {"Your line: SSE 3.35", "Best line: SSE 2.4", "intercept a = 3", "intercept a = 2.2"} <= set(wording(figure))
+    assert {"Your line: SSE 3.35", "Best line: SSE 2.4", "intercept\na = 3", "intercept\na = 2.2"} <= set(
+        wording(figure)
+    )
     assert drawn(own, "residuals").get_segments()[0] == pytest.approx(np.array([(1, 2), (1, 3.3)]))
     assert drawn(own, "intercept").get_xydata().tolist() == [[0, 3]]
     assert own.get_xlim()[0] < 0

@@ -37,6 +37,12 @@ def test_every_panel_at_once():
     assert faults(Animation(runs, Look(panels=list(PANELS))).figure()) == []
 
 
+def test_long_and_short_tick_labels_do_not_meet_on_a_3d_box():
+    x = np.array([(-1.2, -1), (-1.2, 2), (1.1, -1), (1.1, 2)])
+    runs = gd.descend(gd.Dataset(1e6 * x, x @ [1, 0.5]), lr="good", steps=1)
+    assert faults(Animation(runs, Look(panels="fit", size="480x340")).figure()) == []
+
+
 def test_names_stay_plain_text(tmp_path):
     name = r"$\frac <b>_1$"
     animation = Animation(gd.descend(gd.Dataset({name: [1, 2, 4]}, [1, 3, 4], target="a\nb"), lr=0.01, steps=2))

@@ -38,6 +38,12 @@ def test_a_schedule_brings_the_rate_panel():
     assert np.array_equal(scene_of(runs).panels["rate"].trail(runs[0])[:, 1], runs[0].rates)
 
 
+def test_a_run_that_flies_off_without_diverging_flattens_nothing():
+    runs = gd.descend(gd.load(), lr=[0.01, 1e30], steps=9, loss="huber", schedule="cosine")
+    assert runs[1].gap > 1e20
+    assert scene_of(runs).panels["gap"].y.high < 1e5
+
+
 def test_contours_need_two_parameters():
     with pytest.raises(gd.InputError, match="parabola"):
         Animation(gd.descend(gd.load(intercept=False)), Look(panels="contours")).figure()
