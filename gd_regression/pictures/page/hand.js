@@ -98,12 +98,24 @@ function startHand(figure, hand) {
   }
 
   [left, right].forEach((handle, side) => {
-    draggable(handle, fit, () => ([, y]) => setHeight(side, y));
+    draggable(
+      handle,
+      fit,
+      () =>
+        ([, y]) =>
+          setHeight(side, y),
+    );
     steerable(handle, ([, down]) => setHeight(side, mapped(hand.heights, offset)[side] + down));
   });
   draggable(find(".grip"), fit, ([, from]) => {
     const heights = mapped(hand.heights, offset);
-    return ([, y]) => moveTo(unmapped(hand.heights, heights.map((height) => height + y - from)));
+    return ([, y]) =>
+      moveTo(
+        unmapped(
+          hand.heights,
+          heights.map((height) => height + y - from),
+        ),
+      );
   });
   const setSpot = (point) => moveTo(unmapped(hand.spot, point));
   draggable(spot, contours, () => setSpot);
@@ -118,7 +130,10 @@ function startHand(figure, hand) {
       moveTo(unmapped(hand.params, params), true);
     });
   });
-  for (const [button, place] of [[".solve", [0, 0]], [".reset", hand.start]]) {
+  for (const [button, place] of [
+    [".solve", [0, 0]],
+    [".reset", hand.start],
+  ]) {
     find(button).addEventListener("click", () => {
       figure.classList.toggle("solved", button === ".solve");
       moveTo(place);

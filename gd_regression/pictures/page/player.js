@@ -16,11 +16,14 @@ function startPlayer(figure, player) {
 
   // It plays once, on coming into view, unless the reader wants no motion or has already taken the controls.
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  const watcher = new IntersectionObserver((entries) => {
-    if (!entries.some((entry) => entry.isIntersecting)) return;
-    watcher.disconnect();
-    stage.play();
-  }, { threshold: 0.5 });
+  const watcher = new IntersectionObserver(
+    (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      watcher.disconnect();
+      stage.play();
+    },
+    { threshold: 0.5 },
+  );
   watcher.observe(stage.panels[0]);
   for (const type of ["click", "input"]) figure.addEventListener(type, () => watcher.disconnect());
 }

@@ -1,5 +1,6 @@
 """What the page says in words and tables."""
 
+import re
 from collections.abc import Sequence
 
 from gd_regression.data.model import Model
@@ -52,6 +53,11 @@ def rules(runs: Sequence[Run]) -> list[tuple[list[str], tuple[tuple[str, str], .
             lines.append(("schedule", f"{plan.schedule} multiplies the rate at each step"))
         found.setdefault(tuple(lines), []).append(run.name)
     return [(names, lines) for lines, names in found.items()]
+
+
+def around_options(text: str) -> list[str]:
+    """Words and options in turn, so that an option and its value can be kept on one line."""
+    return re.split(r"(--(?:lr|scale|schedule) [\w.-]*\w|--[a-z][a-z-]*)", text)
 
 
 def _equation(model: Model) -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import tomli_w
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.runs import Run
+from gd_regression.pictures.axis import DAY
 from gd_regression.tables.column import Column
 
 MOST_CELLS = 5_000
@@ -53,18 +55,16 @@ def _settings(run: Run) -> dict[str, Any]:
     return settings
 
 
-def _cells(column: Column) -> Any:
+def _cells(column: Column) -> list[Any]:
+    """As a reader would type them."""
     if column.kind == "category":
-        return {"levels": list(column.levels), "codes": column.values.astype(int).tolist()}
-    return {"days": column.values.tolist()} if column.kind == "date" else column.values.tolist()
+        return [column.levels[code] for code in column.values.astype(int)]
+    if column.kind == "date":
+        moments = (column.values * DAY).round().astype(np.int64).astype("datetime64[s]")
+        return [str(moment).removesuffix("T00:00:00") for moment in moments]
+    return [int(value) if value.is_integer() and abs(value) < 1e15 else value for value in column.values.tolist()]
 
 
 def _lines(values: dict[str, Any]) -> str:
     """A line for each key. The writer would give every item of a list a line of its own."""
-    lines = []
-    for key, value in values.items():
-        for part, item in value.items() if isinstance(value, dict) else [("", value)]:
-            name = tomli_w.dumps({key: 0}).removesuffix(" = 0\n") + f".{part}" * bool(part)
-            text = tomli_w.dumps({"_": item}, indent=0).removeprefix("_").replace(",\n]", "]").replace("[\n", "[")
-            lines.append(name + text.replace(",\n", ", "))
-    return "".join(lines)
+    return tomli_w.dumps(values, indent=0).replace("[\n", "[").replace(",\n]", "]").replace(",\n", ", ")

@@ -60,7 +60,7 @@ def _player(scene: Scene) -> dict[str, Any]:
     # Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end.
     depths = [(run.verdict in ("converged", "slow"), run.gap) for run in scene.runs]
     order = sorted(range(len(depths)), key=depths.__getitem__)
-    runs = [stage.packed(place) | {"name": plain(scene.runs[place].name), "pen": place} for place in order]
+    runs = [stage.tracks[place].packed | {"pen": place} for place in order]
     packed = {"fineness": FINENESS, "hidden": HIDDEN, "badges": BADGES}
     packed["player"] = stage.timeline(scene.look.fps) | {"runs": runs}
     return {"scene": scene, "stage": stage, "order": order, "backdrops": backdrops, "packed": packed}

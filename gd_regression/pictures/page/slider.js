@@ -39,8 +39,9 @@ function startSlider(figure, slider) {
     );
     find(".landmarks").replaceChildren(
       ...landmarks.map(({ at, what, where }) => {
-        const landmark = element("span", at < 0.45 ? "landmark early" : "landmark");
-        landmark.append(element("b", "", what), ` ${where}`);
+        const [landmark, label] = [element("div", "landmark"), element("span", "")];
+        label.append(element("b", "", what), ` ${where}`);
+        landmark.append(label);
         landmark.style.setProperty("--at", at);
         return landmark;
       }),

@@ -1,22 +1,24 @@
 """The figure with the learning-rate slider."""
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 import numpy as np
 
+from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Runs
 from gd_regression.lab.verdicts import VERDICTS
+from gd_regression.optimizers import GD
 from gd_regression.pictures.look import Look
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.page.stage import Stage
 from gd_regression.pictures.page.sweeps import Sweep
+from gd_regression.pictures.panel import Panel
 from gd_regression.pictures.scene import Scene
 from gd_regression.support.display import counted, number
 
-LETTERS = 750_000
-FRAMES, DETAIL = 48, 4
+LETTERS = 650_000
+FRAMES, DETAIL = 40, 5
 PENS = dict(zip(VERDICTS, (0, 1, 4, 3, 2), strict=True))
 """A run takes the colour of its verdict. Slow, converged and diverged match the three usual runs."""
 
@@ -34,22 +36,22 @@ class Slider:
         rows, whole = len(plan.problem.data), len(first.plan.problem.data)
         cuts = [f"use a sample of {rows:,} of the {whole:,} rows"] * (rows < whole)
         cuts += [f"stop after {plan.steps:,} of the {first.steps:,} steps"] * (plan.steps < first.steps)
-        same = f"All else is as in the run {first.name}." if len(self.scene.runs) > 1 else ""
+        alike = len({_setting(run.plan) for run in self.scene.runs}) == 1
+        same = "" if alike else f"All else is as in the run “{first.name}”."
         if cuts:
             return f"To keep the page quick, these runs {' and '.join(cuts)}. {same}"
         return f"Each run takes {counted(plan.steps, 'step')}. {same}"
 
     def packed(self) -> dict[str, Any]:
-        places = count()
-        menu = []
-        for sweep in self.sweeps:
-            runs = [
-                self.stage.packed(next(places))
-                | {"name": run.name, "pen": PENS[run.verdict], "rate": number(run.lr), "verdict": run.verdict}
-                | {"outcome": outcome, "options": _options(sweep, run.options), "height": height}
-                for run, outcome, height in zip(sweep.runs, sweep.outcomes(), _heights(sweep), strict=True)
-            ]
-            menu.append({"runs": runs, "first": self._first(sweep), "landmarks": _landmarks(sweep)})
+        tracks = iter(self.stage.tracks)
+        menu = [
+            {
+                "runs": [next(tracks).packed | stop for stop in _stops(sweep)],
+                "first": self._first(sweep),
+                "landmarks": _landmarks(sweep),
+            }
+            for sweep in self.sweeps
+        ]
         return self.stage.timeline(self.scene.look.fps) | {"menu": menu}
 
     def _first(self, sweep: Sweep) -> int:
@@ -57,26 +59,45 @@ class Slider:
         own = {run.lr for run in self.scene.runs}
         return next((run.place for run in sweep.runs if run.lr in own and run.verdict == "converged"), sweep.best)
 
-    def _panels(self) -> list[Any]:
+    def _panels(self) -> list[Panel]:
         """Windows that hold a calm run of each optimizer, the best of the first, and one that is just too fast."""
-        first = self.sweeps[0]
+        first, own = self.sweeps[0], self.scene
         wild = next((run for run in first.runs if run.verdict == "diverged"), first.runs[-1])
         calm = [sweep.runs[min(sweep.best, len(sweep.runs) // 3)] for sweep in self.sweeps]
-        scene = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Look())
-        return [panel for name, panel in scene.panels.items() if name not in ("rate", "coefficients")]
+        panels = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Look()).panels
+        # Where the report's own runs span as much, their panels serve, and need not be drawn again.
+        if own.land.problem is first.plan.problem and {"converged", "diverged"} <= {run.verdict for run in own.runs}:
+            panels = panels | {name: own.panels[name] for name in own.panels.keys() & panels.keys() - {"gap"}}
+        return [panel for name, panel in panels.items() if name not in ("rate", "coefficients")]
 
 
-def _options(sweep: Sweep, rate: str) -> str:
-    optimizer = str(sweep.plan.optimizer)
-    return rate if optimizer == "gd" else f"--optimizer {optimizer} {rate}"
+def _setting(plan: Plan) -> tuple[object, ...]:
+    """All that the slider and its menu do not change."""
+    return plan.problem, plan.start.tobytes(), str(plan.schedule), plan.batches, plan.steps
+
+
+def _stops(sweep: Sweep) -> list[dict[str, Any]]:
+    """What is said of each run."""
+    optimizer = "" if sweep.plan.optimizer == GD() else f"--optimizer {sweep.plan.optimizer} "
+    return [
+        {
+            "rate": number(run.lr),
+            "options": optimizer + run.options,
+            "verdict": run.verdict,
+            "pen": PENS[run.verdict],
+            "outcome": outcome,
+            "height": height,
+        }
+        for run, outcome, height in zip(sweep.runs, sweep.outcomes(), _heights(sweep), strict=True)
+    ]
 
 
 def _heights(sweep: Sweep) -> list[float]:
-    """How much of the way to the tolerance each run gets, on a log scale."""
+    """How far each run closes its gap, on a log scale, as a share of what the best one does. Arriving is enough."""
     plan = sweep.plan
-    with np.errstate(all="ignore"):
-        shares = np.log(plan.start_gap / sweep.group.trace.final_gaps) / np.log(plan.start_gap / plan.tolerance)
-    return [round(share, 2) for share in np.clip(np.nan_to_num(shares, nan=1), 0, 1).tolist()]
+    start = max(plan.start_gap, 2 * plan.tolerance)
+    gains = np.log(start / np.clip(sweep.group.trace.final_gaps, plan.tolerance, start))
+    return [round(share, 2) for share in (gains / (gains.max() or 1)).tolist()]
 
 
 def _landmarks(sweep: Sweep) -> list[dict[str, Any]]:
@@ -86,7 +107,7 @@ def _landmarks(sweep: Sweep) -> list[dict[str, Any]]:
         {
             "at": round(float(np.interp(np.log(rate), np.log(sweep.rates), stops)), 4),
             "what": what,
-            "where": f"from about {number(rate, 2)} (measured)" if measured else f"above {number(rate, 4)}",
+            "where": f"from {number(rate, 2)} (measured)" if measured else f"above {number(rate, 4)}",
         }
         for what, rate, measured in sweep.landmarks()
     ]

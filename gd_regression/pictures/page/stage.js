@@ -53,7 +53,12 @@ class Stroke {
 
   draw(frame) {
     // The first point goes twice, so that a lone point too has a segment to carry its marker.
-    this.path.setAttribute("d", this.pieces(frame).map((piece) => `M${piece[0]} ${piece.join(" ")}`).join(""));
+    this.path.setAttribute(
+      "d",
+      this.pieces(frame)
+        .map((piece) => `M${piece[0]} ${piece.join(" ")}`)
+        .join(""),
+    );
   }
 
   distance(point, frame) {
@@ -85,7 +90,8 @@ class Stage {
       this.timer ? this.pause() : this.play();
     });
     this.panels.forEach((panel, place) => {
-      for (const type of ["pointermove", "pointerdown"]) panel.addEventListener(type, (event) => this.hover(place, event));
+      for (const type of ["pointermove", "pointerdown"])
+        panel.addEventListener(type, (event) => this.hover(place, event));
       panel.addEventListener("pointerleave", (event) => (this.tip.hidden ||= event.pointerType !== "touch"));
     });
   }
@@ -100,7 +106,8 @@ class Stage {
     }));
     this.panels.forEach((panel, place) => {
       const strokes = this.runs.flatMap((run) => run.strokes[place]);
-      const paths = (kinds) => kinds.flatMap((kind) => strokes.filter((each) => each.kind === kind)).map((each) => each.path);
+      const paths = (kinds) =>
+        kinds.flatMap((kind) => strokes.filter((each) => each.kind === kind)).map((each) => each.path);
       const lines = strokes.filter((stroke) => !packed.badges.includes(stroke.kind));
       panel.querySelector(".inside").replaceChildren(...lines.map((stroke) => stroke.path));
       panel.querySelector(".badges").replaceChildren(...paths(packed.badges));

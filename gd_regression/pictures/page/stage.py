@@ -14,12 +14,12 @@ from gd_regression.pictures.page.strokes import Stroke, strokes
 from gd_regression.pictures.panel import Panel
 from gd_regression.pictures.timeline import beats, frame_steps
 from gd_regression.support.arrays import Array, Indices
-from gd_regression.support.display import number
+from gd_regression.support.display import number, plain
 
 FEWEST_FRAMES = 4
 MOST_RESIDUALS = 30_000_000
 """Beyond this many in all frames, as on a million rows with Huber loss, the loss is not among the readings."""
-SAMPLE_RUNS = 12
+SAMPLE_RUNS = 24
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Stage:
 
     def within(self, letters: int) -> Self:
         """The same with few enough frames that its runs take about so many letters of the page."""
-        sample = range(0, len(self.runs), 1 + len(self.runs) // (SAMPLE_RUNS + 1))
-        size = len(json.dumps([self.packed(place) for place in sample])) * len(self.runs) / len(sample)
+        sample = self.tracks[:: 1 + len(self.runs) // (SAMPLE_RUNS + 1)]
+        size = len(json.dumps([track.packed for track in sample])) * len(self.runs) / len(sample)
         if size <= letters or self.frames <= FEWEST_FRAMES:
             return self
         return replace(self, frames=max(int(0.95 * len(self.steps) * letters / size), FEWEST_FRAMES)).within(letters)
@@ -64,38 +64,43 @@ class Stage:
         }
         return [label for label, wanted in shown.items() if wanted]
 
-    def strokes(self, place: int) -> list[list[Stroke]]:
-        """Those of one run, panel by panel."""
-        if place not in self._strokes:
-            run, lane = self.runs[place], self.lanes[place]
-            self._strokes[place] = [
-                list(strokes(panel, self.backdrops.of(panel).window, run, self._rows(run), lane, self.detail))
-                for panel in self.panels
-            ]
-        return self._strokes[place]
+    @cached_property
+    def tracks(self) -> list["Track"]:
+        return [Track(self, run, lane) for run, lane in zip(self.runs, self.lanes, strict=True)]
 
-    def packed(self, place: int) -> dict[str, Any]:
-        if place not in self._packed:
-            self._packed[place] = {
-                "strokes": [[stroke.packed() for stroke in panel] for panel in self.strokes(place)],
-                "readings": [self._readings(self.runs[place], label) for label in self.labels],
-            }
-        return self._packed[place]
+
+@dataclass(frozen=True)
+class Track:
+    """One run on a stage."""
+
+    stage: Stage
+    run: Run
+    lane: float
 
     @cached_property
-    def _strokes(self) -> dict[int, list[list[Stroke]]]:
-        return {}
+    def strokes(self) -> list[list[Stroke]]:
+        """Panel by panel."""
+        stage = self.stage
+        return [
+            list(strokes(panel, stage.backdrops.of(panel).window, self.run, self._rows, self.lane, stage.detail))
+            for panel in stage.panels
+        ]
 
     @cached_property
-    def _packed(self) -> dict[int, dict[str, Any]]:
-        return {}
+    def packed(self) -> dict[str, Any]:
+        return {
+            "name": plain(self.run.name),
+            "strokes": [[stroke.packed() for stroke in panel] for panel in self.strokes],
+            "readings": [self._readings(label) for label in self.stage.labels],
+        }
 
-    def _rows(self, run: Run) -> Indices:
-        return np.searchsorted(run.recorded, self.steps, side="right") - 1
+    @cached_property
+    def _rows(self) -> Indices:
+        return np.searchsorted(self.run.recorded, self.stage.steps, side="right") - 1
 
-    def _readings(self, run: Run, label: str) -> str:
+    def _readings(self, label: str) -> str:
         """One number for each frame, written here so that the page and the terminal agree to the digit."""
-        rows = self._rows(run)
+        run, rows = self.run, self._rows
         values: Array
         match label:
             case "rate":

@@ -9,7 +9,7 @@ import numpy as np
 
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.brush import ARROW
-from gd_regression.pictures.painter import BEHIND_ARROW, LONG_TRAIL, at_edge, until_gone
+from gd_regression.pictures.painter import BEHIND_ARROW, LONG_TRAIL, MOST_BEADS, at_edge, until_gone
 from gd_regression.pictures.panel import Panel, PixelMap
 from gd_regression.pictures.timeline import frame_steps
 from gd_regression.support.arrays import Array, Indices
@@ -18,9 +18,10 @@ FINENESS = 4
 """Places are sent as 16-bit counts of this fraction of a pixel."""
 HIDDEN = -32_768
 MOST_CURVE_POINTS = 60
+MOST_STILL_POINTS = 150
 JOINED = {"edges": 2, "sticks": 2, "arrows": len(ARROW) - 1}
 """How many points make one piece. Those of any other kind are all one piece."""
-BADGES = ("beads", "arrows", "dots")
+BADGES = ("arrows", "dots")
 """The kinds that go over everything else."""
 
 
@@ -35,7 +36,7 @@ class Stroke:
 
     @property
     def piece(self) -> int:
-        return JOINED.get(self.kind, self.xy.shape[1])
+        return JOINED.get(self.kind, int(self.xy.shape[1]))
 
     def packed(self) -> dict[str, Any]:
         counts = np.clip(self.xy * FINENESS, HIDDEN + 1, -HIDDEN - 1).round()
@@ -51,7 +52,9 @@ class Stroke:
     def last_outline(self) -> str:
         """The last frame as an SVG path, for a reader whose viewer runs no scripts."""
         points = np.clip(self.xy[-1], HIDDEN / FINENESS, -HIDDEN / FINENESS)
-        pieces = (piece[~np.isnan(piece).any(axis=1)] for piece in points.reshape(-1, self.piece, 2))
+        if self.upto is not None:
+            points = points[frame_steps(np.arange(len(points)), MOST_STILL_POINTS)]
+        pieces = (piece[~np.isnan(piece).any(axis=1)] for piece in points.reshape(-1, min(self.piece, len(points)), 2))
         words = ([f"{x:.1f},{y:.1f}" for x, y in piece.tolist()] for piece in pieces)
         return "".join(f"M{piece[0]} {' '.join(piece)}" for piece in words if piece)
 
@@ -79,8 +82,8 @@ def _trail(points: Array, window: PixelMap, rows: Indices, detail: int, *, beade
     kept = np.union1d(moved[frame_steps(np.arange(len(moved)), detail * len(rows))], rows)
     scribble = travelled[-1] > LONG_TRAIL * window.width
     yield Stroke("scribble" if scribble else "trail", points[None, kept], np.searchsorted(kept, rows) + 1)
-    apart = np.intersect1d(np.flatnonzero(jumps > 6), kept) if beaded and not scribble else kept[:0]
-    if len(apart):
+    apart = np.intersect1d(np.flatnonzero(jumps > 6), kept)
+    if beaded and 0 < len(apart) <= MOST_BEADS:
         yield Stroke("beads", points[None, apart], np.searchsorted(apart, rows))
     yield from _dots(points[rows, None], window)
 
@@ -89,7 +92,9 @@ def _dots(points: Array, window: PixelMap) -> Iterator[Stroke]:
     tips, ways = at_edge(points, window, 7)
     if ways.any():
         turns = np.stack([ways, ways[..., ::-1] * [-1, 1]], axis=-2)
-        arrows = np.where(ways.any(axis=-1)[..., None, None], tips[..., None, :] + ARROW[:-1] @ turns, np.nan)
+        arrows = np.where(
+            ways[..., None, :].any(axis=-1, keepdims=True), tips[..., None, :] + ARROW[:-1] @ turns, np.nan
+        )
         yield Stroke("arrows", arrows.reshape(len(points), -1, 2))
     yield Stroke("dots", tips - BEHIND_ARROW * ways)
 

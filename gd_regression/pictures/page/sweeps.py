@@ -14,14 +14,14 @@ from gd_regression.lab.probe import Probe, rate_span, rounded
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.runs import Group, Run
 from gd_regression.lab.trace import train
-from gd_regression.optimizers import GD, Adam, Momentum, RMSprop
+from gd_regression.optimizers import GD, Adam, Momentum
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
-USUAL_OPTIMIZERS = (GD(), Momentum(), RMSprop(), Adam())
-MOST_OPTIMIZERS = 5
+USUAL_OPTIMIZERS = (GD(), Momentum(), Adam())
+MOST_OPTIMIZERS = 6
 RATES = 40
-EFFORT = 1.2e9
+EFFORT = 8e8
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
 FEWEST_STEPS = 10
@@ -54,13 +54,14 @@ class Sweep:
 
     @cached_property
     def runs(self) -> list[Run]:
-        return [Run(f"{self.plan.optimizer} at {number(lr)}", self.group, at) for at, lr in enumerate(self.rates)]
+        optimizer = str(self.plan.optimizer)
+        return [Run(f"{optimizer} at {number(lr)}", self.group, at) for at, lr in enumerate(self.rates)]
 
     @cached_property
     def best(self) -> int:
         """The place of the run that arrives first or, if none does, ends closest."""
         trace = self.group.trace
-        diverged = [run.verdict == "diverged" for run in self.runs]
+        diverged = np.array([run.verdict == "diverged" for run in self.runs])
         return int(np.lexsort((trace.final_gaps, trace.arrivals, diverged))[0])
 
     def landmarks(self) -> list[tuple[str, float, bool]]:
