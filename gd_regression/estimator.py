@@ -1,11 +1,13 @@
 """Gradient descent as a scikit-learn regressor. Needs the `sklearn` extra."""
 
 import warnings
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gd_regression.data.dataset import Dataset
@@ -15,6 +17,14 @@ from gd_regression.support.arrays import Array
 
 class DivergenceError(ValueError):
     """The descent diverged, so there is no fit."""
+
+
+class _Lenient(Dataset):
+    """scikit-learn expects a fit from wide or constant data too, so columns that add nothing are simply left out."""
+
+    def _undetermined(self, reason: str) -> None:
+        if not self.recipe.intercept and not self.factor[:, :-1].any():  # then there is nothing at all to train
+            super()._undetermined(reason)
 
 
 class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,7 +51,8 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         scale: str = "auto",
         tolerance: float = 1e-6,
         fit_intercept: bool = True,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
+        driver: str = "auto",
     ) -> None:
         self.lr = lr
         self.optimizer = optimizer
@@ -57,13 +68,15 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.tolerance = tolerance
         self.fit_intercept = fit_intercept
         self.random_state = random_state
+        self.driver = driver
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         names = [f"x{place}" for place in range(X.shape[1])]
         options = self.get_params(deep=False)
-        data = Dataset(X, y, intercept=options.pop("fit_intercept"), names=names)
-        options["seed"] = options.pop("random_state")
+        data = _Lenient(X, y, intercept=options.pop("fit_intercept"), names=names)
+        state = options.pop("random_state")
+        options["seed"] = state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1)
         (run,) = one_descent(data, options)
         if run.verdict == "diverged":
             raise DivergenceError(f"The descent diverged. {run.advice}")

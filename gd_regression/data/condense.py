@@ -2,6 +2,9 @@
 
 If [X y] = QR with Q orthonormal, then |Xw − y|² = |R·(w, −1)|² for all w. So R, a small triangle, is a dataset
 on which squared loss and its gradient are those of the original.
+
+QR finds R safely. Cholesky of the Gram matrix finds it several times faster, but only where the columns point in
+clearly different directions. Where they do not, a pilot factor from a sample of rows can usually turn them apart.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,12 +12,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gd_regression.data.features import Recipe, middle
-from gd_regression.support.arrays import Array
+from gd_regression.data.triangular import condition, invert, triangle
+from gd_regression.support.arrays import EPS, Array
 
 BLOCK_CELLS = 2**16
-# Cholesky squares the condition number: under this one it keeps about 11 digits, at a fraction of the cost of QR.
-CHOLESKY_CONDITION = 300.0
-QR_IS_CHEAP_CELLS = 20_000
+QR_IS_CHEAP_CELLS = 50_000
+CHOLESKY_CONDITION = 50.0
+"""Cholesky squares the condition number: under this one it keeps about 12 digits."""
+PILOT_CONDITION = 1e5
+PILOT_ROWS = 1_000
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
@@ -28,44 +34,47 @@ def condense(recipe: Recipe, values: Sequence[Array], y: Array) -> Array:
     shift = middle(y) if recipe.intercept else 0.0
     width = recipe.size + 1
 
-    def blocks() -> Iterator[Array]:
-        block = np.empty((0, width))
-        for rows in row_blocks(len(y), width):
-            if len(block) != len(y[rows]):
-                block = np.empty((len(y[rows]), width), order="F")
-            recipe.design([x[rows] for x in values], out=block[:, :-1])
-            np.subtract(y[rows], shift, out=block[:, -1])
+    def blocks(stride: int = 1) -> Iterator[Array]:
+        inputs, target, block = [x[::stride] for x in values], y[::stride], np.empty((0, width))
+        for rows in row_blocks(len(target), width):
+            if len(block) != len(target[rows]):
+                block = np.empty((len(target[rows]), width), order="F")
+            recipe.design([x[rows] for x in inputs], out=block[:, :-1])
+            np.subtract(target[rows], shift, out=block[:, -1])
             yield block
 
-    factor = _by_cholesky(blocks(), width) if len(y) * width > QR_IS_CHEAP_CELLS else None
+    factor = None
+    if len(y) * recipe.size > QR_IS_CHEAP_CELLS:
+        stride = len(y) // max(PILOT_ROWS, 4 * width)
+        factor = _by_cholesky(blocks(), _pilot(_by_qr(blocks(stride))) if stride >= 4 else None)
     if factor is None:
-        factor = np.zeros((width, width))
-        for block in blocks():
-            factor = triangle(np.vstack([factor, block]) if factor.any() else block)
+        factor = _by_qr(blocks())
     factor[0, -1] += shift * factor[0, 0]
     return factor
 
 
-def triangle(matrix: Array) -> Array:
-    """The R of a QR factorisation, square and with no negative number on its diagonal."""
-    factor = np.zeros((matrix.shape[1], matrix.shape[1]))
-    top = np.asarray(np.linalg.qr(matrix, mode="r"))
-    factor[: len(top)] = top * np.where(top.diagonal() < 0, -1.0, 1.0)[:, None]
+def _by_qr(blocks: Iterator[Array]) -> Array:
+    factor = triangle(next(blocks))
+    for block in blocks:
+        factor = triangle(np.concatenate([factor.T, block.T], axis=1).T)  # stacked in LAPACK's own memory order
     return factor
 
 
-def condition(matrix: Array) -> float:
-    """The condition number once every column has length 1."""
-    sizes = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0), compute_uv=False)
-    return float(sizes[0] / max(sizes[-1], 1e-300))
+def _pilot(sample: Array) -> Array | None:
+    """The sample's factor, if the columns need turning apart and it can be trusted to do so."""
+    sample[-1, -1] = max(sample[-1, -1], EPS * np.linalg.norm(sample[:, -1]))  # the sample may fit perfectly
+    needed = CHOLESKY_CONDITION / 2 < condition(sample) < np.inf
+    return sample if needed and condition(sample[:-1, :-1]) < PILOT_CONDITION else None
 
 
-def _by_cholesky(blocks: Iterator[Array], width: int) -> Array | None:
-    gram = np.zeros((width, width))
-    for block in blocks:
-        gram += block.T @ block
+def _by_cholesky(blocks: Iterator[Array], pilot: Array | None) -> Array | None:
+    if pilot is not None:
+        turn = invert(pilot)
+        blocks = ((turn.T @ block.T).T for block in blocks)
     try:
-        factor = np.linalg.cholesky(gram).T.astype(np.float64)
-        return factor if np.isfinite(factor).all() and condition(factor) < CHOLESKY_CONDITION else None
+        factor = np.linalg.cholesky(sum(block.T @ block for block in blocks), upper=True).astype(np.float64)
     except np.linalg.LinAlgError:
         return None
+    if condition(factor) > CHOLESKY_CONDITION:
+        return None
+    return factor if pilot is None else factor @ pilot

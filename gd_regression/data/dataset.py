@@ -1,9 +1,10 @@
 """The dataset: points, the recipe of their features, and the condensed rows that stand in for them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from gd_regression.data.features import Recipe
 from gd_regression.data.points import Points, gather
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted
-from gd_regression.support.errors import InputError, listing, refuse_above
+from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.support.ranges import Range
 
 MAX_DEGREE = 20
@@ -26,14 +27,11 @@ COPY_BELOW_CELLS = 1_000_000
 class Dataset(Shown):
     """Points to fit. `x` is a list, array, series, frame or dict of columns; `y` is one column of numbers.
 
-    Rows with a missing value are dropped, with a note. Arrays of a million cells or more are shared, not copied.
+    Rows with a missing value are dropped, with a note. Arrays of a million cells or more are shared, not copied,
+    and must not change while the dataset is in use.
     """
 
-    points: Points
-    """The rows to train on."""
     held_out: Points | None
-    complete: Points
-    """Both of those, in their original order."""
     shape: dict[str, Any]
     """The degree, intercept, test size and seed that it was made with."""
     recipe: Recipe
@@ -41,6 +39,9 @@ class Dataset(Shown):
     """The triangular factor of [centred design, y]: see `condense`."""
     rows_dropped: int
     notes: tuple[str, ...]
+    _points: Points
+    _complete: Points
+    _seal: bytes | None
     _read_notes: tuple[str, ...]
 
     def __init__(
@@ -56,8 +57,6 @@ class Dataset(Shown):
         target: str | None = None,
     ) -> None:
         given = gather(x, y, names, target)
-        if len(given) * len(given.columns) < COPY_BELOW_CELLS:
-            given = given.take(np.arange(len(given)))
         points, notes = given.complete()
         self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, seed)
 
@@ -78,35 +77,50 @@ class Dataset(Shown):
         test_size: float | None = None,
         seed: int = 0,
     ) -> None:
-        if not isinstance(degree, Integral) or not 1 <= degree <= MAX_DEGREE:
-            raise InputError(f"--degree must be a whole number from 1 to the limit of {MAX_DEGREE}, not {degree}.")
+        _check_shape(degree, intercept, test_size)
         if len(points) < 2:
             raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. Add rows.")
-        self.complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
+        shared = len(points) * len(points.columns) >= COPY_BELOW_CELLS
+        points, self._seal = (points, points.fingerprint()) if shared else (points.take(np.arange(len(points))), None)
+        self._complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
         self.shape = {"degree": int(degree), "intercept": bool(intercept), "test_size": test_size, "seed": seed}
         if test_size:
             Range(0, 2**32, whole=True).check("--seed", seed)
-            points, held_out = points.split(test_size, seed)
+            points, held_out = points.split(float(test_size), int(seed))
             self.held_out = _scorable(held_out.with_levels_of(points), notes)
-        self.points, self.notes = points.with_levels_of(points), tuple(notes)
+        self._points, self.notes = points.with_levels_of(points), tuple(notes)
         with np.errstate(all="ignore"):
-            self.recipe = Recipe.of(self.points.columns, degree, bool(intercept))
+            self.recipe = Recipe.of(self._points.columns, int(degree), bool(intercept))
         refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
         self._check_names()
         with np.errstate(all="ignore"):
             self.factor = condense(self.recipe, self.points.values, self.y)
-            self._check_sizes(degree)
+            self._check_sizes(int(degree))
 
     def changed(self, **shape: Any) -> "Dataset":
         """The same points with another degree, intercept, test size or seed."""
+        for key in shape.keys() - self.shape.keys():
+            raise InputError(f"A dataset has no {key!r} to change. {suggestion(key, self.shape)}")
         if self.shape | shape == self.shape:
             return self
         return self.of(self.complete, self.rows_dropped, self._read_notes, **self.shape | shape)
 
     @property
+    def points(self) -> Points:
+        """The rows to train on."""
+        self._check_seal()
+        return self._points
+
+    @property
+    def complete(self) -> Points:
+        """Those and the held-out rows, in their original order."""
+        self._check_seal()
+        return self._complete
+
+    @property
     def rows_used(self) -> int:
         """Complete rows, before any were held out."""
-        return len(self.complete)
+        return len(self._complete)
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -114,7 +128,7 @@ class Dataset(Shown):
 
     @property
     def target(self) -> str:
-        return self.points.target.name
+        return self._points.target.name
 
     @property
     def x(self) -> Array:
@@ -126,7 +140,7 @@ class Dataset(Shown):
         return self.points.y
 
     def __len__(self) -> int:
-        return len(self.points)
+        return len(self._points)
 
     @cached_property
     def y_rms(self) -> float:
@@ -145,7 +159,7 @@ class Dataset(Shown):
     @cached_property
     def _reduced(self) -> "Dataset | None":
         if len(self) < self.recipe.size:
-            raise InputError(
+            self._undetermined(
                 f"{counted(len(self), 'row')} cannot determine {self.recipe.size} coefficients. "
                 "Add rows, use fewer features, or give --ridge."
             )
@@ -155,7 +169,7 @@ class Dataset(Shown):
         names = listing(self.features[place] for place in dependent)
         kept = [feature for place, feature in enumerate(self.recipe.features) if place not in dependent]
         if not kept:
-            raise InputError(f"{names} varies only in its last digits, so no slope can be fitted. Choose another --x.")
+            self._undetermined(f"{names} varies only in its last digits, so no slope can be fitted. Give another --x.")
         data = copy(self)
         data.recipe = self.recipe.keeping(kept)
         data.factor = condense(data.recipe, self.points.values, self.y)
@@ -167,8 +181,19 @@ class Dataset(Shown):
         rows = counted(len(self), "row") + (f", with {len(self.held_out):,} more held out" if self.held_out else "")
         return [f"{self.target} from {listing(self.features)}: {rows}."]
 
+    def _undetermined(self, reason: str) -> None:
+        """The data cannot settle the slopes that were asked for."""
+        raise InputError(reason)
+
+    def _check_seal(self) -> None:
+        if self._seal and self._seal != self._complete.fingerprint():
+            raise InputError(
+                "The arrays of this dataset have changed since it was made, and large ones are shared, not copied. "
+                "Make the dataset again, or give it copies."
+            )
+
     def _check_names(self) -> None:
-        twice = [name for place, name in enumerate(self.features) if name in self.features[:place]]
+        twice = [name for name, count in Counter(self.features).items() if count > 1]
         if twice:
             raise InputError(f"Two features would be called {twice[0]!r}. Rename one column, or leave it out.")
 
@@ -176,12 +201,13 @@ class Dataset(Shown):
         spreads = np.linalg.norm(self.factor[self.recipe.intercept :, self.recipe.intercept :], axis=0)
         centres = np.abs([source.centre for source in self.recipe.inputs]) ** degree
         usual = np.all((spreads > 1e-60) & (spreads < 1e60)) and max(*centres, self.y_rms) < 1e60
-        if usual and self.recipe.intercept:  # then no pass over the rows is needed
+        lone_level = any(len(source.levels) == 1 for source in self.recipe.inputs)
+        if usual and self.recipe.intercept and not lone_level:  # then no pass over the rows is needed
             return
         ranges = self.points.ranges
         if all(low == high for low, high in ranges[:-1]):
             names = listing(column.name for column in self.points.columns)
-            raise InputError(f"{names} is the same in every row, so no slope can be fitted. Choose an --x that varies.")
+            self._undetermined(f"{names} is the same in every row, so no slope can be fitted. Give an --x that varies.")
         powers = [degree] * len(self.points.columns) + [1]
         for column, (low, high), power in zip((*self.points.columns, self.points.target), ranges, powers, strict=True):
             bound, size = MAX_MAGNITUDE ** (1 / power), max(-low, high)
@@ -190,6 +216,21 @@ class Dataset(Shown):
                     f"{column.name} runs from {low:.3g} to {high:.3g}, outside the limit of {1 / bound:.0e} to "
                     f"{bound:.0e} in size within which its squares can be summed. Change its units."
                 )
+
+
+def require_dataset(data: object) -> Dataset:
+    if not isinstance(data, Dataset):
+        raise InputError(f"Expected a Dataset, not a {type(data).__name__}. Make one: Dataset(x, y) or load(table).")
+    return data
+
+
+def _check_shape(degree: object, intercept: object, test_size: object) -> None:
+    if not isinstance(degree, Integral) or not 1 <= int(degree) <= MAX_DEGREE:
+        raise InputError(f"--degree must be a whole number from 1 to the limit of {MAX_DEGREE}, not {degree!r}.")
+    if intercept not in (True, False):
+        raise InputError(f"intercept must be True or False, not {intercept!r}.")
+    if test_size is not None and not (isinstance(test_size, Real) and 0 <= float(test_size) < 1):
+        raise InputError(f"--test-size is the share of rows to hold out, between 0 and 1, not {test_size!r}.")
 
 
 def _scorable(held_out: Points, notes: list[str]) -> Points | None:

@@ -3,7 +3,10 @@
 import numpy as np
 
 from gd_regression.data.features import Recipe
+from gd_regression.data.triangular import invert
 from gd_regression.support.arrays import EPS, Array
+
+ROUNDING = 100 * EPS
 
 
 def dependent_features(recipe: Recipe, design: Array) -> list[int]:
@@ -12,6 +15,8 @@ def dependent_features(recipe: Recipe, design: Array) -> list[int]:
     That bound is 100·eps·Σ|cⱼ|·‖xⱼ‖ over the combination c, the column itself included. `design` is condensed.
     """
     blur = _blur(recipe, design)
+    if all_distinct(invert(design), blur):
+        return []
     basis = np.zeros((recipe.size, len(design)))  # orthonormal rows spanning the kept columns
     mixes = np.zeros((recipe.size, recipe.size))  # each of those rows as a combination of columns
     dependent = []
@@ -22,11 +27,17 @@ def dependent_features(recipe: Recipe, design: Array) -> list[int]:
         mix = -shares @ mixes[:place]
         mix[place] = 1.0
         size = np.linalg.norm(residual)
-        if size <= 100 * EPS * (np.abs(mix) @ blur):
+        if size <= ROUNDING * (np.abs(mix) @ blur):
             dependent.append(place - recipe.intercept)
         else:
             basis[place], mixes[place] = residual / size, mix / size
     return dependent
+
+
+def all_distinct(inverse: Array, blur: Array) -> bool:
+    """The same test for all columns at once: each column of a factor's inverse is a combination over its residual."""
+    with np.errstate(all="ignore"):
+        return bool(np.all(ROUNDING * (blur @ np.abs(inverse)) < 1))
 
 
 def _blur(recipe: Recipe, design: Array) -> Array:

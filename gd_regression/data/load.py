@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
 from gd_regression.data.points import Points
@@ -38,7 +40,8 @@ def load(
         source = example.columns()
         y, degree = list(source)[-1] if y is None else y, example.degree if degree is None else degree
     table = open_table(source, ReadOptions(sheet=sheet, encoding=encoding, decimal=decimal, date_format=date_format))
-    chosen = [table.find(key) for key in ([x] if isinstance(x, str | int) else [] if x is None else x)]
+    keys: Any = [] if x is None else x if np.iterable(x) and not isinstance(x, str) else [x]
+    chosen = [table.find(key) for key in keys]
     target = _only_target(table, chosen) if y is None else table.find(y)
     if target in chosen:
         raise InputError(f"{target} is both x and y. Choose different columns for --x and --y.")

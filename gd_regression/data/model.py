@@ -8,7 +8,7 @@ import numpy as np
 
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.features import Input, Recipe
-from gd_regression.data.points import as_array
+from gd_regression.data.points import as_array, by_column
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
@@ -79,6 +79,9 @@ def model_of(recipe: Recipe, target: str, raw: Array) -> Model:
 
 def input_values(recipe: Recipe, x: Any) -> list[Array]:
     """New rows as one array for each of the recipe's inputs: by name from a table, else by position."""
+    x = by_column(x)
+    if len(recipe.inputs) > 1 and _is_labelled_row(x, recipe):
+        x = dict(x.items())
     if isinstance(x, Mapping):
         x = {name: [cell] if np.ndim(cell) == 0 else cell for name, cell in x.items()}
     if is_table(x):
@@ -94,6 +97,12 @@ def input_values(recipe: Recipe, x: Any) -> list[Array]:
         _coded(column_from(source.name, cells.tolist() if cells.dtype == object else cells, source.kind), source)
         for source, cells in zip(recipe.inputs, array.T, strict=True)
     ]
+
+
+def _is_labelled_row(x: Any, recipe: Recipe) -> bool:
+    """Whether this is one row taken from a frame, whose values go by their labels and not by their order."""
+    labels = {folded(str(label)) for label in x.index} if hasattr(x, "iloc") and x.ndim == 1 else set()
+    return any(folded(source.name) in labels for source in recipe.inputs)
 
 
 def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, ...]]:

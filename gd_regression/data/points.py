@@ -1,6 +1,6 @@
 """Rows of x and y as typed columns: gathered from what the user has, cleared of gaps, and split."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -45,6 +45,10 @@ class Points:
             lows, highs = np.minimum(lows, block.min(axis=1)), np.maximum(highs, block.max(axis=1))
         return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
+    def fingerprint(self) -> bytes:
+        """A spread of rows, by which to notice that shared arrays have been overwritten."""
+        return b"".join(values[:: 1 + len(values) // 61].tobytes() for values in (*self.values, self.y))
+
     def take(self, rows: Indices | Mask | slice) -> Self:
         return replace(self, columns=tuple(each.take(rows) for each in self.columns), target=self.target.take(rows))
 
@@ -70,8 +74,6 @@ class Points:
 
     def split(self, test_size: float, seed: int) -> tuple[Self, Self]:
         """Training and held-out rows, the same as scikit-learn's `train_test_split` gives."""
-        if not 0 < test_size < 1:
-            raise InputError(f"--test-size is the share of rows to hold out, between 0 and 1, not {test_size:g}.")
         held = ceil(test_size * len(self))
         if len(self) - held < 2:
             raise InputError(
@@ -99,20 +101,28 @@ class Points:
 
 def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> Points:
     """Points from lists, arrays, series or frames."""
+    x = by_column(x)
     clean = _is_clean_matrix(x)
     columns = [Column(name, values) for name, values in _columns(x, "x")] if clean else _x_columns(x)
     if names is not None:
-        names = [names] if isinstance(names, str) else list(names)
+        names = [names] if isinstance(names, str) or not np.iterable(names) else list(names)
         if len(names) != len(columns):
             raise InputError(f"x has {counted(len(columns), 'column')} but there are {counted(len(names), 'name')}.")
         columns = [replace(column, name=str(name)) for column, name in zip(columns, names, strict=True)]
     targets = _columns(y, "y")
     if len(targets) != 1:
         raise InputError(f"y must be one column, not {len(targets)}. Fit each on its own.")
-    values = column_from(target or targets[0][0], targets[0][1], "number")
+    values = column_from(str(target or targets[0][0]), targets[0][1], "number")
     if len(values.values) != len(columns[0].values):
         raise InputError(f"x has {counted(len(columns[0].values), 'row')} but y has {len(values.values):,}.")
     return Points(tuple(columns), values, no_gaps=clean and not np.isnan(values.values).any())
+
+
+def by_column(x: Any) -> Any:
+    """Rows given as dicts become one dict of columns."""
+    if isinstance(x, list | tuple) and x and all(isinstance(row, Mapping) for row in x):
+        return {name: [row.get(name) for row in x] for name in dict.fromkeys(name for row in x for name in row)}
+    return x
 
 
 def _is_clean_matrix(x: Any) -> bool:
@@ -143,7 +153,8 @@ def _columns(values: Any, default: str) -> list[tuple[str, Any]]:
     if array.ndim == 1:
         return [(default, values)]
     if array.ndim != 2:
-        raise InputError(f"{default} must be a list of values or a table of rows, but its shape is {array.shape}.")
+        found = f"has shape {array.shape}" if array.ndim else f"is of type {type(values).__name__}"
+        raise InputError(f"{default} {found}. Give a list or dense array of values or of rows, or a frame.")
     pieces = [column.tolist() if column.dtype == object else column for column in array.T]
     return [(default if len(pieces) == 1 else f"{default}{place}", piece) for place, piece in enumerate(pieces, 1)]
 

@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gd_regression.data.condense import triangle
 from gd_regression.data.dataset import Dataset
+from gd_regression.data.triangular import invert, penalised
 from gd_regression.support.arrays import Array
 
 Scale = Literal["none", "standard", "whiten"]
@@ -48,17 +48,3 @@ def scaling(data: Dataset, name: Scale, ridge: float = 0.0, pull: float = 0.0) -
         to_centred[0, 1:] = -design[0, 1:] @ to_centred[1:, 1:] / design[0, 0]
         to_raw[0, 1:], from_raw[0, 1:] = -means / sizes[1:], means
     return Scaling(name, means, deviations, to_centred, to_raw, from_raw)
-
-
-def penalised(factor: Array, coefficients: Array, weight: float) -> Array:
-    """The triangular factor once rows for the penalty weight·|coefficients @ params|² have joined the data's."""
-    if not weight:
-        return factor
-    rows = np.vstack([factor, np.sqrt(weight) * coefficients])
-    # QR keeps the digits of small rows only if the large ones come first.
-    return triangle(rows[np.argsort(-np.abs(rows).max(axis=1), kind="stable")])
-
-
-def invert(upper: Array) -> Array:
-    """The inverse of an upper triangular matrix. No row is swapped, so this is back substitution, blind to units."""
-    return np.linalg.inv(upper).astype(np.float64)

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.data.model import Model, input_values
 from gd_regression.exact.scores import explained, scores
 from gd_regression.exact.solve import solve
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Grid, number
+from gd_regression.support.errors import InputError
 from gd_regression.support.ranges import Range
+
+MAX_RIDGE = 1e200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -132,10 +135,18 @@ class LeastSquares(Model):
         return [*blocks, facts, *self.caveats]
 
 
+def posed(data: Dataset, ridge: float) -> tuple[Dataset, float]:
+    """The data and ridge of a problem with one answer. Without ridge, that takes independent features."""
+    require_dataset(data)
+    Range(0).check("--ridge", ridge)
+    if np.ndim(ridge) or float(ridge) > MAX_RIDGE:
+        raise InputError(f"--ridge must be one number, no larger than the limit of {MAX_RIDGE:.0e}.")
+    return data if ridge else data.independent(), float(ridge)
+
+
 def least_squares(data: Dataset, ridge: float = 0.0) -> LeastSquares:
     """The exact minimum of mean(r²) + ridge·|coefficients|²."""
-    Range(0).check("--ridge", ridge)
-    data = data if ridge else data.independent()
+    data, ridge = posed(data, ridge)
     solution = solve(data, ridge * len(data))
     freedom = len(data) - data.recipe.size
     uncertainty = Uncertainty(solution.sse / freedom, freedom, solution.inverse) if freedom and not ridge else None

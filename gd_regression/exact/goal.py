@@ -9,13 +9,13 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale, Scaling, scaling
-from gd_regression.exact.closed_form import least_squares
+from gd_regression.exact.closed_form import least_squares, posed
 from gd_regression.exact.newton import minimise
+from gd_regression.exact.solve import solve
 from gd_regression.losses import Loss
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
-from gd_regression.support.ranges import Range
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,8 @@ class Goal:
 
     @classmethod
     def of(cls, data: Dataset, loss: Loss, ridge: float) -> "Goal":
-        Range(0).check("--ridge", ridge)
-        return cls(data if ridge else data.independent(), loss, float(ridge))
+        data, ridge = posed(data, ridge)
+        return cls(data, loss, ridge)
 
     @property
     def weight(self) -> float:
@@ -82,13 +82,14 @@ class Goal:
 
     @cached_property
     def _found(self) -> tuple[Model, bool]:
-        data, squares = self.data, least_squares(self.data, self.pull)
+        data = self.data
         if self.loss.quadratic:
-            return squares, True
+            return least_squares(data, self.pull), True
+        squares = solve(data, self.pull * len(data))
         white = self.scaling("whiten")
         rows = self.on_rows(white)
         origin = np.linalg.solve(white.to_centred, squares.centred).astype(np.float64)
-        size = max(squares.rmse, 1e-4 * data.y_scale)
+        size = max((squares.sse / len(data)) ** 0.5, 1e-4 * data.y_scale)
         with np.errstate(all="ignore"):
             params, unique = minimise(rows, origin, size)
         return Model(data.recipe, data.target, white.to_raw @ params, white.to_centred @ params), unique

@@ -6,16 +6,17 @@ within ±width, which rounds every corner. The width then shrinks tenfold at a t
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gd_regression.data.condense import row_blocks
 from gd_regression.losses import Loss
 from gd_regression.objective import Objective
-from gd_regression.support.arrays import Array
+from gd_regression.support.arrays import EPS, Array
 
 NARROWEST = 1e-10
-"""The last width, as a share of the residuals' size."""
+"""The last width, as a share of the median residual."""
 MOST_ITERATIONS = 60
 
 
@@ -42,57 +43,93 @@ class Blurred(Loss):
         return np.maximum(change, 0) / (2 * self.width)
 
 
+class Place(NamedTuple):
+    params: Array
+    residuals: Array
+    """Carried along with each move, since y's rounding would drown the tiny ones at a corner."""
+
+
 def minimise(objective: Objective, params: Array, size: float) -> tuple[Array, bool]:
     """The minimum, and whether it is the only one. The design must be whitened, and `size` a typical residual."""
-    if not _is_separable(objective.loss, objective.residuals(params)[:64]):
+    start = Place(params, objective.residuals(params))
+    if not _is_separable(objective.loss, start.residuals[:64]):
         return _by_bfgs(objective, params, size), True
     typical = float(np.abs(objective.loss.slope(np.array([-size, size]))).max()) / size or 1.0
-    # With no corner near the answer, plain Newton gets there at once.
-    found, settled = _newton(objective, Blurred(objective.loss, 1e-7 * size), params, size, typical, 12)
-    width = 1e-7 * size
-    if not settled or _has_corner(objective, found, width, typical):
-        found, width = params, 10 * size
-        while width > 1.5 * NARROWEST * size:
-            wider, width = width, width / 10
-            found = _follow(objective, found, wider, width, typical)
-            found, _ = _newton(objective, Blurred(objective.loss, width), found, size, typical, MOST_ITERATIONS)
-    bends = np.minimum(Blurred(objective.loss, 0.99 * width).bend(objective.residuals(found)), typical)
-    return found, bool(np.linalg.eigvalsh(_hessian(objective, bends))[0] > 1e-10 * typical * _mass(objective))
+    search = Search(objective, size, typical)
+    place, width = search.directly(start) or search.by_narrowing(start)
+    return place.params, search.is_held(place, width)
 
 
-def _newton(
-    objective: Objective, loss: Blurred, params: Array, size: float, typical: float, iterations: int
-) -> tuple[Array, bool]:
-    for _ in range(iterations):
-        move = _move(objective, loss, loss, params, typical)
-        params = params + move
-        if np.linalg.norm(move) <= max(1e-4 * loss.width, 1e-15 * float(np.linalg.norm(params)), 1e-15 * size):
-            return params, True
-    return params, False
+@dataclass(frozen=True, eq=False)
+class Search:
+    objective: Objective
+    size: float
+    typical: float
+    """The bend of the parabola that the loss resembles at that size."""
 
+    def directly(self, place: Place) -> tuple[Place, float] | None:
+        """With no corner near the answer, plain Newton gets there at once."""
+        guide = Blurred(self.objective.loss, 1e-7 * self.size)
+        moved = np.inf
+        for _ in range(12):
+            bends = guide.bend(place.residuals)
+            if bends.max() > 1e5 * self.typical or not bends.any():
+                break
+            if moved <= self._resolution(place):
+                return place, guide.width
+            place, moved = self._move(place, self.objective.loss, bends)
+        return None
 
-def _follow(objective: Objective, params: Array, wider: float, width: float, typical: float) -> Array:
-    """The first move at a new width keeps the old curvature, which still knows the points at the corner."""
-    return params + _move(objective, Blurred(objective.loss, width), Blurred(objective.loss, wider), params, typical)
+    def by_narrowing(self, place: Place) -> tuple[Place, float]:
+        """The minimum at the narrowest width that still means something, and that width."""
+        width = 10 * self.size
+        while True:
+            wider, width = Blurred(self.objective.loss, width), max(width / 10, self._resolution(place))
+            loss = Blurred(self.objective.loss, width)
+            # The first move at a new width keeps the old curvature, which still knows the points at the corner.
+            bends, last = wider.bend(place.residuals), np.inf
+            place = Place(place.params, self.objective.residuals(place.params))
+            place, _ = self._move(place, loss, bends)
+            for _ in range(MOST_ITERATIONS):
+                place, moved = self._move(place, loss, loss.bend(place.residuals))
+                if not moved > 1e-8 * width or last / 2 < moved < 1e-2 * width:  # arrived, or down to noise
+                    break
+                last = moved
+            if not width > 2 * self._resolution(place):
+                return place, width
 
+    def is_held(self, place: Place, width: float) -> bool:
+        """Whether the loss bends in every direction. A point at the very edge of a corner holds only one way."""
+        bends = np.minimum(Blurred(self.objective.loss, (1 - 1e-6) * width).bend(place.residuals), self.typical)
+        return bool(np.linalg.eigvalsh(_hessian(self.objective, bends))[0] > 1e-10 * self._curvature)
 
-def _move(objective: Objective, loss: Blurred, guide: Blurred, params: Array, typical: float) -> Array:
-    """Newton's step, cut or stretched to where the loss stops falling."""
-    residuals = objective.residuals(params)
-    blurred = Objective(objective.design, objective.target, loss, objective.weight, objective.penalty)
-    hessian = _hessian(objective, guide.bend(residuals))
-    # A trace of curvature everywhere keeps flat directions solvable.
-    hessian += np.eye(len(params)) * (1e-12 * np.trace(hessian) or typical * _mass(objective))
-    gradient = blurred.gradient(params)
-    move = -np.linalg.solve(hessian, gradient).astype(np.float64)
-    change = objective.design @ move
-    penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
+    @property
+    def _curvature(self) -> float:
+        return self.typical * self.objective.weight * len(self.objective.target)
 
-    def incline(length: float) -> float:
-        ridge = 2 * (penalty @ move) @ (penalty @ (params + length * move))
-        return float(objective.weight * (loss.slope(residuals + length * change) @ change) + ridge)
+    def _resolution(self, place: Place) -> float:
+        """The smallest residual that matters. It goes by the median, so that a wild outlier cannot coarsen it."""
+        rounding = 4 * EPS * float(np.linalg.norm(place.params))
+        return max(NARROWEST * float(np.median(np.abs(place.residuals))), rounding, 1e-24 * self.size)
 
-    return move * _zero_of(incline, float(gradient @ move))
+    def _move(self, place: Place, loss: Loss, bends: Array) -> tuple[Place, float]:
+        """Newton's step, cut or stretched to where the loss stops falling, and its length."""
+        objective, (params, residuals) = self.objective, place
+        penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
+        pull = 2 * penalty.T @ (penalty @ params)
+        gradient = objective.weight * (loss.slope(residuals) @ objective.design) + pull
+        hessian = _hessian(objective, bends)
+        # A trace of curvature everywhere keeps flat directions solvable.
+        hessian += np.eye(len(params)) * (1e-12 * np.trace(hessian) or self._curvature)
+        move = -np.linalg.solve(hessian, gradient).astype(np.float64)
+        change = objective.design @ move
+
+        def incline(length: float) -> float:
+            ridge = pull @ move + 2 * length * np.sum((penalty @ move) ** 2)
+            return float(objective.weight * (loss.slope(residuals + length * change) @ change) + ridge)
+
+        length = _zero_of(incline, float(gradient @ move))
+        return Place(params + length * move, residuals + length * change), length * float(np.linalg.norm(move))
 
 
 def _zero_of(incline: Callable[[float], float], first: float) -> float:
@@ -122,15 +159,6 @@ def _hessian(objective: Objective, bends: Array) -> Array:
         rows = objective.design[bent[block]]
         hessian += objective.weight * (rows.T * bends[bent[block]]) @ rows
     return hessian
-
-
-def _mass(objective: Objective) -> float:
-    return objective.weight * len(objective.target)
-
-
-def _has_corner(objective: Objective, params: Array, width: float, typical: float) -> bool:
-    bends = Blurred(objective.loss, width).bend(objective.residuals(params))
-    return bool(bends.max() > 1e5 * typical or not bends.any())
 
 
 def _is_separable(loss: Loss, residuals: Array) -> bool:

@@ -10,15 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gd_regression.data.condense import condition, row_blocks
+from gd_regression.data.condense import BLOCK_CELLS, row_blocks
 from gd_regression.data.dataset import Dataset
+from gd_regression.data.dependence import all_distinct
 from gd_regression.data.features import Recipe
-from gd_regression.data.scaling import invert, penalised
-from gd_regression.exact.doubled import Pair, add, exact_sum, multiply, total
+from gd_regression.data.triangular import condition, invert, penalised
+from gd_regression.exact.doubled import MOST_TERMS, Pair, add, ceiling, exact_sum, multiply, sliced, total
 from gd_regression.support.arrays import EPS, Array
+from gd_regression.support.errors import InputError
 
 CHEAP_CELLS = 50_000
-NEEDY_CONDITION = 1e3
+NEEDY_CONDITION = 100.0
+MILD_CONDITION = 1e5
+"""Below this, 20 extra bits are enough."""
 MOST_ROUNDS = 12
 # Relative to y, anything smaller is the doubled arithmetic's own rounding, and stands for zero.
 NOTHING = EPS**1.75
@@ -37,26 +41,36 @@ def solve(data: Dataset, penalty: float = 0.0) -> Solution:
     recipe, first = data.recipe, int(data.recipe.intercept)
     factor = penalised(data.factor, np.pad(recipe.to_raw[first:], ((0, 0), (0, 1))), penalty)
     inverse = invert(factor[:-1, :-1])
+    if penalty and not all_distinct(inverse, np.linalg.norm(data.factor[:, :-1], axis=0)):
+        raise InputError(
+            "--ridge is lost in rounding beside features this large, so it cannot share the fit among those that "
+            "repeat each other. Raise it, or leave it out."
+        )
     centred = np.linalg.solve(factor[:-1, :-1], factor[:-1, -1]).astype(np.float64)
     raw_design = factor[:-1, :-1] @ recipe.to_centred
+    cheap = len(data) * recipe.size <= CHEAP_CELLS
     # Without the row of means, this is the conditioning that is left once x's distance from zero is set aside.
-    if len(data) * recipe.size > CHEAP_CELLS and condition(raw_design[first:, first:]) < NEEDY_CONDITION:
-        sse = float(np.sum((data.factor[:, :-1] @ centred - data.factor[:, -1]) ** 2))
-        return Solution(recipe.to_raw @ centred, centred, sse, inverse)
+    need = np.inf if cheap else condition(raw_design[first:, first:])
+    if need < NEEDY_CONDITION:
+        residuals = (data.factor[:, :-1] @ centred - data.factor[:, -1])[first if penalty else -1 :]
+        return Solution(recipe.to_raw @ centred, centred, float(residuals @ residuals), inverse)
 
-    params, sse = _refined(data, penalty, inverse, (centred, 0 * centred))
+    params, sse = _refined(data, penalty, inverse, centred, slices=2 if need < MILD_CONDITION else 4)
     raw = np.array(_raw(recipe, params), dtype=float)
     noise = NOTHING * data.y_rms * np.sqrt(len(data))
-    raw[np.abs(raw) * np.linalg.norm(raw_design, axis=0) < noise] = 0.0
+    # A coefficient that ridge has shrunk is small for a reason, and its rounding has shrunk with it.
+    held, free = (np.hypot.reduce(design) for design in (raw_design, data.factor[:, :-1] @ recipe.to_centred))
+    raw[np.abs(raw) * held < noise * (free / held)] = 0.0
     return Solution(raw, params[0], sse if sse > noise**2 else 0.0, inverse)
 
 
-def _refined(data: Dataset, penalty: float, inverse: Array, params: Pair) -> tuple[Pair, float]:
-    """Correct the parameters until the correction is lost in doubled precision, or stops shrinking."""
-    enough = np.linalg.norm(data.factor[:, -1]) * (NOTHING if len(data) * len(inverse) <= CHEAP_CELLS else EPS**1.25)
-    best, best_sse, best_size = params, np.nan, np.inf
+def _refined(data: Dataset, penalty: float, inverse: Array, centred: Array, slices: int) -> tuple[Pair, float]:
+    """Correct the parameters until the next correction would not show, or the corrections stop shrinking."""
+    unseen = NOTHING * np.linalg.norm(data.factor[:, -1]) / 100
+    params = best = (centred, 0 * centred)
+    best_sse, best_size = np.nan, np.inf
     for _ in range(MOST_ROUNDS):
-        downhill, sse = _downhill(data, params)
+        downhill, sse = _downhill(data, params, slices)
         if penalty:
             downhill = add(downhill, _ridge_pull(data.recipe, params, penalty))
         whitened = inverse.T @ downhill[0]
@@ -64,32 +78,35 @@ def _refined(data: Dataset, penalty: float, inverse: Array, params: Pair) -> tup
         if not size < best_size / 2:
             break
         best, best_sse, best_size = params, sse, size
-        if size <= enough / 100:
-            break
         params = add(params, (inverse @ whitened, 0 * whitened))
+        if size <= (unseen if slices > 2 else 1e-10 * np.sqrt(sse)):
+            return params, sse
     return best, best_sse
 
 
-def _downhill(data: Dataset, params: Pair) -> tuple[Pair, float]:
+def _downhill(data: Dataset, params: Pair, slices: int) -> tuple[Pair, float]:
     """Xᵀ(y − Xw) and the SSE."""
-    downhill, sse = (0 * params[0], 0 * params[0]), 0.0
-    for rows in row_blocks(len(data), 8 * data.recipe.size):
-        high, low = _design(data.recipe, [x[rows] for x in data.points.values])
-        y = data.y[rows]
-        residuals = add((y, 0 * y), total(multiply((high, low), (-params[0][:, None], -params[1][:, None]))))
-        pulls = multiply((high, low), residuals)
-        downhill = add(downhill, total((pulls[0].T, pulls[1].T)))
+    size, values, y = data.recipe.size, data.points.values, data.y
+    pulls, sse = [], 0.0
+    for rows in row_blocks(len(data), max(size, BLOCK_CELLS // MOST_TERMS)):
+        design = _design(data.recipe, [x[rows] for x in values])
+        tops = ceiling(design[0])
+        pieces = sliced(design, tops, slices)
+        # Each weight gets the grid on which its products line up with those of the other columns.
+        weights = sliced(params, ceiling(params[0] * tops[:, 0]) / tops[:, 0], slices)
+        residuals = add((y[rows], 0 * y[rows]), total((-weights @ pieces).reshape(slices**2, -1)))
+        pulls.append(sliced(residuals, ceiling(residuals[0]), slices) @ pieces.transpose(0, 2, 1))
         sse += float(residuals[0] @ residuals[0])
-    return downhill, sse
+    return total(np.reshape(pulls, (-1, size))), sse
 
 
 def _design(recipe: Recipe, values: list[Array]) -> Pair:
     """The centred design, a row for each feature, with what rounding took from each entry."""
-    high = recipe.design(values).T
-    low = np.zeros_like(high)
+    high, low = np.ones((recipe.size, len(values[0]))), np.zeros((recipe.size, len(values[0])))
     for place, feature in enumerate(recipe.features, recipe.intercept):
-        x = values[feature.input]
+        x = np.ascontiguousarray(values[feature.input])
         if feature.level is not None:
+            high[place] = x == feature.level
             continue
         if feature.power == feature.anchor:
             term = (x, 0 * x)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.condense import triangle
-from gd_regression.data.scaling import Scaling, invert, penalised
+from gd_regression.data.scaling import Scaling
+from gd_regression.data.triangular import invert, penalised, triangle
 from gd_regression.exact.goal import Goal
 from gd_regression.support.arrays import Array
 

@@ -11,7 +11,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES
 from gd_regression.descent import Move
 from gd_regression.exact.goal import Goal
-from gd_regression.lab.experiment import experiment, requests_for, require_dataset
+from gd_regression.lab.experiment import experiment, requests_for
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import rounded
 from gd_regression.lab.problem import Problem
@@ -40,7 +40,7 @@ def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
 
 def self_tuned(data: Dataset, request: Request) -> Runs:
     """One run. The request's steps are a cap; its rates, optimizer, schedule and batches are not used."""
-    goal = Goal.of(require_dataset(data), request.loss, request.ridge)
+    goal = Goal.of(data, request.loss, request.ridge)
     problem = _easy_problem(goal, request.tolerance) if request.scale == "auto" else Problem(goal, request.scale)
     plan, lr = (_for_squares if goal.loss.quadratic else _for_other_losses)(request.plan(problem, MOST_STEPS))
     trace = train_until(plan, lr, _stopping_rule(plan))
