@@ -38,9 +38,9 @@ def test_every_panel_at_once():
 
 
 def test_long_and_short_tick_labels_do_not_meet_on_a_3d_box():
-    x = np.array([(-1.2, -1), (-1.2, 2), (1.1, -1), (1.1, 2)])
+    x = np.array([(-1.5, -1), (-1.5, 2), (1.5, -1), (1.5, 2)])
     runs = gd.descend(gd.Dataset(1e6 * x, x @ [1, 0.5]), lr="good", steps=1)
-    assert faults(Animation(runs, Look(panels="fit", size="480x340")).figure()) == []
+    assert faults(Animation(runs, Look(panels="fit", size="460x340")).figure()) == []
 
 
 def test_names_stay_plain_text(tmp_path):
