@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from gd_regression.lab.advice import about
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import Probe, rate_span, rounded
@@ -127,5 +126,5 @@ def _outcome(run: Run, arrival: float, due: float) -> str:
     if run.verdict == "diverged":
         return "The error keeps growing, and more steps would only make it worse."
     state = {"slow": "Still on its way", "oscillating": "Still jumping across the minimum"}
-    needs = f"; it would arrive at about step {about(due)}" if run.steps < due < np.inf else ""
+    needs = f"; it would arrive at about step {number(due, 3)}" if run.steps < due < np.inf else ""
     return f"{state.get(run.verdict, 'No longer approaching')}, at a gap of {gap}{needs}."
