@@ -22,7 +22,7 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .
 
 bench: $(VENV)/.installed-peers
-	$(BIN)/python -m experiments.benchmarks $(ONLY)
+	PYTHONPATH=experiments $(BIN)/python -m benchmarks $(ONLY)
 
 pictures: $(VENV)/.installed
 	$(BIN)/python docs/make_pictures.py

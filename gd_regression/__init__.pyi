@@ -4,10 +4,10 @@ from .data.model import Model as Model
 from .exact.closed_form import LeastSquares as LeastSquares, least_squares as least_squares
 from .jobs.animate import animate as animate
 from .jobs.fit import fit as fit
+from .jobs.model_file import load_model as load_model
 from .jobs.predict import predict as predict
 from .jobs.result import Result as Result
 from .jobs.run import run as run
-from .jobs.saved import load_model as load_model
 from .jobs.sweep import sweep as sweep
 from .lab.check import check as check
 from .lab.curvature import Curvature as Curvature, curvature as curvature

@@ -66,7 +66,12 @@ def least_loss(design, y, loss, objective, ridge):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CROSSINGS", 90))))
 def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
     command, source, options, intercept = combination(seed)
-    arguments = [command, source, "--json", *(f"--{key}={value}" for key, value in options.items() if value is not None)]
+    arguments = [
+        command,
+        source,
+        "--json",
+        *(f"--{key}={value}" for key, value in options.items() if value is not None),
+    ]
     arguments += [] if intercept else ["--no-intercept"]
     arguments += ["-o", "a.gif", "--frames=3", "--size=900x400"] if command == "animate" else ["--no-pictures"]
     monkeypatch.chdir(tmp_path)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.scan import Band
 from gd_regression.lab.sweep import MARGIN, Sweep
 from gd_regression.lab.sweep_map import RateMap
 from gd_regression.lab.sweep_ramp import RAMP_STEPS, RangeTest
-from gd_regression.lab.sweep_scan import Band
 from gd_regression.optimizers import GD
 from gd_regression.support.display import Block, Facts, Grid, counted, number
 

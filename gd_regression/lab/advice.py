@@ -22,8 +22,9 @@ def retyped(rate: float, plan: Plan) -> str:
     return f"--lr {number(rate)}" + ("" if scale == "none" else f" --scale {scale}")
 
 
-def about(steps: float) -> str:
-    return f"{rounded(steps, 3):,.0f}" if steps < 1e9 else number(steps, 2)
+def more_steps(steps: float, digits: int = 2) -> str:
+    steps = max(np.ceil(steps) if steps < 10**digits else rounded(steps, digits), 1)
+    return counted(int(steps), "more step") if steps < 1e9 else f"{number(min(steps, 1e60), 2)} more steps"
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +88,13 @@ class Adviser:
 
     def _slow(self) -> str:
         total, good = self.rates.arrival(self.lr), self.rates.number("good")
-        more = f"about {about(max(total - self.plan.steps, 1))}" if total < np.inf else "countless"
+        more = f"about {more_steps(total - self.plan.steps, 3)}" if total < np.inf else "over 1e60 more steps"
         if self.rates.arrival(self.rates.fastest or good) > max(self.plan.steps, MOST_STEPS) and self._better_scale:
-            return f"Needs {more} more steps, and no stable rate would do: {self._rescale}."
+            return f"Needs {more}, and no stable rate would do: {self._rescale}."
         if self.lr < 0.8 * good and self.rates.arrival(good) < total:
             needed = counted(int(self.rates.arrival(good)), "step")
-            return f"Needs {more} more steps; {retyped(good, self.plan)} arrives in {needed}."
-        return f"Needs {more} more steps: raise --steps" + (f", or {self._rescale}." if self._better_scale else ".")
+            return f"Needs {more}; {retyped(good, self.plan)} arrives in {needed}."
+        return f"Needs {more}: raise --steps" + (f", or {self._rescale}." if self._better_scale else ".")
 
     def _seems_slow(self) -> str:
         gaps, recorded, first = self.trace.gaps[:, 0], self.trace.recorded, self.signs.late.start - 1
@@ -101,11 +102,14 @@ class Adviser:
         if speed > 0 and (cap := self._cap()):
             moved = np.abs(self.trace.trained[-1, :, 0] - self.trace.trained[first, :, 0]).max()
             steps = max(gaps[-1] / speed, self._distance / moved * (recorded[-1] - recorded[first]), 1)
-            return f"At this pace it needs about {about(rounded(steps, 2))} more steps, because {cap}."
-        fall, need = self.signs.fall[0], np.log(gaps[-1] / self.plan.tolerance)
-        pace = f"needs roughly {about(max(rounded(need / fall, 2), 1))} more steps" if fall > 0 else "is barely moving"
+            return f"At this pace it needs about {more_steps(steps)}, because {cap}."
+        noise = self.signs.scatter[0] if self.plan.batches else 0.0
+        fall, need = self.signs.fall[0], np.log(gaps[-1] / max(self.plan.tolerance, noise))
+        pace = f"needs roughly {more_steps(need / fall)}" if fall > 0 else "is barely moving"
         if speed > 0 and not self.plan.can_explode and self._even_pace:
-            pace = f"needs at least {about(max(rounded(gaps[-1] / speed, 2), 1))} more steps"
+            pace = f"needs at least {more_steps(gaps[-1] / speed)}"
+        if fall > 0 and noise > self.plan.tolerance:
+            pace += " to get down to the batch noise"
         ill = self.plan.problem.valley.condition_number > self.plan.steps and self._better_scale
         limit = self.plan.stated_limit
         if self.plan.batches and self.signs.wandering[0] and not ill:
@@ -161,9 +165,9 @@ class Adviser:
         )
 
     def _ringing(self) -> str:
-        more = about(max(self.rates.arrival(self.lr) - self.plan.steps, 1))
+        more = more_steps(self.rates.arrival(self.lr) - self.plan.steps, 3)
         return (
-            f"Momentum keeps carrying it past the minimum, and the swings need up to {more} more steps to die down: "
+            f"Momentum keeps carrying it past the minimum, and the swings need up to {more} to die down: "
             f"lower beta from {self.plan.optimizer.settings['beta']}, or the rate."
         )
 

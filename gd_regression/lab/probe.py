@@ -9,10 +9,11 @@ import numpy as np
 from gd_regression.exact.goal import Goal
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.problem import Problem
+from gd_regression.lab.scan import Scan, scan, stretches
 from gd_regression.lab.symptoms import Symptoms
-from gd_regression.lab.trace import Trace, train
-from gd_regression.lab.verdicts import Cause, causes
-from gd_regression.support.arrays import Array, Indices, Mask
+from gd_regression.lab.trace import train
+from gd_regression.lab.verdicts import Cause
+from gd_regression.support.arrays import Array, Mask
 
 RATES_PER_DECADE = 6
 MOST_RATES = 60
@@ -74,64 +75,55 @@ class Probe:
             return self.full
         # The sample keeps the whole data's factor, so that it is scaled exactly as the real runs will be.
         sample = copy(goal.data)
-        sample.points = goal.data.points.take(np.random.default_rng(0).choice(rows, size, replace=False))
+        sample._points = goal.data.points.take(np.random.default_rng(0).choice(rows, size, replace=False))
         sample.factor = goal.data.factor * np.sqrt(size / rows)
         return replace(self.full, problem=Problem(Goal(sample, goal.loss, goal.ridge), self.full.problem.scale))
 
     @cached_property
-    def trace(self) -> Trace:
+    def rates(self) -> Array:
         low, high = rate_span(self.plan)
         count = min(int(RATES_PER_DECADE * np.log10(high / low)) + 1, MOST_RATES)
-        return train(self.plan, np.array([rounded(rate, 2) for rate in np.geomspace(low, high, count)]), CHECKPOINTS)
+        return np.array([rounded(rate, 2) for rate in np.geomspace(low, high, count)])
 
     @cached_property
-    def causes(self) -> Indices:
-        return causes(self.trace)
+    def scan(self) -> Scan:
+        return scan(self.plan, self.rates, CHECKPOINTS)
 
     @cached_property
     def limit(self) -> float | None:
         """None if no rate diverges."""
         if not (self.plan.can_explode or self.plan.optimizer.settings.get("weight_decay")):
             return None
-        return measured_limit(self.plan, self.trace.rates, self.causes == Cause.GROWING, rounds=2)
+        return measured_limit(self.plan, self.rates, self.scan.past_limit(self.plan.steady), rounds=2)
 
     @cached_property
     def good(self) -> int:
         """The place of a rate well inside those that arrive or, if none does, of the one that ends closest."""
+        arrived = self.scan.causes == Cause.ARRIVED
         # A schedule can bring a run back from a blow-up, but no one would call that rate good.
-        calm = self.trace.gaps.max(axis=0) <= 10 * max(self.plan.start_gap, 1)
-        arrived = np.flatnonzero((self.causes == Cause.ARRIVED) & calm)
-        arrived = arrived if len(arrived) else np.flatnonzero(self.causes == Cause.ARRIVED)
-        if len(arrived):
-            stretch = max(np.split(arrived, np.flatnonzero(np.diff(arrived) > 1) + 1), key=len)
-            return int(stretch[(len(stretch) - 1) // 2])
-        return int(self.closeness.argmin())
-
-    @cached_property
-    def closeness(self) -> Array:
-        """The gap at the end. Where it scatters, a typical late value, since one lucky step does not repeat."""
-        with np.errstate(all="ignore"):
-            late = np.median(self.trace.gaps[self.trace.recorded >= 0.95 * self.plan.steps], axis=0)
-        scatters = np.isin(self.causes, [Cause.NOISE, Cause.JUMPING])
-        return np.where(self.causes == Cause.GROWING, np.inf, np.where(scatters, late, self.trace.final_gaps))
+        found = stretches(np.flatnonzero(arrived & self.scan.calm)) or stretches(np.flatnonzero(arrived))
+        widest = max(found, key=len, default=[self.scan.closeness.argmin()])
+        return int(widest[(len(widest) - 1) // 2])
 
     @property
-    def arrives(self) -> bool:
-        return bool(self.causes[self.good] == Cause.ARRIVED)
+    def outcome(self) -> Cause:
+        """How the good rate ended."""
+        return Cause(self.scan.causes[self.good])
 
     def named(self, name: str) -> float:
-        rates, good = self.trace.rates, self.good
-        lower, higher = np.arange(len(rates)) < good, np.arange(len(rates)) > good
+        rates, causes, good = self.rates, self.scan.causes, float(self.rates[self.good])
         if name == "small":
-            far = self.trace.final_gaps > np.sqrt(self.plan.start_gap * self.closeness[good].clip(self.plan.tolerance))
-            short = lower & far & np.isin(self.causes, [Cause.ON_ITS_WAY, Cause.SPENT]) & (rates < rates[good] / 5)
-            return float(rates[short][-1]) if short.any() else rounded(rates[good] / 100)
-        if self.limit:
-            overshoot = min(rates[(rates > 1.02 * self.limit) & (self.causes == Cause.GROWING)], default=rates[-1])
-        else:
-            wild = higher & (self.causes != Cause.ARRIVED) & (self.closeness > 0.2 * self.plan.start_gap)
-            overshoot = min(rates[wild], default=rates[-1])
+            far = self.scan.gaps > np.sqrt(
+                self.plan.start_gap * max(self.scan.closeness[self.good], self.plan.tolerance)
+            )
+            short = far & np.isin(causes, [Cause.ON_ITS_WAY, Cause.SPENT]) & (rates < good / 5)
+            return float(max(rates[short], default=rounded(good / 100)))
         if name == "zigzag":
-            arrived = rates[higher & (self.causes == Cause.ARRIVED) & (rates < min(overshoot, 10 * rates[good]))]
-            return float(max(arrived, default=rounded(min(3 * rates[good], np.sqrt(rates[good] * overshoot)), 2)))
-        return float(overshoot if name == "overshoot" else rates[good])
+            overshoot = self.named("overshoot")
+            arrived = (causes == Cause.ARRIVED) & (rates > good) & (rates < min(overshoot, 10 * good))
+            return float(max(rates[arrived], default=rounded(min(3 * good, np.sqrt(good * overshoot)), 2)))
+        if name == "overshoot":
+            wild = (causes != Cause.ARRIVED) & (self.scan.closeness > 0.2 * self.plan.start_gap)
+            too_high = (causes == Cause.GROWING) & (rates > 1.02 * self.limit) if self.limit else wild
+            return float(min(rates[too_high & (rates > good)], default=rates[-1]))
+        return good

@@ -65,15 +65,15 @@ class Rates:
     def needed_steps(self, also_zigzag: bool = False) -> float:
         """Enough steps for the good rate to arrive, with some to spare. Infinite if it will not."""
         if not self.plan.exact:
-            return 1.2 * float(self.probe.trace.arrivals[self.probe.good]) if self.probe.arrives else np.inf
+            return 1.2 * float(self.probe.scan.arrivals[self.probe.good])
         names = ["good", "zigzag"] if also_zigzag else ["good"]
         return np.inf if self._lost_in_rounding else 1.05 * max(self.arrival(self.number(name)) for name in names) + 2
 
     def default_steps(self, also_zigzag: bool, patient: bool) -> int:
         """`patient` allows a longer, slower trial when a measured plan was still on its way."""
         needed = self.needed_steps(also_zigzag)
-        if not self.plan.exact and not (self.plan.steady and self.probe.arrives):
-            slow = patient and self.plan.steady and self.probe.causes[self.probe.good] == Cause.ON_ITS_WAY
+        if not self.plan.exact and not (self.plan.steady and needed < np.inf):
+            slow = patient and self.plan.steady and self.probe.outcome == Cause.ON_ITS_WAY
             longer = Rates(replace(self.plan, steps=MOST_STEPS)) if slow else None
             needed = longer.needed_steps() if longer else MEASURED_STEPS
         return min(count for count in ROUND_COUNTS if count >= min(max(needed, FEWEST_STEPS), MOST_STEPS))

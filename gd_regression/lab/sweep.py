@@ -12,7 +12,7 @@ from gd_regression.lab.probe import measured_limit, rounded
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Group, Run
-from gd_regression.lab.sweep_scan import CONVERGED, DIVERGED, Band, Scan, bands
+from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
 from gd_regression.lab.trace import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
 from gd_regression.optimizers import GD
@@ -81,9 +81,7 @@ class Sweep:
         # Each round narrows the bracket eightfold. Batch noise blurs the edge, so there it is worth fewer rounds.
         narrowing = np.diff(np.log(self.rates)).max() / (1e-2 if self.plan.batches else 1e-4)
         rounds = int(np.ceil(np.log(max(narrowing, 2)) / np.log(8)))
-        # A schedule can rescue a stray rate far beyond the first that diverges, and that should not move the limit.
-        past = np.logical_or.accumulate(self.scan.codes == DIVERGED, axis=1)
-        seeds = zip(self.plans, self.scan.growing if self.plan.steady else past, strict=True)
+        seeds = zip(self.plans, self.scan.past_limit(self.plan.steady), strict=True)
         limits = [limit for plan, growing in seeds if (limit := measured_limit(plan, self.rates, growing, rounds))]
         return float(np.median(limits)) if 2 * len(limits) >= len(self.plans) else None
 
@@ -123,8 +121,7 @@ class Sweep:
     def working(self) -> tuple[float, float] | None:
         """The ends of the widest unbroken range of rates that arrive."""
         arrived = np.flatnonzero(self.codes == CONVERGED)
-        stretches = np.split(self.rates[arrived], np.flatnonzero(np.diff(arrived) > 1) + 1)
-        ends = [(float(rates[0]), float(rates[-1])) for rates in stretches if len(rates)]
+        ends = [(float(self.rates[places[0]]), float(self.rates[places[-1]])) for places in stretches(arrived)]
         return max(ends, key=lambda pair: pair[1] / pair[0], default=None)
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import rounded
 from gd_regression.lab.request import Request
-from gd_regression.lab.sweep_scan import CONVERGED, Scan
+from gd_regression.lab.scan import CONVERGED, Scan
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError

@@ -63,6 +63,15 @@ class Symptoms:
         return np.asarray(_to_and_fro(errors) & (stride > 0.3 * np.linalg.norm(errors, axis=1).mean(axis=0)))
 
     @cached_property
+    def scatter(self) -> Array:
+        """The size of the run's jitter about its drift over the last tenth, as a gap."""
+        trace, tail = self.trace, slice(min(self._after(0.9), len(self.trace.recorded) - 2), None)
+        errors = trace.plan.problem.errors(trace.trained[tail]) / trace.plan.problem.data.y_scale
+        times = trace.recorded[tail] - trace.recorded[tail].mean()
+        drift = times[:, None, None] * np.tensordot(times, errors, 1) / (times @ times)
+        return np.asarray(np.sqrt(((errors - errors.mean(axis=0) - drift) ** 2).sum(axis=1).mean(axis=0)))
+
+    @cached_property
     def thrown(self) -> Mask:
         """Whether the run's own steps have left it far worse off than it began."""
         return np.asarray(np.median(self.trace.gaps[self.late], axis=0) > 1.5 * max(self.trace.plan.start_gap, 1))

@@ -92,6 +92,6 @@ class Tuner:
         if plan.exact:
             allowed = max(plan.steps, MOST_STEPS)
             return 0.0 if trial.needed_steps() <= allowed else 100.0 - 10 * SCALES.index(scale)
-        if trial.probe.arrives:
+        if trial.needed_steps() < np.inf:
             return 0.0
-        return float(np.log(2 + trial.probe.closeness[trial.probe.good] / plan.tolerance))
+        return float(np.log(2 + trial.probe.scan.closeness[trial.probe.good] / plan.tolerance))

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from gd_regression.lab.symptoms import Symptoms
-from gd_regression.lab.trace import Trace
+from gd_regression.lab.trace import LAST_STEPS, Trace
 from gd_regression.support.arrays import Indices, Mask
 
 Verdict = Literal["slow", "converged", "oscillating", "stalled", "diverged"]
@@ -85,5 +85,7 @@ def _from_symptoms(trace: Trace) -> list[tuple[Cause, Mask]]:
     else:
         creeping = np.full(len(gaps), valley.condition_number > plan.steps)
     stuck = signs.chattering | (~signs.approaching & (signs.crossing | (signs.wandering & ~creeping)))
+    if plan.batches and plan.steady:  # it may have reached the noise only lately
+        stuck |= (signs.scatter > 0.5 * np.median(trace.gaps[-LAST_STEPS:], axis=0)) & signs.wandering
     tests.append((Cause.JUMPING, signs.thrown))
     return [*tests, (Cause.NOISE, stuck) if plan.batches else (Cause.JUMPING, stuck | signs.crossing)]

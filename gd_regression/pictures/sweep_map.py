@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from gd_regression.lab.scan import CONVERGED, DIVERGED
 from gd_regression.lab.sweep_map import RateMap
-from gd_regression.lab.sweep_scan import CONVERGED, DIVERGED
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.board import Board

@@ -92,7 +92,13 @@ def test_auto_takes_the_mildest_scale_that_arrives_and_leaves_numbers_alone():
 
 @pytest.mark.parametrize(
     "options",
-    [{"optimizer": "adam"}, {"optimizer": "adagrad"}, {"loss": "huber"}, {"schedule": "cosine"}, {"schedule": "silver"}],
+    [
+        {"optimizer": "adam"},
+        {"optimizer": "adagrad"},
+        {"loss": "huber"},
+        {"schedule": "cosine"},
+        {"schedule": "silver"},
+    ],
 )
 @pytest.mark.parametrize("name", ["ten-points", "houses"])
 def test_measured_good_arrives_and_small_does_not(name, options):
@@ -118,3 +124,16 @@ def test_a_share_of_a_limit_that_does_not_exist_is_refused():
     assert gd.curvature(gd.load(), optimizer="adam").limit is None
     with pytest.raises(gd.InputError, match="adam"):
         gd.descend(gd.load(), "95%", optimizer="adam")
+
+
+def test_rates_measured_on_a_sample_hold_on_all_the_rows():
+    random = np.random.default_rng(0)
+    x = random.normal(5, 2, (6000, 2))
+    data = gd.Dataset(x, x @ [1, -2] + random.standard_t(2, 6000))
+    assert [run.verdict for run in gd.descend(data, ["small", "good"], loss="huber")] == ["slow", "converged"]
+
+
+def test_a_stray_rate_that_a_schedule_rescues_does_not_move_the_limit():
+    options = {"schedule": "plateau", "scale": "standard", "steps": 1000}
+    below = np.geomspace(0.5, 0.7 * gd.curvature(gd.load(), **options).limit, 8)
+    assert "diverged" not in [run.verdict for run in gd.descend(gd.load(), below, **options)]

@@ -39,6 +39,7 @@ CASES = [
     ("ten-points", {"lr": 0.06, "schedule": "cyclic:period=40", "steps": 425}, "slow", "more steps"),
     ("ten-points", {"lr": 0.01, "schedule": "restarts:period=100", "steps": 400}, "slow", "more steps"),
     ("ten-points", {"lr": 0.05, "schedule": "cosine", "steps": 300}, "diverged", "blew up"),
+    ("noisy-line", {"lr": 0.00388, "scale": "standard", "batch_size": 8}, "stalled", "Batch noise"),
     ("houses", {"lr": 1e-8, "steps": 500}, "slow", "--scale standard"),
     ("houses", {"lr": 0.01, "steps": 500}, "diverged", "--scale standard"),
     ("houses", {"lr": 1e-8, "batch_size": 8}, "slow", "--scale standard"),
@@ -77,7 +78,9 @@ def test_stable_momentum_is_never_called_diverged():
     limit = gd.curvature(gd.load(), optimizer="momentum").limit
     for steps in range(1, 40, 3):
         for schedule in ("constant", "linear:end=0.9"):
-            runs = gd.descend(gd.load(), [0.3 * limit, 0.99 * limit], steps=steps, optimizer="momentum", schedule=schedule)
+            runs = gd.descend(
+                gd.load(), [0.3 * limit, 0.99 * limit], steps=steps, optimizer="momentum", schedule=schedule
+            )
             assert "diverged" not in [run.verdict for run in runs]
 
 

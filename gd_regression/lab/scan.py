@@ -1,0 +1,135 @@
+"""Train very many runs, a chunk at a time, and keep a few numbers about each in place of its path."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.symptoms import Symptoms
+from gd_regression.lab.trace import MOST_CHECKPOINTS, Trace, train
+from gd_regression.lab.verdicts import VERDICTS, Cause, Verdict, causes
+from gd_regression.support.arrays import Array, Indices, Mask
+from gd_regression.support.progress import progress
+
+CHUNK_NUMBERS = 4_000_000
+"""How much history is in hand at once."""
+FEWEST_IN_CHUNK = 64
+MOST_BANDS = 7
+CONVERGED, DIVERGED = VERDICTS.index("converged"), VERDICTS.index("diverged")
+
+
+class Scan(NamedTuple):
+    """What became of each run. The rates lie along the last axis."""
+
+    causes: Indices
+    gaps: Array
+    """The final gap."""
+    closeness: Array
+    """The same, but a typical late value where the gap scatters, and infinite for a run that diverged."""
+    arrivals: Array
+    """The step at which the run arrived; infinite if it did not."""
+    growing: Mask
+    """Whether the run's own record shows it growing, whatever theory says."""
+    calm: Mask
+    """Whether it stayed near the data on its way. A schedule can bring a run back from a blow-up."""
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Scan":
+        why = causes(trace)
+        with np.errstate(all="ignore"):
+            late = np.median(trace.gaps[trace.recorded >= 0.95 * trace.plan.steps], axis=0)
+            scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING]) & (late > trace.plan.tolerance)
+            closeness = np.where(scatters, late, trace.final_gaps)
+            growing = Symptoms(trace).growing
+        arrivals = np.where(why == Cause.ARRIVED, trace.arrivals, np.inf)
+        calm = trace.gaps.max(axis=0) <= 10 * max(trace.plan.start_gap, 1)
+        return cls(why, trace.final_gaps, np.where(why == Cause.GROWING, np.inf, closeness), arrivals, growing, calm)
+
+    @classmethod
+    def stacked(cls, scans: Iterable["Scan"]) -> "Scan":
+        """A row for each scan."""
+        return cls._make(np.stack(field) for field in zip(*scans, strict=True))
+
+    @property
+    def codes(self) -> Indices:
+        """Each verdict's place in `VERDICTS`."""
+        return np.asarray(np.array([VERDICTS.index(cause.verdict) for cause in sorted(Cause)])[self.causes])
+
+    def past_limit(self, steady: bool) -> Mask:
+        """A schedule can rescue a stray rate far beyond the first that diverges, which should not move the limit."""
+        return self.growing if steady else np.logical_or.accumulate(self.causes == Cause.GROWING, axis=-1)
+
+    def costs(self, steps: int, tolerance: float) -> Array:
+        """One scale for all runs: those that arrive, by their steps, and then the others, by how close they end."""
+        missed = steps + 1 + steps * np.log(np.maximum(self.closeness / tolerance, 1))
+        return np.where(self.codes == CONVERGED, self.arrivals, missed)
+
+
+class Band(NamedTuple):
+    """Neighbouring rates that share a verdict."""
+
+    verdict: Verdict
+    low: float
+    high: float
+    share: float
+    """How many of them have it. This is below 1 where verdicts alternate too often to list."""
+
+
+def scan(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Scan:
+    chunks = np.array_split(rates, -(-len(rates) // _chunk_size(plan, most)))
+    scans = []
+    with progress(len(rates), "sweeping", "run") as advance:
+        for chunk in chunks:
+            scans.append(Scan.of(train(plan, chunk, most)))
+            advance(len(chunk))
+    return Scan._make(np.concatenate(field) for field in zip(*scans, strict=True))
+
+
+def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS, key: str | None = None) -> Scan:
+    """A row for each plan. Plans that differ only in their optimizer's `key` are trained side by side."""
+    first = plans[0]
+    together = key and first.elementwise and first.optimizer.is_built_in()
+    size = max(_chunk_size(first, most) // len(rates), 1) if together else 1
+    scans: list[Scan] = []
+    with progress(len(plans) * len(rates), "sweeping", "run") as advance:
+        for at in range(0, len(plans), size):
+            some = plans[at : at + size]
+            scans += _side_by_side(some, rates, most, key) if key and len(some) > 1 else [scan(some[0], rates, most)]
+            advance(len(some) * len(rates))
+    return Scan.stacked(scans)
+
+
+def stretches(places: Indices) -> list[Indices]:
+    """Split rising places into unbroken stretches."""
+    return np.split(places, np.flatnonzero(np.diff(places) > 1) + 1) if len(places) else []
+
+
+def bands(rates: Array, codes: Indices) -> list[Band]:
+    """The verdicts along the rates. If there are too many stretches, each rate goes with most of its neighbours."""
+    places = np.arange(len(codes))
+    counts = np.vstack([np.zeros(len(VERDICTS)), np.eye(len(VERDICTS))[codes].cumsum(axis=0)])
+    usual, reach = codes, 1
+    while np.count_nonzero(np.diff(usual)) >= MOST_BANDS:
+        votes = counts[np.minimum(places + reach + 1, len(codes))] - counts[np.maximum(places - reach, 0)]
+        usual, reach = votes.argmax(axis=1), 2 * reach
+    edges = [0, *(np.flatnonzero(np.diff(usual)) + 1), len(codes)]
+    return [
+        Band(VERDICTS[usual[at]], float(rates[at]), float(rates[end - 1]), float(np.mean(codes[at:end] == usual[at])))
+        for at, end in pairwise(edges)
+    ]
+
+
+def _chunk_size(plan: Plan, most: int) -> int:
+    return max(CHUNK_NUMBERS // (min(plan.steps + 1, most) * (len(plan.origin) + 1)), FEWEST_IN_CHUNK)
+
+
+def _side_by_side(plans: Sequence[Plan], rates: Array, most: int, key: str) -> list[Scan]:
+    """The setting becomes an array with a value for each run. Each stretch of runs is then judged by its own plan."""
+    values = np.repeat([plan.optimizer.settings[key] for plan in plans], len(rates))
+    joint = replace(plans[0], optimizer=plans[0].optimizer.changed(**{key: values}))
+    trace = train(joint, np.tile(rates, len(plans)), most)
+    parts = (np.split(array, len(plans), axis=-1) for array in (trace.trained, trace.used, trace.overflow))
+    return [Scan.of(Trace(plan, rates, trace.recorded, *own)) for plan, *own in zip(plans, *parts, strict=True)]
