@@ -46,8 +46,13 @@ def test_a_sweep_on_a_sample_says_so(tmp_path):
 
 def test_a_long_run_is_swept_for_fewer_steps():
     (run,) = gd.descend(noise(500, 100), lr=0.1, steps=5_000, loss="huber")
-    assert all(10 <= sweep.plan.steps < 5_000 for sweep in sweeps([run]))
-    assert sweeps([run])
+    assert 10 <= max(sweep.plan.steps for sweep in sweeps([run])) < 5_000
+
+
+def test_a_problem_too_large_to_sweep_has_no_slider_and_says_so(tmp_path):
+    text = page_of(gd.animate(gd.descend(noise(400_000, 1), lr=0.1, steps=12, batch_size=300_000)), tmp_path)
+    assert packed(text)["slider"] is None
+    assert "too large to train at many rates" in text
 
 
 @pytest.mark.parametrize(

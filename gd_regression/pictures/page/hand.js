@@ -46,6 +46,7 @@ function startHand(figure, hand) {
   const [left, right, spot] = figure.querySelectorAll(".handle");
   const fields = [...figure.querySelectorAll("input")];
   const written = (value, digits = 6) => String(Number(value.toPrecision(digits))).replace("e+", "e");
+  const grouped = (value) => (value >= 1e5 && value < 1e15 ? Math.round(value).toLocaleString("en") : written(value));
   let offset = hand.start;
 
   function drawLine() {
@@ -70,7 +71,7 @@ function startHand(figure, hand) {
   function drawScore(typing) {
     const excess = Math.hypot(...mapped(hand.excess, offset)) ** 2;
     const times = 1 + excess / hand.least;
-    find(".sse").textContent = written(hand.least + excess);
+    find(".sse").textContent = grouped(hand.least + excess);
     find(".meter span").style.width = `${100 * (excess ? 1 / times : 1)}%`;
     if (!excess) find(".ratio").textContent = "This is the best fit.";
     else if (times > 1e9) find(".ratio").textContent = "Far above the least possible.";
@@ -140,7 +141,7 @@ function startHand(figure, hand) {
     });
   }
 
-  find(".least").textContent = written(hand.least);
+  find(".least").textContent = grouped(hand.least);
   moveTo(hand.start);
 }
 

@@ -57,7 +57,7 @@ def rules(runs: Sequence[Run]) -> list[tuple[list[str], tuple[tuple[str, str], .
 
 def around_options(text: str) -> list[str]:
     """Words and options in turn, so that an option and its value can be kept on one line."""
-    return re.split(r"(--(?:lr|scale|schedule) [\w.-]*\w|--[a-z][a-z-]*)", text)
+    return re.split(r"(--(?:lr|scale|schedule) [\w.-]*\w(?: --scale \w+)?|--[a-z][a-z-]*)", text)
 
 
 def _equation(model: Model) -> str:

@@ -64,11 +64,14 @@ class Slider:
         first, own = self.sweeps[0], self.scene
         wild = next((run for run in first.runs if run.verdict == "diverged"), first.runs[-1])
         calm = [sweep.runs[min(sweep.best, len(sweep.runs) // 3)] for sweep in self.sweeps]
-        panels = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Look()).panels
+        scene = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Look())
+        names = [name for name in scene.panels if name not in ("rate", "coefficients")]
+        if scene.land.is_round and scene.land.recipe.size > 2:  # any one slice of a round bowl would say little
+            names = ["fit", "parabola", "gap"]
         # Where the report's own runs span as much, their panels serve, and need not be drawn again.
-        if own.land.problem is first.plan.problem and {"converged", "diverged"} <= {run.verdict for run in own.runs}:
-            panels = panels | {name: own.panels[name] for name in own.panels.keys() & panels.keys() - {"gap"}}
-        return [panel for name, panel in panels.items() if name not in ("rate", "coefficients")]
+        spans = own.land.problem is first.plan.problem and {"converged", "diverged"} <= {r.verdict for r in own.runs}
+        drawn = {name: panel for name, panel in own.panels.items() if spans and name != "gap"}
+        return [drawn.get(name) or scene.panels.get(name) or scene.panel(name) for name in names]
 
 
 def _setting(plan: Plan) -> tuple[object, ...]:

@@ -77,12 +77,13 @@ class Sweep:
         return [_outcome(run, arrival, late) for run, arrival, late in zip(self.runs, trace.arrivals, due, strict=True)]
 
     def _measured_zigzag(self) -> float | None:
-        """The rate from which on every run turns back, visibly, on three steps in a row."""
+        """The rate from which on every run makes three sharp and visible turns within six steps."""
         plan, trace = self.plan, self.group.trace
         with np.errstate(all="ignore"):
             jumps = np.diff(plan.problem.errors(trace.trained[:FIRST_STEPS]), axis=0) / plan.problem.data.y_scale
             turns = (jumps[1:] * jumps[:-1]).sum(axis=1) < -((0.02 * plan.start_gap) ** 2)
-        zigzags = (turns[2:] & turns[1:-1] & turns[:-2]).any(axis=0) | (trace.overflow > 0)
+        so_far = np.cumsum(np.pad(turns, ((6, 0), (0, 0))), axis=0)
+        zigzags = (so_far[6:] - so_far[:-6] >= 3).any(axis=0) | (trace.overflow > 0)
         if not zigzags[-1] or zigzags.all():
             return None
         return float(self.rates[len(zigzags) - zigzags[::-1].argmin()])
@@ -96,7 +97,8 @@ def sweeps(runs: Sequence[Run]) -> list[Sweep]:
     first = runs[0].plan
     sampled = Probe(first).plan
     optimizers = {str(each): each for each in (*(run.plan.optimizer for run in runs), *USUAL_OPTIMIZERS)}
-    plans = [replace(sampled, optimizer=each) for each in optimizers.values()][:MOST_OPTIMIZERS]
+    # Compiling the loop for each optimizer would take longer than these short runs.
+    plans = [replace(sampled, optimizer=each, driver="numpy") for each in optimizers.values()][:MOST_OPTIMIZERS]
     while len(plans) > 1 and sum(map(_step_effort, plans)) * min(first.steps, 1_000) > EFFORT:
         plans.pop()
     steps = min(first.steps, int(rounded(EFFORT / sum(map(_step_effort, plans)), 1)))
