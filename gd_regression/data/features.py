@@ -121,9 +121,10 @@ class Recipe:
         if self.intercept:
             yield 0, 0, Fraction(1)
         for place, feature in enumerate(self.features, self.intercept):
-            shift = sign * Fraction(self.inputs[feature.input].centre)
+            yield place, place, Fraction(1)
             order = feature.power - feature.anchor if feature.level is None else 0
-            for lost in range(order + 1):
+            shift = Fraction(sign * self.inputs[feature.input].centre)
+            for lost in range(1, order + 1):
                 yield (0 if lost == feature.power else place - lost), place, comb(order, lost) * shift**lost
 
     def with_intercept(self, params: Array) -> Array:

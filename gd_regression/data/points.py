@@ -102,6 +102,8 @@ class Points:
 def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> Points:
     """Points from lists, arrays, series or frames."""
     x = by_column(x)
+    if type(x) is np.ndarray and np.can_cast(x.dtype, np.float64):
+        x = x.astype(np.float64, copy=False)  # far faster whole than a column at a time
     clean = _is_clean_matrix(x)
     columns = [Column(name, values) for name, values in _columns(x, "x")] if clean else _x_columns(x)
     if names is not None:

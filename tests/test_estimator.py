@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from gd_regression.estimator import DivergenceError, GDRegressor
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(3, 1, (50, 3))
+Y = 4 + X @ [1, -2, 0.5] + RANDOM.normal(size=50)
+
+
+@parametrize_with_checks([GDRegressor()])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_it_agrees_with_ridge_and_keeps_its_history(intercept):
+    ours = GDRegressor(ridge=0.1, fit_intercept=intercept).fit(pd.DataFrame(X, columns=list("abc")), Y)
+    theirs = Ridge(alpha=0.1 * len(Y), fit_intercept=intercept).fit(X, Y)
+    assert_allclose([ours.intercept_, *ours.coef_], [theirs.intercept_, *theirs.coef_], rtol=1e-7)
+    assert ours.verdict_ == "converged"
+    assert not ours.path_[0].any()
+    assert len(ours.path_) == len(ours.loss_curve_) == len(ours.gaps_) == ours.n_iter_ + 1
+
+
+def test_grid_search_over_a_pipeline():
+    pipeline = make_pipeline(StandardScaler(), GDRegressor())
+    search = GridSearchCV(pipeline, {"gdregressor__ridge": [0, 100]}, cv=3, error_score="raise").fit(X, Y)
+    assert search.best_params_ == {"gdregressor__ridge": 0}
+    assert_allclose(search.predict(X), LinearRegression().fit(X, Y).predict(X), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "x", [np.ones((50, 2)), np.zeros((50, 1)), np.c_[np.ones(50), X, X[:, 0]], RANDOM.normal(size=(50, 70))]
+)
+def test_constant_repeated_and_wide_data_predict_like_linear_regression(x):
+    assert_allclose(GDRegressor().fit(x, Y).predict(x), LinearRegression().fit(x, Y).predict(x), atol=1e-7)
+
+
+def test_nothing_to_train_is_refused():
+    with pytest.raises(ValueError, match="same in every row"):
+        GDRegressor(fit_intercept=False).fit(0 * X, Y)
+
+
+def test_divergence_raises_and_falling_short_warns():
+    with pytest.raises(DivergenceError, match="diverged"):
+        GDRegressor(lr=1, steps=50).fit(X, Y)
+    with pytest.warns(ConvergenceWarning, match="slow"):
+        GDRegressor(lr=1e-4, steps=50).fit(X, Y)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_random_state_follows_scikit_learns_rules():
+    def coefficients(state):
+        return GDRegressor(0.01, batch_size=5, epochs=2, random_state=state, driver="numpy").fit(X, Y).coef_
+
+    assert_array_equal(coefficients(3), coefficients(3))
+    assert_array_equal(coefficients(np.random.RandomState(3)), coefficients(np.random.RandomState(3)))
+    assert coefficients(None).tolist() != coefficients(None).tolist()
+
+
+def test_the_driver_is_passed_on():
+    with pytest.raises(ValueError, match="Unknown --driver"):
+        GDRegressor(driver="fortran").fit(X, Y)
