@@ -55,6 +55,14 @@ def test_other_losses_converge(example, loss):
     assert gd.fit(example, loss=loss).runs[0].verdict == "converged"
 
 
+def test_more_steps_cure_a_run_that_stalls_in_a_gully():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 8))
+    data = gd.Dataset(x, x.sum(axis=1) + random.standard_t(2, 40))
+    runs = [one_descent(data, {"loss": "quantile:q=0.9", "steps": steps})[0] for steps in (None, 40_000)]
+    assert [run.verdict for run in runs] == ["stalled", "converged"]
+
+
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_the_answer_is_never_read(example, monkeypatch):
     honest = one_descent(gd.load(example), {})[0].path

@@ -39,7 +39,7 @@ def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
 
 
 def self_tuned(data: Dataset, request: Request) -> Runs:
-    """One run. The request's steps are a cap; its rates, optimizer, schedule and batches are not used."""
+    """One run, of at most the request's steps. Its rates, optimizer, schedule and batches are not used."""
     goal = Goal.of(data, request.loss, request.ridge)
     problem = _easy_problem(goal, request.tolerance) if request.scale == "auto" else Problem(goal, request.scale)
     plan, lr = (_for_squares if goal.loss.quadratic else _for_other_losses)(request.plan(problem, MOST_STEPS))
@@ -80,6 +80,7 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     first = rounded(max(safe, 0.1 / (of_data * (max(bends[-1], 0) or 1.0) + of_ridge)), 2)
     # Corners make narrow gullies, which take more momentum and a slower decay to follow to their end.
     beta, gamma = (0.98, 0.996) if bends.max() > 30 * bends[widths <= problem.data.y_scale][-1] else (0.9, 0.99)
+    gamma = round(1 - rounded((1 - gamma) * min(MOST_STEPS / plan.steps, 1)), 12)  # more steps allow a slower decay
     schedule = Exponential(gamma=gamma, floor=min(rounded(safe / first, 2), 1.0))
     return replace(plan, optimizer=Momentum(beta), schedule=schedule), first
 

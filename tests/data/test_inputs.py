@@ -128,6 +128,7 @@ def test_a_missing_value_drops_its_row_and_gets_no_prediction(x):
         (np.array(X) * 1e-200, Y, {}, "units"),
         (X, np.array(Y) * 1e200, {}, "units"),
         (np.array(X) * 1e90, Y, {"degree": 4}, "units"),
+        (np.arange(1e5) * 1e200, np.arange(1e5), {}, "units"),
         (np.eye(1001), np.arange(1001), {}, "limit of 1,000"),
         ({"x": X, "x^2": Y}, Y, {"degree": 2}, "Two features"),
         *((X, Y, {"degree": degree}, "--degree") for degree in (0, 21, 1.5, "2")),

@@ -71,6 +71,13 @@ def test_a_huge_offset_in_y_does_not_reach_the_sse_of_large_data():
     assert_exact(x, 1e12 + x @ [1, 2, 3] + random.normal(size=len(x)), 1e-11)
 
 
+@pytest.mark.parametrize("slope", [0, 2])
+def test_large_data_that_fits_perfectly(slope):
+    x = np.arange(100_000.0)
+    best = gd.least_squares(gd.Dataset(x, slope * x))
+    assert_allclose(best.predict(x), slope * x, rtol=0, atol=1e-9)
+
+
 def test_many_features_agree_with_lstsq():
     random = np.random.default_rng(4)
     x, y = random.normal(size=(600, 150)), random.normal(size=600)
