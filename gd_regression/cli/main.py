@@ -1,35 +1,26 @@
 """The commands. Each calls one job and prints its result."""
 
-import runpy
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from gd_regression.cli.commands import Commands
 from gd_regression.cli.console import prepare_streams, remark, say, show, tolerant
-from gd_regression.cli.options import Command, list_sources, typed_options
 from gd_regression.support.errors import InputError
 from gd_regression.support.version import VERSION
 
 if TYPE_CHECKING:
     from gd_regression.jobs.result import Result
 
-DIVERGED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+DONE, DIVERGED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 SOURCE_HELP = "SOURCE is a table (CSV, Excel, Parquet; - for a pipe), a TOML config, a results.json, or a name below."
+DEFAULT_FOLDER = {"out": True}
+CONTEXT = {"help_option_names": ["-h", "--help"], "token_normalize_func": lambda word: word.replace("_", "-")}
 
 
-class Commands(click.Group):
-    command_class = Command
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        list_sources(formatter)
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]}, invoke_without_command=True)
+@click.group(cls=Commands, context_settings=CONTEXT, invoke_without_command=True)
 @click.version_option(VERSION, prog_name="gd-regression", message="%(prog)s %(version)s")
 @click.pass_context
 def commands(context: click.Context) -> None:
@@ -41,103 +32,104 @@ def commands(context: click.Context) -> None:
     gd-regression run --help
     """
     if context.invoked_subcommand is None:
-        say(context.get_help(), sys.stdout)
+        say(context.get_help())
 
 
 @commands.command(help=f"Compare small, good and overshooting rates.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
-def run(source: str | None, **typed: Any) -> None:
+def run(source: str | None, **options: Any) -> None:
     from gd_regression.jobs.run import run
 
-    _report(run(source, **{"out": True} | _options(typed)))
+    _report(run(source, **DEFAULT_FOLDER | options))
 
 
 @commands.command(help=f"Write the same runs as one GIF, WebP, MP4 or HTML file.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
-def animate(source: str | None, **typed: Any) -> None:
-    from gd_regression.jobs.animate import animated
+def animate(source: str | None, **options: Any) -> None:
+    from gd_regression.jobs.animate import AnimateResult
+    from gd_regression.jobs.job import Job
 
-    _report(animated(source, _options(typed), needs_output=True))
+    job = Job.of("animate", source, options)
+    if not job.settings.output:
+        raise InputError("Name the file to write with -o, as in -o descent.gif (or .webp, .mp4, .html).")
+    _report(AnimateResult.of(job))
 
 
 @commands.command(help=f"Give the exact fit, beside a descent that tunes itself.\n\n{SOURCE_HELP}")
 @click.argument("source")
-def fit(source: str, **typed: Any) -> int:
+def fit(source: str, **options: Any) -> int:
     from gd_regression.jobs.fit import fit
 
-    result = fit(source, **{"out": True} | _options(typed))
+    result = fit(source, **DEFAULT_FOLDER | options)
     _report(result)
-    return DIVERGED if result.diverged else 0
+    return DIVERGED if result.diverged else DONE
 
 
 @commands.command()
 @click.argument("model")
 @click.argument("table")
-def predict(model: str, table: str, **typed: Any) -> None:
+def predict(model: str, table: str, **options: Any) -> None:
     """Apply a model from fit --save to a table.
 
     Writes the table again as CSV, with the prediction and its 95% interval added: to the file after -o, or else to
-    standard output.
+    standard output. A terminal is shown the first predictions instead, unless you give -o -.
     """
     from gd_regression.jobs.predict import predict
 
-    result = predict(model, table, **_options(typed))
-    for note in result.notes:
-        remark(f"Note: {note}")
-    if typed["as_json"]:
-        say(result.to_json(), sys.stdout)
-    elif not result.written and sys.stdout.isatty():
-        show(result.blocks())
-        remark("Add -o FILE.csv to save every row and column.")
-    elif not result.written:
+    wants_csv = options.get("output") == "-" or not sys.stdout.isatty()
+    if options.get("output") == "-":
+        del options["output"]
+    result = predict(model, table, **options)
+    _note(result.notes)
+    if options.get("as_json"):
+        say(result.to_json())
+    elif not result.written and wants_csv:
         with tolerant(sys.stdout):
             result.write(sys.stdout.buffer)
-            sys.stdout.flush()
+    elif not result.written:
+        show(result.blocks())
+        remark("Add -o FILE.csv to save every row and column.")
     for sentence in result.written:
         remark(sentence)
 
 
 @commands.command(help=f"Try hundreds of rates at once, and name the best.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
-def sweep(source: str | None, **typed: Any) -> None:
+def sweep(source: str | None, **options: Any) -> None:
     from gd_regression.jobs.sweep import sweep
 
-    _report(sweep(source, **{"out": True} | _options(typed)))
-
-
-def _options(typed: dict[str, Any]) -> dict[str, Any]:
-    for path in typed.pop("plugin", ()):
-        try:
-            runpy.run_path(path, run_name="plugin")
-        except Exception as error:
-            raise InputError(f"--plugin {path} failed with {type(error).__name__}: {error}. Mend the file.") from None
-    return typed_options(typed)
+    _report(sweep(source, **DEFAULT_FOLDER | options))
 
 
 def _report(result: "Result") -> None:
-    for note in result.notes:
-        remark(f"Note: {note}")
+    _note(result.notes)
     if result.job.settings.as_json:
-        say(result.to_json(), sys.stdout)
+        say(result.to_json())
     else:
         show(result.blocks())
     for sentence in result.written:
         remark(sentence)
 
 
+def _note(notes: Iterable[str]) -> None:
+    for note in notes:
+        remark(f"Note: {note}")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     prepare_streams()
     try:
-        return commands.main(arguments, "gd-regression", standalone_mode=False, windows_expand_args=False) or 0
+        return commands.main(arguments, "gd-regression", standalone_mode=False, windows_expand_args=False) or DONE
     except click.Abort:
-        remark("Stopped. Earlier results are as they were.")
+        remark("Stopped. No file was left half-written.")
         return INTERRUPTED
     except click.ClickException as error:
         message = f"{error.format_message()} See --help."
     except InputError as error:
         message = str(error)
     except OSError as error:
-        message = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        message = f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. Check it, and try again."
     except MemoryError:
         message = "Out of memory. Use fewer rows, features or runs."
     remark(f"Error: {message}")

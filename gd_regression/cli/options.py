@@ -4,68 +4,56 @@ from typing import Any
 
 import click
 
-from gd_regression.jobs.settings import OPTIONS, Settings, flag
+from gd_regression.jobs.settings import OPTIONS, Option, flag, is_on_by_default, is_switch
 
 GROUPS = ("Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")
 
 
-class Command(click.Command):
-    """A command with an option for each setting that it takes, listed in groups."""
+def options_of(command: str) -> dict[str, Option]:
+    return {key: option for key, option in OPTIONS.items() if command in option.commands}
 
-    def __init__(self, name: str, **kwargs: Any) -> None:
-        super().__init__(name, **kwargs)
-        for key, option in OPTIONS.items():
-            if name in option.commands:
-                names = [*filter(None, [option.short]), flag(key), key]
-                is_flag = isinstance(Settings.model_fields[key].default, bool)
-                self.params.append(
-                    click.Option(names, is_flag=is_flag or None, multiple=not is_flag, metavar=option.metavar)
-                )
-        if name != "predict":
-            self.params.append(click.Option(["--plugin"], multiple=True, metavar="FILE"))
 
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows: dict[str, list[tuple[str, str]]] = {group: [] for group in GROUPS}
-        choices = _choices()
-        for key, option in OPTIONS.items():
-            if self.name in option.commands:
-                typed = ", ".join(filter(None, [option.short, flag(key)]))
-                text = option.help.format(**choices) + " May be repeated." * option.repeats
-                rows[option.group].append((f"{typed} {option.metavar}", text))
-        if self.name != "predict":
-            rows["Descent"].append(("--plugin FILE", "Import a Python file that defines parts of your own."))
-        for group in filter(rows.get, GROUPS):
-            with formatter.section(group):
-                formatter.write_dl(rows[group], col_max=22)
-
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        if self.name != "predict":
-            list_sources(formatter)
+def click_options(command: str) -> list[click.Option]:
+    """Each that takes a value collects all it is given, so that a repeat is never dropped in silence."""
+    return [
+        click.Option([*_names(key), key], is_flag=True)
+        if is_switch(key)
+        else click.Option([*_names(key), key], multiple=True, metavar=option.metavar)
+        for key, option in options_of(command).items()
+    ]
 
 
 def typed_options(values: dict[str, Any]) -> dict[str, Any]:
     """Only what was typed, so that a config's keys hold wherever no option overrides them."""
-    options: dict[str, Any] = {}
-    for key, value in values.items():
-        if value is True:
-            options[key] = not Settings.model_fields[key].default
-        elif value and OPTIONS[key].repeats:
-            options[key] = list(value)
-        elif value and len(set(value)) > 1:
-            raise click.UsageError(f"{flag(key)} takes one value. To compare several, use a config with [[runs]].")
-        elif value:
-            options[key] = value[0]
-    return options
+    return {key: _value(key, typed) for key, typed in values.items() if typed}
 
 
-def list_sources(formatter: click.HelpFormatter) -> None:
-    from gd_regression.data.examples import EXAMPLES
-    from gd_regression.jobs.lessons import about, lessons
+def _value(key: str, typed: Any) -> Any:
+    if is_switch(key):
+        return not is_on_by_default(key)
+    if OPTIONS[key].repeats:
+        return list(typed)
+    if len(set(typed)) > 1:
+        remedy = " To compare several, use a config with [[runs]]." if OPTIONS[key].group == "Descent" else ""
+        raise click.UsageError(f"{flag(key)} takes one value.{remedy}")
+    return typed[0]
 
-    with formatter.section("Built-in examples"):
-        formatter.write_dl([(name, example.about) for name, example in EXAMPLES.items()])
-    with formatter.section("Lessons"):
-        formatter.write_dl([(name, about(path)) for name, path in lessons().items()])
+
+def help_rows(command: str) -> dict[str, list[tuple[str, str]]]:
+    """Each group's options, as they are typed and with what they do."""
+    rows: dict[str, list[tuple[str, str]]] = {group: [] for group in GROUPS}
+    choices = _choices()
+    for key, option in options_of(command).items():
+        text = option.help.format(**choices)
+        if option.repeats and not (command == "fit" and option.group == "Descent"):
+            text += " May be repeated."
+        rows[option.group].append((f"{', '.join(_names(key))} {option.metavar}", text))
+    return rows
+
+
+def _names(key: str) -> list[str]:
+    short = OPTIONS[key].short
+    return [short, flag(key)] if short else [flag(key)]
 
 
 def _choices() -> dict[str, str]:

@@ -8,6 +8,7 @@ from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.arrays import Array
 from gd_regression.tables.table import open_table
 
+HISTORY_FILE = "history.csv"
 MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
 
 

@@ -1,50 +1,100 @@
 """The places at which `fit --at` predicts."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import table_values
+from gd_regression.jobs.plain import plain
+from gd_regression.jobs.saved import SavedModel
+from gd_regression.jobs.wording import value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
-from gd_regression.support.errors import InputError, listing
+from gd_regression.support.errors import InputError, listing, suggestion
+from gd_regression.tables.column import folded
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import open_table
 
+NAMED = re.compile(r"[^,=]*[^,=<>]=")
+"""As in Area=1500, but not the level <=50K."""
+NEXT_NAME = re.compile(f",(?={NAMED.pattern})")
+"""A comma before a name. Any other belongs to a value, as in Town=Leeds, UK."""
 
-def read_places(given: Any, recipe: Recipe, reading: ReadOptions) -> tuple[list[str], list[Array]]:
-    """A label for each place, and one array for each input. A place is `3`, `3,4`, `Area=3,Age=4`, a list or a dict."""
-    names = [recipe.inputs[place].name for place in recipe.used]
-    given = given.tolist() if isinstance(given, np.ndarray) else given
-    places = list(given) if isinstance(given, list | tuple) else [given]
-    if len(names) > 1 and not any(isinstance(place, list | tuple | Mapping) or "," in str(place) for place in places):
-        places = [places] if len(places) > 1 else places
-    labels, rows = [], []
-    for place in places:
-        cells = _cells(place, names)
-        labels.append(", ".join(f"{name} = {cell}" for name, cell in cells.items()))
-        try:
-            rows.append(table_values(recipe, open_table({name: [cell] for name, cell in cells.items()}, reading))[0])
-        except InputError as error:
-            raise InputError(f"--at {place}: {error}") from None
-        if np.isnan(rows[-1]).any():
-            raise InputError(f"--at {place} lacks a value. Give one for each of {listing(names)}.")
-    if not rows:
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    recipe: Recipe
+    values: list[Array]
+    """One array for each of the recipe's inputs."""
+
+    def texts(self, row: int) -> dict[str, str]:
+        """A place's values as they were understood, by column."""
+        texts = {}
+        for used in self.recipe.used:
+            source, value = self.recipe.inputs[used], self.values[used][row]
+            texts[source.name] = source.levels[int(value)] if source.levels else value_text(value, source.kind, 12)
+        return texts
+
+    def predicted_by(self, model: SavedModel) -> list[dict[str, Any]]:
+        """A record for each place. In it a number stays a number, and a date or a level is text."""
+        inputs = [(self.recipe.inputs[used], self.values[used]) for used in self.recipe.used]
+        columns, records = model.apply(self.values), []
+        for row in range(len(self.values[0])):
+            numbers = {source.name: float(values[row]) for source, values in inputs if source.kind == "number"}
+            records.append({"x": self.texts(row) | numbers} | {key: float(columns[key][row]) for key in columns})
+        return records
+
+
+def read_places(given: Any, recipe: Recipe, reading: ReadOptions) -> Places:
+    """One place or a list of them. A place is `3`, `3,4`, `Area=3,Age=4`, a list or a dict."""
+    places = plain(given)
+    if not isinstance(places, list) or (len(recipe.used) > 1 and _are_bare_values(places)):
+        places = [places]
+    if not places:
         raise InputError("--at is an empty list. Give at least one place.")
-    return labels, [np.concatenate(column) for column in zip(*rows, strict=True)]
+    rows = [_row(place, recipe, reading) for place in places]
+    return Places(recipe, [np.concatenate(column) for column in zip(*rows, strict=True)])
+
+
+def _are_bare_values(items: list[Any]) -> bool:
+    """Whether the list is one place, as [1500, "Leeds"] is."""
+    return len(items) > 1 and not any(isinstance(item, list | dict) or re.search("[,=]", str(item)) for item in items)
+
+
+def _row(place: Any, recipe: Recipe, reading: ReadOptions) -> list[Array]:
+    names = [recipe.inputs[used].name for used in recipe.used]
+    try:
+        cells = _cells(place, names)
+        _check_names(cells, names, known=[source.name for source in recipe.inputs])
+        row, _ = table_values(recipe, open_table({name: [cell] for name, cell in cells.items()}, reading))
+    except InputError as error:
+        raise InputError(f"--at {place}: {error}") from None
+    if np.isnan(row).any():
+        raise InputError(f"--at {place} lacks a value. Give one for each of {listing(names)}.")
+    return row
 
 
 def _cells(place: Any, names: list[str]) -> Mapping[str, Any]:
-    if isinstance(place, Mapping):
+    if isinstance(place, dict):
         return place
     if isinstance(place, str):
-        pieces = [piece.strip() for piece in place.split(",")] if len(names) > 1 else [place.strip()]
-        if all("=" in piece for piece in pieces):
-            return {name.strip(): cell.strip() for name, _, cell in (piece.rpartition("=") for piece in pieces)}
-        place = pieces
-    cells = list(place) if isinstance(place, list | tuple) else [place]
+        if NAMED.match(place):
+            pairs = (piece.partition("=") for piece in NEXT_NAME.split(place))
+            return {name.strip(): cell.strip() for name, _, cell in pairs}
+        place = place.split(",") if len(names) > 1 else [place]
+    cells = place if isinstance(place, list) else [place]
     if len(cells) != len(names):
-        raise InputError(f"--at needs {counted(len(names), 'value')} ({listing(names)}), not {len(cells)}.")
+        raise InputError(f"a place has {counted(len(names), 'value')} ({listing(names)}), not {len(cells)}.")
     return dict(zip(names, cells, strict=True))
+
+
+def _check_names(cells: Mapping[str, Any], needed: list[str], known: list[str]) -> None:
+    for name in cells:
+        if folded(name) not in map(folded, known):
+            raise InputError(f"the fit has no column {name!r}. {suggestion(name, needed)}")
+    if missing := [name for name in needed if folded(name) not in map(folded, cells)]:
+        raise InputError(f"give a value for {listing(missing)} too, with commas between them.")

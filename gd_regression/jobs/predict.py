@@ -1,6 +1,5 @@
 """Apply a saved model to a table."""
 
-import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +8,16 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from gd_regression.data.model import table_values
-from gd_regression.jobs.config import RESULT_FORMAT, checked
+from gd_regression.jobs.checks import checked, refuse_foreign
+from gd_regression.jobs.documents import json_text, strict
 from gd_regression.jobs.fit import FitResult
-from gd_regression.jobs.job import refuse_foreign
-from gd_regression.jobs.result import strict
-from gd_regression.jobs.saved import SavedModel, load_model
+from gd_regression.jobs.model_file import load_model
+from gd_regression.jobs.replay import RESULT_FORMAT
+from gd_regression.jobs.saved import SavedModel
 from gd_regression.jobs.settings import Settings
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number
-from gd_regression.support.errors import InputError
+from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike, atomic, check_output
 from gd_regression.tables.column import folded
 from gd_regression.tables.options import ReadOptions
@@ -63,7 +63,7 @@ class Predictions(Shown):
         return dict(strict({"format": RESULT_FORMAT, "command": "predict", "target": self.model.target} | columns))
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), allow_nan=False)
+        return json_text(self.to_dict())
 
     def blocks(self) -> list[Block]:
         count = len(self.predictions)
@@ -71,38 +71,66 @@ class Predictions(Shown):
             [str(row + 1), *(number(values[row]) for values in self.columns.values())]
             for row in range(min(count, ROWS_SHOWN))
         ]
-        return [
-            Grid(["row", *self._names()], rows),
-            *[f"The first {ROWS_SHOWN} of {count:,} rows."] * (count > ROWS_SHOWN),
-        ]
+        grid = Grid(["row", *self._names()], rows)
+        return [grid, f"The first {ROWS_SHOWN} of {count:,} rows."] if count > ROWS_SHOWN else [grid]
 
     def _names(self) -> list[str]:
         """Names for the added columns that the table does not have already."""
         taken = {folded(name) for name in self.table.names}
         names = [f"predicted_{self.model.target}", "lower_95", "upper_95"][: len(self.columns)]
-        suffixes = ("" if copy == 1 else f"_{copy}" for copy in range(1, len(taken) + 2))
-        suffix = next(suffix for suffix in suffixes if not taken & {folded(name + suffix) for name in names})
-        return [name + suffix for name in names]
+        chosen, copy = names, 1
+        while taken & set(map(folded, chosen)):
+            copy += 1
+            chosen = [f"{name}_{copy}" for name in names]
+        return chosen
 
 
 def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any) -> Predictions:
     """Apply a saved model, or the result of `fit`, to a table file, a frame or a dict. `output` is a CSV to write."""
-    values = checked(options)
-    refuse_foreign("predict", values)
-    settings = Settings.model_construct(**values)
+    given = checked(options)
+    refuse_foreign("predict", given)
+    settings = Settings(**given)
     if settings.output:
         if Path(settings.output).suffix.lower() not in TEXT_SUFFIXES:
             raise InputError(f"predict writes CSV, which {settings.output} would not be opened as. Name it .csv.")
         check_output(settings.output, [each for each in (model, table) if isinstance(each, str | os.PathLike)])
-    saved = (
-        model.model if isinstance(model, FitResult) else model if isinstance(model, SavedModel) else load_model(model)
-    )
+    saved = _saved(model)
     opened = open_table(table, ReadOptions(**settings.group("Reading")))
+    _refuse_missing_columns(saved, opened)
     inputs, notes = table_values(saved.recipe, opened)
     columns = saved.apply(inputs)
-    empty = int(np.isnan(columns["prediction"]).sum())
-    gaps = [f"Left the prediction empty in {counted(empty, 'row')} with a missing value."] * bool(empty)
-    result = Predictions(saved, opened, columns, (*notes, *gaps, *saved.far_outside(inputs)))
+    result = Predictions(saved, opened, columns, (*notes, *_gaps(columns, inputs), *saved.far_outside(inputs)))
     if settings.output:
         result.save(settings.output)
     return result
+
+
+def _saved(model: object) -> SavedModel:
+    match model:
+        case FitResult():
+            return model.model
+        case SavedModel():
+            return model
+        case str() | os.PathLike():
+            return load_model(model)
+    raise InputError(
+        f"predict takes the path of a saved model or the result of fit, not a {type(model).__name__}. "
+        "A run or a least-squares fit has its own .predict(x)."
+    )
+
+
+def _refuse_missing_columns(model: SavedModel, table: Table) -> None:
+    needed = [model.recipe.inputs[place].name for place in model.recipe.used]
+    for name in needed:
+        try:
+            table.find(name)
+        except InputError as error:
+            raise InputError(f"The model predicts from {listing(needed)}. {error}") from None
+
+
+def _gaps(columns: dict[str, Array], inputs: list[Array]) -> list[str]:
+    """Why some predictions are empty."""
+    empty = np.isnan(columns["prediction"])
+    missing = np.any([np.isnan(values[empty]) for values in inputs], axis=0)
+    counts = {"with a missing value": int(missing.sum()), "where it overflows": int((~missing).sum())}
+    return [f"Left the prediction empty in {counted(count, 'row')} {why}." for why, count in counts.items() if count]

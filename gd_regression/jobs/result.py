@@ -1,9 +1,8 @@
 """What `run`, `fit` and `sweep` return, and how it is saved."""
 
-import json
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
-from math import isfinite
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -11,15 +10,18 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.goal import Goal
-from gd_regression.jobs.config import RESULT_FORMAT
-from gd_regression.jobs.export import check_config_path, exported, save_config
-from gd_regression.jobs.folder import Writer, check_folder, write_folder
+from gd_regression.jobs.destinations import check_destinations
+from gd_regression.jobs.documents import json_text, strict
+from gd_regression.jobs.folder import Writer, write_folder
 from gd_regression.jobs.inline import fingerprint
 from gd_regression.jobs.job import Job
+from gd_regression.jobs.portable import in_order, portable
+from gd_regression.jobs.replay import RESULT_FILE, RESULT_FORMAT
+from gd_regression.jobs.starter import write_starter
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.runs import Runs
 from gd_regression.support.display import Shown, counted
-from gd_regression.support.errors import listing
+from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
 from gd_regression.support.version import VERSION
 
@@ -37,15 +39,19 @@ class Result(Shown):
 
     @classmethod
     def perform(cls, source: Any, options: dict[str, Any]) -> Self:
+        return cls.of(Job.of(cls.command, source, options))
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
         """Check where everything will go, do the work, and write what was asked for."""
-        job = Job.of(cls.command, source, options)
-        check_config_path(job)
-        if job.settings.out:
-            check_folder(Path(job.settings.out), ["results.json", *cls.file_names(job)])
-        result = cls(job)
-        result.written += save_config(job)
-        if job.settings.out:
-            result.save(job.settings.out)
+        check_destinations(job, [RESULT_FILE, *cls.file_names(job)])
+        with job.tracing_faults():
+            result = cls(job)
+        result.write_outputs()
+        # Last, since a config that is there already would refuse a second try.
+        if path := job.settings.save_config:
+            write_starter(job, Path(path))
+            result.written.append(f"Wrote the config {path}.")
         return result
 
     @classmethod
@@ -57,13 +63,20 @@ class Result(Shown):
         """How to write each file that `file_names` may name."""
         raise NotImplementedError
 
+    def write_outputs(self) -> None:
+        """Write the files that the job's settings ask for."""
+        if self.job.folder:
+            self.save(self.job.folder)
+
     def save(self, folder: PathLike) -> Path:
         """Write the results folder, replacing an earlier job's outputs there."""
         folder, writers = Path(folder), self.writers()
-        chosen: dict[str, Writer] = {"results.json": lambda path: path.write_text(self.to_json(folder) + "\n")}
+        chosen: dict[str, Writer] = {RESULT_FILE: lambda path: path.write_text(self.to_json(folder) + "\n")}
         chosen |= {name: writers[name] for name in self.file_names(self.job)}
-        write_folder(folder, chosen)
+        removed = write_folder(folder, chosen)
         self.written.append(f"Wrote {listing(chosen)} to {folder}.")
+        if removed:
+            self.written.append(f"Removed the earlier job's {listing(removed)}. To keep two jobs, give --out.")
         return folder
 
     @property
@@ -83,6 +96,11 @@ class Result(Shown):
     def curvature(self) -> Curvature:
         return Curvature(self.runs[0].group.rates)
 
+    @property
+    def minimum(self) -> Model:
+        """The minimum of the first run's own objective."""
+        return self.goal.minimum
+
     @cached_property
     def closed_form(self) -> LeastSquares:
         """The least-squares fit, with the ridge if the loss is squared."""
@@ -92,15 +110,12 @@ class Result(Shown):
 
     @cached_property
     def least_squares(self) -> LeastSquares | None:
-        """The plain least-squares fit. Under ridge there may be too few rows for one."""
+        """The plain least-squares fit. Ridge also takes data that has none, such as too few rows."""
         if self.goal.loss.quadratic and not self.goal.ridge:
             return self.closed_form
-        return least_squares(self.data) if len(self.data) >= self.data.recipe.size else None
-
-    @property
-    def minimum(self) -> Model:
-        """The minimum of the first run's own objective."""
-        return self.goal.minimum
+        with suppress(InputError):
+            return least_squares(self.data)
+        return None
 
     def title(self) -> str:
         data = self.data
@@ -110,8 +125,10 @@ class Result(Shown):
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings that replay this result from a file in `folder`."""
-        config = exported(self.job, folder) | {"name": self.job.name}
-        return config | {"fingerprint": fingerprint(self.data.complete)} if "data" in config else config
+        config = {"name": self.job.name} | portable(self.job, folder)
+        if "data" in config:
+            return config | {"fingerprint": fingerprint(self.data.complete)}
+        return config | {"rows_dropped": self.data.rows_dropped}
 
     def details(self) -> dict[str, Any]:
         """What this kind of result adds to the shared shape."""
@@ -139,20 +156,11 @@ class Result(Shown):
             values["minimum"] = self.minimum.to_dict() | {"unique": self.goal.unique}
         if self.least_squares and self.least_squares is not self.closed_form:
             values["least_squares"] = self.least_squares.to_dict()
-        config = self.config(Path(folder or self.job.settings.out or "."))
+        config = in_order(self.config(Path(folder or self.job.folder or ".")))
         return dict(strict(values | self.details() | {"config": config}))
 
     def to_json(self, folder: PathLike | None = None) -> str:
-        return json.dumps(self.to_dict(folder), indent=2, allow_nan=False)
-
-
-def strict(value: Any) -> Any:
-    """JSON has no NaN or infinity: an undefined number is null."""
-    if isinstance(value, dict):
-        return {key: strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
-    return None if isinstance(value, float) and not isfinite(value) else value
+        return json_text(self.to_dict(folder))
 
 
 def pictures(job: Job, stills: Iterable[str], others: Iterable[str] = ()) -> list[str]:

@@ -1,14 +1,20 @@
 """Every setting, once. Each is a command-line option, a config key and a Python keyword."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
+
+from gd_regression.jobs.values import ColumnKey, FilePath, Number, Several, Whole
 
 TRAINING = ("run", "animate", "fit", "sweep")
 FOLDER = ("run", "fit", "sweep")
 EVERY = (*TRAINING, "predict")
+
+DESTINATIONS = ("out", "output", "save", "save_config")
+"""The settings that name something to write."""
+ORIGIN = ("fingerprint", "rows_dropped")
+"""What a result records of its table. Users do not set these."""
 
 
 @dataclass(frozen=True)
@@ -21,24 +27,6 @@ class Option:
     commands: tuple[str, ...] = TRAINING
     repeats: bool = False
     short: str | None = None
-
-
-def _listed(value: Any) -> Any:
-    """One value where several may stand."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return list(value) if isinstance(value, list | tuple | range) else [value]
-
-
-def _counted(value: Any) -> Any:
-    """A count may be written 1e4."""
-    if isinstance(value, bool):
-        raise ValueError("it takes a whole number")
-    return float(value) if isinstance(value, str) and value.lower().replace("e", "", 1).isdecimal() else value
-
-
-Several = BeforeValidator(_listed)
-Whole = Annotated[int, BeforeValidator(_counted)]
-Place = Annotated[str, BeforeValidator(lambda value: value.__fspath__() if hasattr(value, "__fspath__") else value)]
 
 
 class RunSettings(BaseModel):
@@ -63,7 +51,7 @@ class RunSettings(BaseModel):
     ] = None
     schedule: Annotated[Any, Option("Descent", "NAME", "{schedule}. All take warmup and length.")] = None
     loss: Annotated[Any, Option("Descent", "NAME", "{loss}. The default, mse, is mean(r²).")] = None
-    ridge: Annotated[float | None, Option("Descent", "L", "Add L·|b|² to the loss, sparing the intercept.")] = None
+    ridge: Annotated[Number | None, Option("Descent", "L", "Add L·|b|² to the loss, sparing the intercept.")] = None
     steps: Annotated[Whole | None, Option("Descent", "N", "Updates to make. By default, enough to arrive.")] = None
     batch_size: Annotated[Whole | None, Option("Descent", "N", "Rows in each update. By default, all.")] = None
     epochs: Annotated[Whole | None, Option("Descent", "N", "Passes over the rows, in place of --steps.")] = None
@@ -74,7 +62,7 @@ class RunSettings(BaseModel):
     scale: Annotated[
         str | None, Option("Descent", "HOW", "auto (default), none, standard or whiten. Results stay in your units.")
     ] = None
-    tolerance: Annotated[float | None, Option("Descent", "T", "The gap that counts as arrived (1e-6).")] = None
+    tolerance: Annotated[Number | None, Option("Descent", "T", "The gap that counts as arrived (1e-6).")] = None
     seed: Annotated[
         Annotated[Whole, Field(ge=0, lt=2**32)] | None,
         Option("Descent", "N", "Fixes held-out rows, shuffling and random starts (0)."),
@@ -85,18 +73,25 @@ class RunSettings(BaseModel):
 
 
 class Settings(RunSettings):
-    data: Annotated[Place | None, Option("Data", "TABLE", "Use this table in place of a config's own data.")] = None
+    name: str | None = None
+    """Of the job, and so of its results folder."""
+    data: Annotated[
+        FilePath | None, Option("Data", "TABLE", "Use this table in place of a config's or a result's own.")
+    ] = None
     points: Any = None
     fingerprint: str | None = None
-    y: Annotated[str | int | None, Option("Data", "COL", "The column to predict, by name or position from 1.")] = None
+    """In a result: a checksum of the table that it came from."""
+    rows_dropped: Annotated[Whole, Field(ge=0)] = 0
+    """In a result that holds its points: how many incomplete rows stood among them."""
+    y: Annotated[ColumnKey | None, Option("Data", "COL", "The column to predict, by name or position from 1.")] = None
     x: Annotated[
-        Annotated[list[str | int], Several] | None,
+        Annotated[list[ColumnKey], Several] | None,
         Option("Data", "COL", "A column to predict from. By default, every other usable one.", repeats=True),
     ] = None
     degree: Annotated[Whole | None, Option("Data", "N", "Fit powers of each numeric x up to N.")] = None
     intercept: Annotated[bool, Option("Data", "", "Fit through the origin.")] = True
-    test_size: Annotated[float | None, Option("Data", "F", "Hold out this share of the rows, as in 0.2.")] = None
-    sheet: Annotated[str | int | None, Option("Reading", "SHEET", "A workbook's sheet.", EVERY)] = None
+    test_size: Annotated[Number | None, Option("Data", "F", "Hold out this share of the rows, as in 0.2.")] = None
+    sheet: Annotated[ColumnKey | None, Option("Reading", "SHEET", "A workbook's sheet.", EVERY)] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "For text in an unusual encoding.", EVERY)] = None
     decimal: Annotated[str | None, Option("Reading", "MARK", "'.' or ',', where the file leaves doubt.", EVERY)] = None
     date_format: Annotated[
@@ -111,7 +106,7 @@ class Settings(RunSettings):
 
     at: Annotated[Any, Option("Fit", "X", "Predict here: 3, or Area=1500,Town=Leeds.", ("fit",), repeats=True)] = None
     line: Annotated[Any, Option("Fit", "A,B", "Set a line of your own beside the best one.", ("fit",))] = None
-    save: Annotated[Place | None, Option("Fit", "FILE", "Save the model, for predict.", ("fit",))] = None
+    save: Annotated[FilePath | None, Option("Fit", "FILE", "Save the model, for predict.", ("fit",))] = None
 
     lr_range: Annotated[Any, Option("Sweep", "LOW,HIGH", "The rates to span. By default, chosen.", ("sweep",))] = None
     count: Annotated[Whole | None, Option("Sweep", "N", "How many rates to try.", ("sweep",))] = None
@@ -121,21 +116,23 @@ class Settings(RunSettings):
     range_test: Annotated[bool, Option("Sweep", "", "Add Leslie Smith's one-run ramp.", ("sweep",))] = False
     repeats: Annotated[Whole | None, Option("Sweep", "N", "Repeat mini-batches over N seeds.", ("sweep",))] = None
 
-    fps: Annotated[float | None, Option("Pictures", "N", "Frames a second.", ("run", "animate"))] = None
+    fps: Annotated[Number | None, Option("Pictures", "N", "Frames a second.", ("run", "animate"))] = None
     frames: Annotated[Whole | None, Option("Pictures", "N", "At most this many frames.", ("run", "animate"))] = None
     panels: Annotated[Any, Option("Pictures", "A,B", "{panels}.", ("run", "animate"))] = None
     size: Annotated[Any, Option("Pictures", "WxH", "In pixels, as in 1200x450; or slide.")] = None
     theme: Annotated[str | None, Option("Pictures", "NAME", "light (default) or dark.")] = None
-    stills: Annotated[str, Option("Pictures", "FORMAT", "png (default), svg or pdf.", FOLDER)] = "png"
+    stills: Annotated[
+        Literal["png", "svg", "pdf"], Option("Pictures", "FORMAT", "png (default), svg or pdf.", FOLDER)
+    ] = "png"
     pictures: Annotated[bool, Option("Pictures", "", "Write no pictures and no page.", FOLDER)] = True
 
     output: Annotated[
-        Place | None, Option("Output", "FILE", "The file to write.", ("animate", "predict"), short="-o")
+        FilePath | None, Option("Output", "FILE", "The file to write.", ("animate", "predict"), short="-o")
     ] = None
-    out: Annotated[Place | None, Option("Output", "DIR", "The results folder (results/NAME).", FOLDER)] = None
+    out: Annotated[FilePath | None, Option("Output", "DIR", "The results folder (results/NAME).", FOLDER)] = None
     as_json: Annotated[bool, Option("Output", "", "Print the result as JSON, and nothing else.", EVERY)] = False
     save_config: Annotated[
-        Place | None, Option("Output", "FILE", "Write these settings as a TOML config to edit. Never overwrites.")
+        FilePath | None, Option("Output", "FILE", "Write these settings as a TOML config to edit. Never overwrites.")
     ] = None
 
     def group(self, name: str) -> dict[str, Any]:
@@ -146,25 +143,26 @@ class Settings(RunSettings):
 OPTIONS: dict[str, Option] = {
     key: extra for key, field in Settings.model_fields.items() for extra in field.metadata if isinstance(extra, Option)
 }
-ALIASES = {"json": "as_json", "source": "data"}
+RUN_KEYS = tuple(key for key in RunSettings.model_fields if key != "name")
+READING_KEYS = tuple(key for key, option in OPTIONS.items() if option.group == "Reading")
+LOOK_KEYS = ("fps", "frames", "size", "panels", "theme")
+SHAPE_KEYS = ("degree", "intercept", "test_size", "seed")
+
+
+def is_switch(key: str) -> bool:
+    return isinstance(Settings.model_fields[key].default, bool)
+
+
+def is_on_by_default(key: str) -> bool:
+    return Settings.model_fields[key].default is True
 
 
 def spelling(key: str) -> str:
     """The key as users write it: that of its option, which for a switch that is on by default turns it off."""
-    return "json" if key == "as_json" else f"no_{key}" if Settings.model_fields[key].default is True else key
+    if key == "as_json":
+        return "json"
+    return f"no_{key}" if is_on_by_default(key) else key
 
 
 def flag(key: str) -> str:
     return "--" + spelling(key).replace("_", "-")
-
-
-def normalised(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Keys as the models know them: `batch-size` is `batch_size`, and `no_intercept = true` is `intercept = false`."""
-    result = {}
-    for typed, value in values.items():
-        key = typed.replace("-", "_")
-        if key.removeprefix("no_") in OPTIONS and key == spelling(key.removeprefix("no_")) != key.removeprefix("no_"):
-            key, value = key.removeprefix("no_"), not value if isinstance(value, bool) else value
-        if value is not None:
-            result[ALIASES.get(key, key)] = value
-    return result

@@ -1,14 +1,15 @@
 """How results describe themselves: plain records, rendered once as text and once as HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import zip_longest
 from math import isfinite
-from textwrap import fill
 from unicodedata import combining, east_asian_width
 
 WIDTH = 80
+GUTTER = "  "
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,24 @@ def counted(count: int, noun: str) -> str:
 
 def plain(text: str) -> str:
     """Text with no control characters, which a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
+
+
+def respelt(block: Block, spell: Callable[[str], str]) -> Block:
+    """The block with each of its texts passed through `spell`."""
+    match block:
+        case Heading():
+            return Heading(spell(block.text))
+        case Grid():
+            return Grid(list(map(spell, block.header)), [list(map(spell, row)) for row in block.rows])
+        case Facts():
+            return Facts([(spell(label), spell(text)) for label, text in block.pairs])
+    return spell(block)
 
 
 def as_text(blocks: Sequence[Block], width: int = WIDTH) -> str:
     parts = []
-    for block in blocks:
+    for block in (respelt(each, plain) for each in blocks):
         match block:
             case Heading():
                 parts.append(_wrap(block.text, width) + "\n")
@@ -103,48 +116,88 @@ def as_html(blocks: Sequence[Block]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _wrap(text: str, width: int, first: str = "") -> str:
-    # An option stays on one line with its value, so that it can be pasted.
-    tied = re.sub(r"(--[a-z-]+) (?=\S)", "\\1\0", plain(text))
-    indent = " " * _cells(first)
-    lines = fill(tied, width, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False)
-    return lines.replace("\0", " ")
+def _wrap(text: str, width: int, head: str = "") -> str:
+    """Wrapped text that hangs beside `head`."""
+    indent = _cells(head)
+    return head + f"\n{' ' * indent}".join(_lines(text, width - indent))
+
+
+def _lines(text: str, width: int) -> list[str]:
+    """Unlike textwrap, this measures terminal cells, and keeps an option beside its value so that it can be pasted."""
+    if _cells(text) <= width:
+        return [text]
+    lines = [""]
+    for word in re.findall(r"(?:--[a-z-]+ (?!--))?[^ ]+", text):
+        for piece in _pieces(word, width):
+            if lines[-1] and _cells(lines[-1]) + 1 + _cells(piece) > width:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {piece}".lstrip(" ")
+    return lines
+
+
+def _pieces(word: str, width: int) -> Iterator[str]:
+    """The word, cut wherever it is too long for a line."""
+    start = used = 0
+    for place, size in enumerate(map(_cells, word)):
+        if used + size > width:
+            yield word[start:place]
+            start, used = place, 0
+        used += size
+    yield word[start:]
 
 
 def _facts_text(facts: Facts, width: int) -> str:
-    labels = [plain(label) for label, _ in facts.pairs]
-    column = max(map(_cells, labels), default=0) + 2
+    column = max((_cells(label) for label, _ in facts.pairs), default=0) + len(GUTTER)
     if column > width // 3:
-        return "\n".join(f"{_wrap(label, width)}\n{_wrap(text, width, '  ')}" for label, text in facts.pairs)
-    heads = (label + " " * (column - _cells(label)) for label in labels)
-    return "\n".join(_wrap(text, width, head) for head, (_, text) in zip(heads, facts.pairs, strict=True))
+        return "\n".join(f"{_wrap(label, width)}\n{_wrap(text, width, GUTTER)}" for label, text in facts.pairs)
+    return "\n".join(_wrap(text, width, label + _padding(label, column)) for label, text in facts.pairs)
 
 
 def _grid_text(grid: Grid, width: int) -> str:
     """Lay the columns out; those that do not fit go on below, with the first column repeated."""
-    columns = [[plain(cell) for cell in column] for column in zip(grid.header, *grid.rows, strict=True)]
-    sizes = [max(map(_cells, column)) for column in columns]
-    pages, used = [[0]], sizes[0]
-    for index in range(1, len(columns)):
-        if used + 2 + sizes[index] > width and len(pages[-1]) > 1:
-            pages.append([0])
-            used = sizes[0]
-        pages[-1].append(index)
-        used += 2 + sizes[index]
-
-    def cell(index: int, row: int) -> str:
-        text = columns[index][row]
-        padding = " " * (sizes[index] - _cells(text))
-        return padding + text if index else text + padding
-
+    sizes = _column_sizes(grid, width)
     texts = []
-    for page in pages:
-        lines = ["  ".join(cell(index, row) for index in page).rstrip() for row in range(len(grid.rows) + 1)]
-        lines.insert(1, "  ".join("─" * sizes[index] for index in page))
-        texts.append("\n".join(lines))
+    for page in _pages(sizes, width):
+        header, *rows = (_row_text([(row[at], sizes[at]) for at in page]) for row in (grid.header, *grid.rows))
+        texts.append("\n".join([header, GUTTER.join("─" * sizes[at] for at in page), *rows]))
     return "\n\n".join(texts)
+
+
+def _column_sizes(grid: Grid, width: int) -> list[int]:
+    """Narrow enough for the first column to stand beside any other. A lone column is left whole, to be pasted."""
+    first, *others = (max(map(_cells, column)) for column in zip(grid.header, *grid.rows, strict=True))
+    if not others:
+        return [first]
+    room = width - len(GUTTER)
+    first = min(first, max(room // 2, room - max(others)))
+    return [first, *(min(size, room - first) for size in others)]
+
+
+def _pages(sizes: list[int], width: int) -> list[list[int]]:
+    pages = [[0]]
+    for column in range(1, len(sizes)):
+        if sum(sizes[at] + len(GUTTER) for at in pages[-1]) + sizes[column] > width:
+            pages.append([0])
+        pages[-1].append(column)
+    return pages
+
+
+def _row_text(cells: list[tuple[str, int]]) -> str:
+    """A row of cells, each with its column's size. One that is too long goes on in the line below."""
+    first_size, *sizes = (size for _, size in cells)
+    lines = []
+    for first, *others in zip_longest(*(_lines(text, size) for text, size in cells), fillvalue=""):
+        flush_right = (_padding(text, size) + text for text, size in zip(others, sizes, strict=True))
+        lines.append(GUTTER.join([first + _padding(first, first_size), *flush_right]).rstrip())
+    return "\n".join(lines)
+
+
+def _padding(text: str, size: int) -> str:
+    return " " * (size - _cells(text))
 
 
 def _cells(text: str) -> int:
     """How many terminal cells the text takes."""
+    if text.isascii():
+        return len(text)
     return sum(0 if combining(letter) else 1 + (east_asian_width(letter) in "WF") for letter in text)

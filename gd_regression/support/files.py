@@ -1,9 +1,11 @@
 """Write files so that a failure or Ctrl-C leaves the earlier ones whole."""
 
+import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from shutil import copymode
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from gd_regression.support.errors import InputError
@@ -11,40 +13,92 @@ from gd_regression.support.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+class WriteError(InputError):
+    """Something could not be written. Its cause is the system's own error."""
+
+
 @contextmanager
 def writing(path: PathLike) -> Iterator[None]:
-    """Turn a failure to write into one clear message."""
+    """Turn a failure to write into one clear message, which names `path` and never a draft of it."""
     try:
         yield
     except OSError as error:
-        reason = error.strerror or str(error)
-        raise InputError(f"Cannot write {path}: {reason}. Choose another place, or mend that and try again.") from None
+        raise WriteError(_explained(path, error)) from error
+    except WriteError as error:
+        if isinstance(cause := error.__cause__, OSError) and ".draft-" in str(error):
+            raise WriteError(_explained(path, cause)) from cause
+        raise
+
+
+def _explained(path: PathLike, error: OSError) -> str:
+    remedy = "Choose another place."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        remedy = "Free some space, or choose another place."
+    elif isinstance(error, PermissionError):
+        remedy = "Close it if another program has it open, or choose another place."
+    return f"Cannot write {path}: {error.strerror or error}. {remedy}"
+
+
+@contextmanager
+def drafts_in(folder: Path) -> Iterator[Path]:
+    """A scratch folder inside `folder`. If the block fails, folders made for its sake go too."""
+    made = [place for place in (folder, *folder.parents) if not place.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
+            yield Path(drafts)
+    except BaseException:
+        for place in made:
+            with suppress(OSError):
+                place.rmdir()
+        raise
 
 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a draft's path, with the same name. The draft replaces `path` only if the block ends well."""
     target = Path(os.path.realpath(path))
-    with writing(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".draft-", dir=target.parent) as drafts:
-            draft = Path(drafts, Path(path).name)
-            yield draft
-            draft.replace(target)
+    with writing(path), drafts_in(target.parent) as drafts:
+        draft = drafts / Path(path).name
+        yield draft
+        if target.is_file():
+            copymode(target, draft)
+        draft.replace(target)
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse a file that cannot be written, or that is one of the job's own inputs."""
     check_writable(path)
-    if Path(path).exists() and any(Path(source).exists() and Path(source).samefile(path) for source in inputs):
+    if Path(path).exists() and any(is_file(source) and Path(source).samefile(path) for source in inputs):
         raise InputError(f"Writing {path} would overwrite the input. Choose another name.")
 
 
-def check_writable(path: PathLike, *, folder: bool = False) -> None:
-    """Fail now, rather than after the work. Leaves nothing behind."""
+def check_writable(path: PathLike) -> None:
+    """Refuse a file that cannot be written: now, rather than after the work."""
     target = Path(os.path.realpath(path))
     with writing(path):
-        if target.exists() and not (target.is_dir() if folder else target.is_file()):
-            raise InputError(f"Cannot write {path}: it is not a {'folder' if folder else 'file'}. Choose another name.")
-        nearest = next(place for place in [target] * folder + list(target.parents) if place.exists())
-        TemporaryFile(dir=nearest).close()
+        if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+            raise InputError(f"Cannot write {path}: it is not a file. Choose another name.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
+        _try_writing_in(target.parent)
+
+
+def check_writable_folder(path: PathLike) -> None:
+    folder = Path(os.path.realpath(path))
+    with writing(path):
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"Cannot write {path}: it is not a folder. Choose another name.")
+        _try_writing_in(folder)
+
+
+def _try_writing_in(folder: Path) -> None:
+    """Leaves nothing behind, not even the folder."""
+    TemporaryFile(dir=next(place for place in (folder, *folder.parents) if place.exists())).close()
+
+
+def is_file(path: PathLike) -> bool:
+    """Like `Path.is_file`, but for any text at all, even one too long to be a path."""
+    with suppress(OSError):
+        return Path(path).is_file()
+    return False

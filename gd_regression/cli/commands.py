@@ -1,0 +1,102 @@
+"""How click's commands are fitted out. Settings are imported only for the command in use, so --version is quick."""
+
+from functools import cached_property
+from typing import Any
+
+import click
+
+from gd_regression.cli.console import say
+from gd_regression.cli.plugins import load_plugin
+from gd_regression.support.errors import suggestion
+from gd_regression.support.files import is_file
+
+PLUGIN_HELP = "Import a Python file that defines parts of your own."
+
+
+class Helpful(click.Command):
+    """Prints its help as results are printed, so that a closed pipe is no error."""
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        def show_help(context: click.Context, _: click.Parameter, asked: bool) -> None:
+            if asked:
+                say(context.get_help())
+                context.exit()
+
+        if option := super().get_help_option(ctx):
+            option.callback = show_help
+        return option
+
+
+class Command(Helpful):
+    """A command with an option for each setting that it takes. Its function is called with those that were typed."""
+
+    allow_extra_args = True  # to refuse them with a remedy
+
+    @property
+    def trains(self) -> bool:
+        return self.name != "predict"
+
+    @cached_property
+    def options(self) -> list[click.Option]:
+        from gd_regression.cli.options import click_options
+
+        options = click_options(str(self.name))
+        return [*options, click.Option(["--plugin"], multiple=True)] if self.trains else options
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *self.options]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from gd_regression.cli.options import typed_options
+
+        if ctx.args:
+            raise click.UsageError(
+                f"There is no place for {ctx.args[0]!r}. Repeat an option for each of its values (--x a --x b), and "
+                "put a name with spaces in quotes."
+            )
+        for path in ctx.params.pop("plugin", ()):
+            load_plugin(path)
+        arguments = {argument.name: ctx.params.pop(argument.name) for argument in self.params if argument.name}
+        ctx.params = arguments | typed_options(ctx.params)
+        return super().invoke(ctx)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from gd_regression.cli.options import help_rows
+
+        groups = help_rows(str(self.name))
+        if self.trains:
+            groups["Descent"].append(("--plugin FILE", PLUGIN_HELP))
+        for group, rows in groups.items():
+            if rows:
+                with formatter.section(group):
+                    formatter.write_dl(rows, col_max=22)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if self.trains:
+            _list_sources(formatter)
+
+
+class Commands(Helpful, click.Group):
+    command_class = Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in self.commands and not ctx.resilient_parsing:
+            remedy = f"Put one first, as in: gd-regression run {name}." if is_file(name) else ""
+            raise click.UsageError(f"There is no command {name!r}. {remedy or suggestion(name, self.commands)}")
+        return self.commands.get(name)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        _list_sources(formatter)
+
+
+def _list_sources(formatter: click.HelpFormatter) -> None:
+    from gd_regression.data.examples import EXAMPLES
+    from gd_regression.jobs.lessons import about, lessons
+
+    with formatter.section("Built-in examples"):
+        formatter.write_dl([(name, example.about) for name, example in EXAMPLES.items()])
+    with formatter.section("Lessons"):
+        formatter.write_dl([(name, about(path)) for name, path in lessons().items()])

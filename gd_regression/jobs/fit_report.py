@@ -1,0 +1,101 @@
+"""What `fit` prints."""
+
+from collections.abc import Mapping
+from math import floor
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.model import Model
+from gd_regression.exact.closed_form import LeastSquares
+from gd_regression.exact.goal import Goal
+from gd_regression.exact.scores import Scores, scores
+from gd_regression.jobs.places import Places
+from gd_regression.jobs.saved import SavedModel
+from gd_regression.jobs.wording import centred_facts, fit_text, loss_text, value_text
+from gd_regression.lab.runs import Run, coefficient_grid
+from gd_regression.support.display import Block, Facts, Grid, Heading, counted, number
+from gd_regression.tables.column import Column
+
+MOST_RESIDUALS = 25
+PARTS = {"train": "training", "test": "held out"}
+
+
+def fit_facts(goal: Goal, means: Mapping[str, float]) -> Facts:
+    points = goal.data.points
+    columns = {column.name: column for column in (*points.columns, points.target)}
+    return Facts(
+        [
+            ("Fit", fit_text(goal.minimum) + ("" if goal.unique else ", among others that are as good")),
+            *centred_facts(goal.minimum, goal.data),
+            ("Loss", loss_text(goal)),
+            ("Means", ", ".join(f"{name} {_mean_text(mean, columns[name])}" for name, mean in means.items())),
+        ]
+    )
+
+
+def _mean_text(mean: float, column: Column) -> str:
+    """A mean of dates is given to the day, or to the second if they have times."""
+    if column.kind == "date":
+        mean = round(mean * 86_400) / 86_400 if np.any(column.values % 1) else floor(mean)
+    return value_text(mean, column.kind)
+
+
+def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
+    """The exact coefficients beside those of the descent, and how it went."""
+    plan, goal = run.plan, run.plan.problem.goal
+    models = {"closed form" if goal.loss.quadratic else "exact minimum": goal.minimum, "descent": run.model}
+    if least_squares and least_squares is not goal.minimum:
+        models["least squares"] = least_squares
+    method = f"{run.options} --optimizer {plan.optimizer}"
+    if not plan.steady:
+        method += f" --schedule {plan.schedule}"
+    if plan.batches:
+        method += f" --batch-size {plan.batches.size}"
+    outcome = f"{run.verdict}, with a gap of {number(run.gap, 2)} after {counted(run.steps, 'step')}. {run.advice}"
+    return [coefficient_grid(models, digits=10), Facts([("Descent", method), ("Verdict", outcome)])]
+
+
+def statistics_blocks(goal: Goal, found: Mapping[str, Scores]) -> list[Block]:
+    grid = _score_grid({PARTS[part]: each for part, each in found.items()})
+    if not isinstance(goal.minimum, LeastSquares):
+        return [f"Standard errors, p-values and intervals do not apply under {goal.loss.name} loss.", grid]
+    return [*goal.minimum.statistics(), grid] if "test" in found else goal.minimum.statistics()
+
+
+def line_blocks(own: Model, best: Model, data: Dataset) -> list[Block]:
+    """The user's line against the best one."""
+    blocks: list[Block] = [
+        Heading(f"Your line: {own.equation}"),
+        _score_grid({"your line": scores(own, data.points), "best fit": scores(best, data.points)}),
+    ]
+    if len(data) <= MOST_RESIDUALS:
+        blocks += [_residual_grid(own, best, data), f"A residual is prediction − {data.target}."]
+    return blocks
+
+
+def _residual_grid(own: Model, best: Model, data: Dataset) -> Grid:
+    columns = [data.y]
+    for model in (own, best):
+        predictions = model.at(data.points.values)
+        columns += [predictions, predictions - data.y]
+    numbers = np.column_stack(columns)
+    numbers[np.abs(numbers) < 1e-13 * np.abs(data.y).max()] = 0  # rounding, where by hand it is exactly 0
+    places = Places(data.recipe, data.points.values)
+    header = [", ".join(places.texts(0)), data.target, "your line", "residual", "best fit", "residual"]
+    rows = [[", ".join(places.texts(row).values()), *map(number, values)] for row, values in enumerate(numbers)]
+    return Grid(header, rows)
+
+
+def prediction_facts(places: Places, model: SavedModel) -> Facts:
+    facts = []
+    for row, (prediction, *interval) in enumerate(zip(*model.apply(places.values).values(), strict=True)):
+        place = ", ".join(f"{name} = {text}" for name, text in places.texts(row).items())
+        spread = f"; 95% of new points fall from {' to '.join(map(number, interval))}" if interval else ""
+        facts.append((f"At {place}", f"{model.target} = {number(prediction)}{spread}"))
+    return Facts(facts)
+
+
+def _score_grid(named: Mapping[str, Scores]) -> Grid:
+    rows = [[name, f"{each.rows:,}", *map(number, each[1:])] for name, each in named.items()]
+    return Grid(["", "rows", "SSE", "RMSE", "MAE", "R²"], rows)

@@ -1,0 +1,68 @@
+"""The config inside a results.json, which repeats the job."""
+
+from itertools import dropwhile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from gd_regression.data.examples import EXAMPLES
+from gd_regression.jobs.checks import Values, checked
+from gd_regression.jobs.config import table_beside
+from gd_regression.jobs.documents import read_json
+from gd_regression.jobs.plain import plain
+from gd_regression.jobs.settings import DESTINATIONS
+from gd_regression.lab.request import Request
+from gd_regression.lab.runs import Run, Runs
+from gd_regression.support.errors import InputError
+from gd_regression.support.files import is_file
+
+RESULT_FORMAT = 1
+RESULT_FILE = "results.json"
+REMEDY = "Give a results.json that gd-regression wrote, a TOML config, or a table as CSV, Excel or Parquet."
+
+
+def read_replay(path: Path) -> Values:
+    config = read_json(path, "result", RESULT_FORMAT, REMEDY).get("config")
+    if not isinstance(config, dict) or not config.keys() & {"data", "points"}:
+        raise InputError(f"{path} holds no config to replay. {REMEDY}")
+    values = {key: value for key, value in checked(config, lambda _: f"{path}: ").items() if key not in DESTINATIONS}
+    if "data" in values:
+        values["data"] = _found(path, values["data"])
+    return values
+
+
+def _found(result: Path, table: str) -> str:
+    """A result that was copied out of its folder has lost its bearings. The fingerprint vouches for a second try."""
+    path = table_beside(result, table)
+    if path in EXAMPLES:
+        return path
+    within_project = Path(*dropwhile(lambda part: part == "..", PurePosixPath(table).parts))
+    return str(next(filter(is_file, [Path(path), result.parent / within_project, within_project]), path))
+
+
+def settled(requests: list[Request], runs: Runs) -> list[dict[str, Any]]:
+    """Every rate, scale and step count as it was settled, so that no later choice of defaults can alter them."""
+    groups: dict[object, list[Run]] = {}
+    for run in runs:
+        groups.setdefault(run.group, []).append(run)
+    return [_entry(request, group) for request, group in zip(requests, groups.values(), strict=True)]
+
+
+def _entry(request: Request, runs: list[Run]) -> dict[str, Any]:
+    plan = runs[0].plan
+    entry = {
+        "name": [run.name for run in runs],
+        "lr": [run.lr for run in runs],
+        "optimizer": plan.optimizer,
+        "schedule": plan.schedule,
+        "loss": request.loss,
+        "ridge": request.ridge,
+        "steps": plan.steps,
+        "start": request.start,
+        "scale": plan.problem.scale,
+        "tolerance": plan.tolerance,
+        "seed": request.seed,
+        "driver": plan.driver,
+    }
+    if plan.batches:
+        entry |= {"batch_size": plan.batches.size, "shuffle": plan.batches.shuffle}
+    return dict(plain(entry))

@@ -1,0 +1,57 @@
+"""`--save-config`: a job's settings as a TOML config to edit."""
+
+from pathlib import Path
+from typing import Any
+
+from gd_regression.jobs.job import Job
+from gd_regression.jobs.portable import in_order, portable, relative
+from gd_regression.lab.request import DEFAULT_RATES
+from gd_regression.support.errors import InputError
+from gd_regression.support.files import atomic, check_writable
+
+SUGGESTED = {
+    "optimizer": '"momentum:beta=0.5"',
+    "schedule": '"cosine"',
+    "loss": '"half-mse"',
+    "steps": "200",
+    "batch_size": "8",
+    "start": '"random"',
+    "scale": '"standard"',
+}
+
+
+def check_starter_path(path: Path) -> None:
+    check_writable(path)
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists already, and --save-config never overwrites. Choose another name.")
+    if path.suffix.lower() != ".toml":
+        raise InputError(f"A config is known by its ending, so {path} would be taken for a table. Name it .toml.")
+
+
+def write_starter(job: Job, path: Path) -> None:
+    import tomli_w
+
+    values = _settings(job, path.parent)
+    lines = [
+        f"# Use with: gd-regression {job.command} THIS_FILE",
+        "# Any option may be a key here, and each [[runs]] table overrides them for one run. For example:",
+        *(f"# {key} = {example}" for key, example in SUGGESTED.items() if key not in values),
+    ]
+    if values.get("points") == {}:
+        del values["points"]
+        values["data"] = "-"
+        lines.append("# The table was too large to keep here. Pipe it in, or put its path after data.")
+    with atomic(path) as draft:
+        draft.write_text("\n".join([*lines, "", tomli_w.dumps(in_order(values))]), encoding="utf-8")
+        check_starter_path(path)  # again, since the work took time
+
+
+def _settings(job: Job, folder: Path) -> dict[str, Any]:
+    values = portable(job, folder)
+    if job.command in ("run", "animate") and not values.keys() & {"lr", "runs"} and len(job.requests()) == 1:
+        values["lr"] = list(DEFAULT_RATES)
+    if not job.settings.pictures:
+        values["no_pictures"] = True
+    return values | {
+        key: relative(Path(job.given[key]), folder) for key in ("out", "output", "save") if key in job.given
+    }

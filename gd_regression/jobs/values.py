@@ -1,0 +1,51 @@
+"""The types of settings. Each takes a value as it is typed, or as Python and TOML hold it."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator
+
+
+def _listed(value: Any) -> Any:
+    """One value where several may stand."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(value) if isinstance(value, list | tuple | range | Iterator) else [value]
+
+
+def _not_a_switch(value: Any) -> Any:
+    """Python would take true for 1."""
+    if isinstance(value, bool):
+        raise ValueError("it is not a switch, and takes a value")
+    return value
+
+
+def _without_exponent(value: Any) -> Any:
+    """A count may be written 1e4."""
+    return float(value) if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", value) else value
+
+
+def _as_text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _usable_path(text: str) -> str:
+    if not text:
+        raise ValueError("it takes a path")
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError("it holds a control character. In a config, put a Windows path in single quotes")
+    return with_home(text)
+
+
+def with_home(path: str) -> str:
+    """The path with a leading ~ spelt out, as a shell would have it."""
+    return str(Path.home() / path[2:]) if path.startswith(("~/", "~\\")) else path
+
+
+Several = BeforeValidator(_listed)
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch), BeforeValidator(_without_exponent)]
+ColumnKey = Annotated[str | int, BeforeValidator(_not_a_switch)]
+FilePath = Annotated[str, BeforeValidator(_as_text), AfterValidator(_usable_path)]

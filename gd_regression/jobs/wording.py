@@ -1,0 +1,74 @@
+"""Fits, values and losses, in the words that `run`, `fit` and `predict` share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.features import Feature, Recipe
+from gd_regression.data.model import Model
+from gd_regression.exact.goal import Goal
+from gd_regression.jobs.checks import Values
+from gd_regression.lab.request import parse_rate
+from gd_regression.support.display import number
+from gd_regression.tables.column import Kind
+
+HALF_MSE_HINT = "The loss is mean(r²). If your course's cost has 1/2m in front, add --loss half-mse to match its rates."
+MILLISECONDS_A_DAY = 86_400_000
+CANCELLATION = 1_000
+"""Terms this many times y's spread have lost three of their six printed digits by the time they are summed."""
+
+
+def value_text(value: float, kind: Kind, digits: int = 6) -> str:
+    """A number, or a count of days as the date that it stands for."""
+    if kind != "date" or not abs(value) < 1e8:
+        return number(value, digits)
+    moment = np.datetime64(round(value * MILLISECONDS_A_DAY), "ms")
+    return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
+
+
+def fit_text(model: Model) -> str:
+    """The equation, and how to read it."""
+    recipe = model.recipe
+    dates = [recipe.inputs[place].name for place in recipe.used if recipe.inputs[place].kind == "date"]
+    remarks = [f"{name} counts days from 1970-01-01" for name in dates]
+    if len(model.features) == 1:
+        intercept = f"intercept a = {number(model.intercept)}, " if recipe.intercept else ""
+        remarks.insert(0, f"{intercept}slope b = {number(model.coefficients[0])}{' per day' if dates else ''}")
+    elif dates:
+        remarks.append("a date's coefficient is per day")
+    return f"{model.equation} ({'; '.join(remarks)})" if remarks else model.equation
+
+
+def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
+    """Where the printed equation's terms cancel each other, as on years, the same fit in a form that can be retyped."""
+    recipe = model.recipe
+    sizes = np.linalg.norm(data.factor[:, :-1] @ recipe.to_centred, axis=0) / np.sqrt(len(data))
+    terms = (np.abs(model.raw) * sizes)[recipe.intercept :]
+    if terms.sum() < CANCELLATION * data.y_scale or np.array_equal(model.raw, model.centred):
+        return []
+    names = [f"·{_centred_name(recipe, *each)}" for each in zip(recipe.features, recipe.names, strict=True)]
+    if recipe.intercept:
+        names.insert(0, "")
+    terms_text = " + ".join(f"{number(value)}{name}" for value, name in zip(model.centred, names, strict=True))
+    equation = f"{model.target} = {terms_text}".replace(" + -", " − ").replace(" = -", " = −")
+    return [("Centred", f"{equation}. Predict with this form: the terms above cancel, and lose their digits.")]
+
+
+def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:
+    source = recipe.inputs[feature.input]
+    if feature.level is not None or feature.power == feature.anchor or not source.centre:
+        return name
+    shift = f"({source.name} − {value_text(source.centre, source.kind, 15)})".replace("− -", "+ ")
+    powers = [(source.name, feature.anchor), (shift, feature.power - feature.anchor)]
+    return "·".join(base if power == 1 else f"{base}^{power}" for base, power in powers if power)
+
+
+def loss_text(goal: Goal) -> str:
+    return f"{goal.loss.name} = {goal.formula}, with r = prediction − {goal.data.target}"
+
+
+def loss_hints(entries: Iterable[Values]) -> list[str]:
+    """A number taken from a course may be meant for another loss than the default."""
+    rates = [rate for entry in entries if "loss" not in entry for rate in entry.get("lr", ())]
+    return [HALF_MSE_HINT] if any(isinstance(parse_rate(rate), float) for rate in rates) else []
