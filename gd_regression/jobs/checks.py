@@ -123,6 +123,8 @@ def _worded(error: ErrorDetails, where: Locator | None) -> str:
         return place + _unknown(key, in_run=len(location) > 1)
     if location[0] == "runs" and len(location) < 3:
         return f"{place}runs must be a list of tables. In a config, begin each run with [[runs]], in double brackets."
+    if key in ("x", "y", "data") and not where and error["type"] != "value_error":
+        return f"{key} takes a name. For values in memory, give Dataset(x, y), a frame or a dict as the source."
     reason = error["msg"].removeprefix("Value error, ").split(", unable")[0].replace("Input should", "it should")
     name = flag(key) if key in OPTIONS and not where else key
     return f"{place}{name} cannot be {error['input']!r:.60}: {reason}."

@@ -73,7 +73,7 @@ class FitResult(Result):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = [*self.runs.notes, *loss_hints([self.descent])]
+        notes = [*super().notes, *loss_hints([self.descent])]
         if unused := sorted(differing(self.job.given.get("runs", []))):
             notes.append(f"fit trains one descent, so it leaves out what the [[runs]] differ in: {listing(unused)}.")
         if self.places:

@@ -17,7 +17,7 @@ MAX_INLINE_CELLS = 200_000
 
 def inline_table(points: Any) -> dict[str, Any]:
     """Columns from a table of lists, or from rows [x, …, y]. Typed columns come as bare numbers."""
-    if not points:
+    if isinstance(points, Mapping | list | tuple) and not points:
         raise InputError(
             "There are no points here. (A result keeps data from memory or a pipe only up to "
             f"{MAX_INLINE_CELLS:,} cells.) Give the table with --data TABLE."

@@ -115,6 +115,12 @@ class Job:
         dropped = bare.rows_dropped + settings.rows_dropped
         return Dataset.of(retyped(bare.complete, settings.points), dropped, bare.notes, **shape)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.source.file and not self.given.keys() & {"data", "points"}:
+            return (f"{self.source.file} names no data, so the example {DEFAULT_EXAMPLE} stands in.",)
+        return ()
+
     def requests(self) -> list[Request]:
         return [request for entry in run_entries(self.given) for request in requests_for(**entry)]
 

@@ -70,6 +70,7 @@ def _row(place: Any, recipe: Recipe, reading: ReadOptions) -> list[Array]:
     try:
         cells = _cells(place, names)
         _check_names(cells, names, known=[source.name for source in recipe.inputs])
+        _check_commas(cells, recipe, reading)
         row, _ = table_values(recipe, open_table({name: [cell] for name, cell in cells.items()}, reading))
     except InputError as error:
         raise InputError(f"--at {place}: {error}") from None
@@ -90,6 +91,13 @@ def _cells(place: Any, names: list[str]) -> Mapping[str, Any]:
     if len(cells) != len(names):
         raise InputError(f"a place has {counted(len(names), 'value')} ({listing(names)}), not {len(cells)}.")
     return dict(zip(names, cells, strict=True))
+
+
+def _check_commas(cells: Mapping[str, Any], recipe: Recipe, reading: ReadOptions) -> None:
+    """For one x, 3,4 may mean 3.4 or two places."""
+    numbers = {folded(source.name) for source in recipe.inputs if source.kind == "number"}
+    if not reading.decimal and any("," in str(cell) for name, cell in cells.items() if folded(name) in numbers):
+        raise InputError("a comma in a number leaves doubt. Repeat --at for each place, or name the mark: --decimal ,")
 
 
 def _check_names(cells: Mapping[str, Any], needed: list[str], known: list[str]) -> None:

@@ -90,7 +90,7 @@ class Result(Shown):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.runs.notes
+        return (*self.job.notes, *self.runs.notes)
 
     @property
     def curvature(self) -> Curvature:

@@ -33,7 +33,7 @@ class RunResult(Result):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.runs.notes, *loss_hints(run_entries(self.job.given)))
+        return (*super().notes, *loss_hints(run_entries(self.job.given)))
 
     @cached_property
     def held_out_scores(self) -> dict[str, Scores]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gd_regression.jobs.values import ColumnKey, FilePath, Number, Several, Whole
+from gd_regression.jobs.values import ColumnKey, FilePath, Number, Rows, Several, Whole
 
 TRAINING = ("run", "animate", "fit", "sweep")
 FOLDER = ("run", "fit", "sweep")
@@ -78,7 +78,7 @@ class Settings(RunSettings):
     data: Annotated[
         FilePath | None, Option("Data", "TABLE", "Use this table in place of a config's or a result's own.")
     ] = None
-    points: Any = None
+    points: Rows = None
     fingerprint: str | None = None
     """In a result: a checksum of the table that it came from."""
     rows_dropped: Annotated[Whole, Field(ge=0)] = 0

@@ -51,7 +51,7 @@ def _settings(job: Job, folder: Path) -> dict[str, Any]:
     if job.command in ("run", "animate") and not values.keys() & {"lr", "runs"} and len(job.requests()) == 1:
         values["lr"] = list(DEFAULT_RATES)
     if not job.settings.pictures:
-        values["no_pictures"] = True
+        values["pictures"] = False
     return values | {
         key: relative(Path(job.given[key]), folder) for key in ("out", "output", "save") if key in job.given
     }

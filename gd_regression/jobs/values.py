@@ -11,8 +11,13 @@ from pydantic import AfterValidator, BeforeValidator
 
 def _listed(value: Any) -> Any:
     """One value where several may stand."""
-    value = value.tolist() if hasattr(value, "tolist") else value
+    value = _unpacked(value)
     return list(value) if isinstance(value, list | tuple | range | Iterator) else [value]
+
+
+def _unpacked(value: Any) -> Any:
+    """An array as the lists that TOML would give."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -45,6 +50,7 @@ def with_home(path: str) -> str:
 
 
 Several = BeforeValidator(_listed)
+Rows = Annotated[Any, BeforeValidator(_unpacked)]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch), BeforeValidator(_without_exponent)]
 ColumnKey = Annotated[str | int, BeforeValidator(_not_a_switch)]

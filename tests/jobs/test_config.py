@@ -62,6 +62,11 @@ def test_bad_toml(text, refused, write):
     assert "not valid TOML" in refused("run", write("c.toml", text))
 
 
+def test_a_config_with_no_data_says_what_stands_in(cli, write):
+    assert "c.toml names no data" in cli("run", write("c.toml", "")).err
+    assert "no data" not in cli("run", "c.toml", "--data", "plane").err
+
+
 def test_paths_count_from_the_config(cli, write):
     write("project/data/d.csv", "x,y\n1,2\n2,4\n3,7\n")
     write("project/c.toml", "data = 'data\\d.csv'\nout = 'out'\nsave = 'm.json'")
@@ -131,7 +136,7 @@ def test_a_saved_config_repeats_the_job(words, cli, homes, monkeypatch):
 def test_a_saved_config_keeps_the_destinations_that_were_named(cli):
     cli("fit", "ten-points", "--out", "o", "--save", "m.json", "--save-config", "configs/c.toml")
     saved = tomllib.loads(Path("configs/c.toml").read_text())
-    assert saved == {"data": "ten-points", "no_pictures": True, "out": "../o", "save": "../m.json"}
+    assert saved == {"data": "ten-points", "pictures": False, "out": "../o", "save": "../m.json"}
 
 
 def test_the_suggestions_in_a_starter_work(cli):

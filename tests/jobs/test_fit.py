@@ -60,7 +60,8 @@ def test_bad_places(at, message, refused, homes):
     assert message in refused(*HOMES, "--x", "Area", "--x", "Town", "--at", at)
 
 
-def test_a_place_is_shown_as_it_was_understood(cli):
+def test_a_place_is_shown_as_it_was_understood(cli, refused):
+    assert "Repeat --at" in refused("fit", "five-points", "--at", "2,5")
     outcome = cli("fit", "five-points", "--at", "2,5", "--at", "-40", "--decimal", ",")
     assert "At x = 2.5 y = 3.7;" in outcome.words
     assert "x is far outside the training range (1 to 5) in 1 row" in outcome.err

@@ -123,6 +123,10 @@ def test_keywords_take_the_values_of_python_and_numpy(homes):
     assert [(run.lr, run.steps, run.intercept) for run in result.runs] == [(1e-5, 7, 0), (2e-5, 7, 0)]
 
 
+def test_points_may_be_an_array():
+    assert gd.fit(points=np.array([[1, 3], [2, 5], [4, 9]])).minimum.params == pytest.approx([1, 2])
+
+
 def test_another_table_keeps_the_columns_chosen_from_the_users_own(cli, homes, write):
     write("c.toml", 'data = "last-year.csv"\nx = "Area"\ny = "Price"')
     assert cli("fit", "c.toml", "--data", "homes.csv", "--json").json["data"]["features"] == ["Area"]
@@ -158,6 +162,7 @@ def test_the_hint_on_half_mse_is_for_a_typed_rate_with_no_loss_named(cli, write)
         ({"max_iter": 5}, "Did you mean 'steps'"),
         ({"ridge": True}, "--ridge cannot be True"),
         ({"y": True}, "--y cannot be True"),
+        ({"x": [1, 2, 3], "y": [2, 4, 7]}, "give Dataset"),
         ({"at": 3}, "--at is an option of fit, not of run"),
         ({"plugin": "parts.py"}, "import the file"),
         ({"intercept": True, "no_intercept": True}, "set twice"),
