@@ -1,5 +1,7 @@
 """The commands. Each calls one job and prints its result."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -119,6 +121,9 @@ def _note(notes: Iterable[str]) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     prepare_streams()
+    if arguments is None:
+        # The process ends with this command. A last hunt for garbage would take a tenth of a short one's time.
+        atexit.register(gc.freeze)
     try:
         return commands.main(arguments, "gd-regression", standalone_mode=False, windows_expand_args=False) or DONE
     except click.Abort:
