@@ -220,12 +220,14 @@ class Runs(Shown, Sequence[Run]):
 
 def distinct(names: Iterable[str]) -> list[str]:
     """Number the repeats."""
-    seen: dict[str, int] = {}
-    result = []
+    copies: dict[str, int] = {}
     for name in names:
-        seen[name] = seen.get(name, 0) + 1
-        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return result
+        unique = name
+        while unique in copies:
+            copies[name] += 1
+            unique = f"{name} ({copies[name]})"
+        copies[unique] = 1
+    return list(copies)
 
 
 def _comparison(runs: Runs) -> list[Block]:

@@ -81,6 +81,7 @@ def test_runs_are_named_by_what_sets_them_apart():
     both = gd.descend(data, 0.01, steps=3) + gd.descend(data, 0.01, steps=3, optimizer="adam")
     assert [run.name for run in both] == ["gd lr=0.01", "adam lr=0.01"]
     assert both["adam lr=0.01"] is both[1]
+    assert len({run.name for run in race + race + race}) == 6
 
 
 @pytest.mark.parametrize("name", ["ten-points", "houses"])

@@ -1,0 +1,1 @@
+"""Time gd-regression beside its peers: `make bench`, or `make bench ONLY=huber` for some of the jobs."""

@@ -1,0 +1,44 @@
+"""Time one contender in a process of its own, so that neither memory nor idle threads carry over to the next."""
+
+import resource
+import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Work = Callable[[], Any]
+"""The part that is timed. It returns its answer."""
+Contender = Callable[[], Work]
+"""Imports, and makes the data; none of that is timed."""
+
+SECONDS_OF_REPEATS = 3.0
+
+
+class Measurement(NamedTuple):
+    first: float
+    """Seconds for the first call, which compiles."""
+    seconds: float
+    """The median of the later calls."""
+    megabytes: float
+    """The process's peak, libraries and data included."""
+    answer: Any
+
+
+def measure(contender: Contender) -> Measurement:
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(_measure, contender).result()
+
+
+def _measure(contender: Contender) -> Measurement:
+    work = contender()
+    times: list[float] = []
+    while len(times) < 3 or (sum(times[1:]) < SECONDS_OF_REPEATS and len(times) < 50):
+        start = perf_counter()
+        answer = np.asarray(work(), dtype=float)
+        times.append(perf_counter() - start)
+    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return Measurement(times[0], float(np.median(times[1:])), peak / (1e6 if sys.platform == "darwin" else 1e3), answer)

@@ -1,0 +1,66 @@
+"""The manual is true: its code runs, its output is real, and its links lead somewhere."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gd_regression.cli.main import main
+from gd_regression.jobs.settings import OPTIONS, flag
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    return [(language, code) for language, code in found if language in languages]
+
+
+@every_page
+def test_code_blocks_run_in_order(page, tmp_path):
+    """One script for the page, so that Python blocks share their names and shell blocks their files."""
+    lines = ["import subprocess"]
+    for language, code in blocks(page, "python", "sh"):
+        lines.append(code if language == "python" else f"subprocess.run(['bash', '-ec', {code!r}], check=True)")
+    (tmp_path / "page.py").write_text("\n".join(lines), encoding="utf-8")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        [sys.executable, "-W", "error::RuntimeWarning", "page.py"],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@every_page
+def test_toml_blocks_are_valid_configs(page, tmp_path):
+    from gd_regression.jobs.config import read_config
+
+    for _, code in blocks(page, "toml"):
+        (tmp_path / "config.toml").write_text(code, encoding="utf-8")
+        assert read_config(tmp_path / "config.toml")
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readme_shows_real_output_and_lists_every_page(tmp_path, capsys):
+    assert main(["run", "--no-pictures", "--out", str(tmp_path)]) == 0
+    assert capsys.readouterr().out in [code for _, code in blocks(PAGES[0], "text")]
+    assert all(f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8") for page in PAGES[1:])
+
+
+def test_every_option_is_documented():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [flag(key) for key in OPTIONS if flag(key) not in text] == []
