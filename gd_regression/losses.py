@@ -100,7 +100,7 @@ class Huber(Loss):
         return near * (size - near / 2)
 
     def slope(self, residual: Array) -> Array:
-        return np.minimum(np.maximum(residual, -self.delta), self.delta)
+        return np.clip(residual, -self.delta, self.delta)
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,11 @@ def test_code_blocks_run_in_order(page, tmp_path):
 
 @every_page
 def test_toml_blocks_are_valid_configs(page, tmp_path):
-    from gd_regression.jobs.config import read_config
+    from gd_regression.jobs.config import Config
 
     for _, code in blocks(page, "toml"):
         (tmp_path / "config.toml").write_text(code, encoding="utf-8")
-        assert read_config(tmp_path / "config.toml")
+        assert Config.read(tmp_path / "config.toml").settings()
 
 
 @every_page

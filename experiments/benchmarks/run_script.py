@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.animation import FuncAnimation
+from matplotlib.figure import Figure
 
 X, Y = np.arange(10.0), np.array([1.0, 3, 2, 5, 7, 8, 8, 9, 10, 12])
 DESIGN = np.column_stack([np.ones(10), X])
@@ -21,8 +21,8 @@ def descend(lr: float) -> Any:
 
 
 def animation(paths: dict[str, Any]) -> tuple[Any, FuncAnimation]:
-    plt.switch_backend("agg")
-    figure, (fit, contours, gap) = plt.subplots(1, 3, figsize=(12, 4.5), dpi=100)
+    figure = Figure(figsize=(12, 4.5), dpi=100)  # under pyplot, each frame would be drawn twice
+    fit, contours, gap = figure.subplots(1, 3)
     fit.scatter(X, Y, color="grey")
     fit.plot(X, DESIGN @ BEST, "k--")
     fit.set(title="The line", xlabel="x", ylabel="y", xlim=(-0.5, 9.5), ylim=(-1, 13))

@@ -81,7 +81,7 @@ class Dataset(Shown):
         if len(points) < 2:
             raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. Add rows.")
         shared = len(points) * len(points.columns) >= COPY_BELOW_CELLS
-        points, self._seal = (points, points.fingerprint()) if shared else (points.take(np.arange(len(points))), None)
+        points, self._seal = (points, points.spot_check()) if shared else (points.take(np.arange(len(points))), None)
         self._complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
         self.shape = {"degree": int(degree), "intercept": bool(intercept), "test_size": test_size, "seed": seed}
         if test_size:
@@ -152,6 +152,13 @@ class Dataset(Shown):
         deviation = np.linalg.norm(self.factor[1:, -1]) / np.sqrt(len(self)) if self.recipe.intercept else self.y.std()
         return max(float(deviation), 1e-8 * self.y_rms) or 1.0
 
+    def sample(self, rows: int) -> "Dataset":
+        """A stand-in with fewer rows. It keeps the whole data's factor, so that it is scaled exactly alike."""
+        data = copy(self)
+        data._points = self.points.take(np.random.default_rng(0).choice(len(self), rows, replace=False))
+        data.factor = self.factor * np.sqrt(rows / len(self))
+        return data
+
     def independent(self) -> "Dataset":
         """The dataset without features that are constant or exact combinations of earlier ones."""
         return self._reduced or self
@@ -186,7 +193,7 @@ class Dataset(Shown):
         raise InputError(reason)
 
     def _check_seal(self) -> None:
-        if self._seal and self._seal != self._complete.fingerprint():
+        if self._seal and self._seal != self._complete.spot_check():
             raise InputError(
                 "The arrays of this dataset have changed since it was made, and large ones are shared, not copied. "
                 "Make the dataset again, or give it copies."

@@ -45,7 +45,7 @@ class Points:
             lows, highs = np.minimum(lows, block.min(axis=1)), np.maximum(highs, block.max(axis=1))
         return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
-    def fingerprint(self) -> bytes:
+    def spot_check(self) -> bytes:
         """A spread of rows, by which to notice that shared arrays have been overwritten."""
         return b"".join(values[:: 1 + len(values) // 61].tobytes() for values in (*self.values, self.y))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.data.model import Model, input_values
-from gd_regression.exact.scores import explained, scores
+from gd_regression.exact.scores import Scores, explained, scores
 from gd_regression.exact.solve import solve
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.support.arrays import Array
@@ -51,8 +51,12 @@ class LeastSquares(Model):
         return float(np.sqrt(self.sse / len(self.data)))
 
     @cached_property
+    def scores(self) -> Scores:
+        return scores(self, self.data.points)
+
+    @property
     def mae(self) -> float:
-        return scores(self, self.data.points).mae if self.sse else 0.0
+        return self.scores.mae if self.sse else 0.0
 
     @cached_property
     def standard_errors(self) -> Array:

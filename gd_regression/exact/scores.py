@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gd_regression.data.condense import row_blocks
+from gd_regression.data.features import middle
 from gd_regression.data.model import Model
 from gd_regression.data.points import Points
 
@@ -18,12 +20,16 @@ class Scores(NamedTuple):
 
 
 def scores(model: Model, points: Points) -> Scores:
+    # Measuring y from one of its own values keeps the digits, and leaves a constant y with no spread at all.
+    centre = middle(points.y) if model.recipe.intercept else 0.0
+    sums = np.zeros(4)
     with np.errstate(over="ignore", invalid="ignore"):
-        residuals = model.at(points.values) - points.y
-        sse, mae = float(residuals @ residuals), float(np.abs(residuals).mean())
-    # Subtracting one of the values first leaves a constant y with no spread at all.
-    spread = len(points) * float((points.y - points.y[0]).var()) if model.recipe.intercept else points.y @ points.y
-    return Scores(len(points), sse, (sse / len(points)) ** 0.5, mae, explained(sse, float(spread)))
+        for rows in row_blocks(len(points), model.recipe.size):
+            residuals, y = model.at([x[rows] for x in points.values]) - points.y[rows], points.y[rows] - centre
+            sums += [np.square(residuals).sum(), np.abs(residuals).sum(), np.square(y).sum(), y.sum()]
+    sse, absolute, squares, total = sums.tolist()
+    spread = squares - total**2 / len(points) if model.recipe.intercept else squares
+    return Scores(len(points), sse, (sse / len(points)) ** 0.5, absolute / len(points), explained(sse, spread))
 
 
 def explained(sse: float, spread: float) -> float:

@@ -59,7 +59,10 @@ def fastest_rate(optimizer: Optimizer, valley: Valley) -> float:
     """The rate at which the stiffest and the flattest direction fade equally fast."""
     limit: Any = optimizer.limit(valley.stiffest)
     if not isinstance(optimizer, Nesterov):
-        return float(limit / (1 + 1 / valley.condition_number))
+        # Under heavy momentum every direction fades alike over a whole range of rates. Its middle rings least.
+        root = getattr(optimizer, "beta", 0.0) ** 0.5
+        low, high = (1 - root) ** 2 / valley.flattest, (1 + root) ** 2 / valley.stiffest
+        return float(np.sqrt(low * high) if low < high else limit / (1 + 1 / valley.condition_number))
     rates = np.linspace(1 / valley.stiffest, limit, 4001)
     return float(rates[decay(optimizer, valley.eigenvalues[[0, -1]], rates).log_ratio.max(axis=0).argmin()])
 

@@ -12,18 +12,15 @@ MAX_BYTES = 50_000_000
 
 def read_text(path: Path, what: str) -> str:
     """The file's text, in any encoding that a table may have."""
-    import chardet
-
-    from gd_regression.tables.text import ENCODINGS
+    from gd_regression.tables.encoding import encoding_of
 
     try:
         refuse_above(MAX_BYTES, path.stat().st_size, f"bytes in {path}", f"Check that it is the {what}.")
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the path of the {what}.") from None
-    encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
     try:
-        return content.decode(encoding or "utf-8")
+        return content.decode(encoding_of(content) or "utf-8")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not text. Check that it is the {what}, and save it as UTF-8.") from None
 

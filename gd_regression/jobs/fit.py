@@ -63,8 +63,9 @@ class FitResult(Result):
     @cached_property
     def scores(self) -> dict[str, Scores]:
         """On the training rows (`train`) and, if there are any, the held-out ones (`test`)."""
-        parts = {"train": self.data.points, "test": self.data.held_out}
-        return {name: scores(self.minimum, points) for name, points in parts.items() if points}
+        best, held_out = self.minimum, self.data.held_out
+        train = self.closed_form.scores if best is self.closed_form else scores(best, self.data.points)
+        return {"train": train, "test": scores(best, held_out)} if held_out else {"train": train}
 
     @property
     def means(self) -> dict[str, float]:

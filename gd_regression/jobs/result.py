@@ -127,8 +127,12 @@ class Result(Shown):
         """The settings that replay this result from a file in `folder`."""
         config = {"name": self.job.name} | portable(self.job, folder)
         if "data" in config:
-            return config | {"fingerprint": fingerprint(self.data.complete)}
+            return config | {"fingerprint": self._fingerprint}
         return config | {"rows_dropped": self.data.rows_dropped}
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return fingerprint(self.data.complete)
 
     def details(self) -> dict[str, Any]:
         """What this kind of result adds to the shared shape."""

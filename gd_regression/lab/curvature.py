@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gd_regression.data.dataset import Dataset
-from gd_regression.lab.experiment import require_dataset
+from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.request import Request
 from gd_regression.lab.tuning import Tuner

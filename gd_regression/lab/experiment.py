@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.request import DEFAULT_RATES, Rate, Request
 from gd_regression.lab.runs import Group, Run, Runs, distinct
@@ -80,14 +80,6 @@ def experiment(data: Dataset, requests: Sequence[Request]) -> Runs:
     names = distinct(_names(requests, settled))
     notes = [note for rates in settled for note in rates.plan.problem.data.notes]
     return Runs((Run(name, *place) for name, place in zip(names, places, strict=True)), [*notes, *tuner.notes])
-
-
-def require_dataset(data: object) -> Dataset:
-    if not isinstance(data, Dataset):
-        raise InputError(
-            f"Expected a Dataset, not a {type(data).__name__}. Make one with Dataset(x, y) or load(table)."
-        )
-    return data
 
 
 def _names(requests: Sequence[Request], settled: Sequence[Rates]) -> list[str]:

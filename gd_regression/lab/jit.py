@@ -5,9 +5,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic, overload_method
+from numba.extending import intrinsic, overload, overload_method
 
 from gd_regression.support.part import Part
 
@@ -45,6 +46,16 @@ def _multiplier(self: Any, step: Any, length: Any) -> Any:
         return method(self, step, length)
 
     return multiplier
+
+
+@overload(np.clip)  # type: ignore[untyped-decorator]
+def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
+    """Numba knows `np.clip` only for arrays."""
+
+    def clip(a: Any, a_min: Any, a_max: Any) -> Any:
+        return a_min if a < a_min else a_max if a > a_max else a
+
+    return clip if isinstance(a, types.Float) else None
 
 
 @cache

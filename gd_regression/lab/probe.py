@@ -1,14 +1,11 @@
 """A quick sweep: how limits and named rates are measured where theory cannot give them."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from gd_regression.exact.goal import Goal
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.problem import Problem
 from gd_regression.lab.scan import Scan, scan, stretches
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import train
@@ -73,11 +70,8 @@ class Probe:
         size = max(SAMPLE_ROWS, 20 * goal.data.recipe.size, 2 * self.full.batches.size if self.full.batches else 0)
         if goal.loss.quadratic or goal.loss.summed or rows < 2 * size:
             return self.full
-        # The sample keeps the whole data's factor, so that it is scaled exactly as the real runs will be.
-        sample = copy(goal.data)
-        sample._points = goal.data.points.take(np.random.default_rng(0).choice(rows, size, replace=False))
-        sample.factor = goal.data.factor * np.sqrt(size / rows)
-        return replace(self.full, problem=Problem(Goal(sample, goal.loss, goal.ridge), self.full.problem.scale))
+        sampled = replace(goal, data=goal.data.sample(size))
+        return replace(self.full, problem=replace(self.full.problem, goal=sampled))
 
     @cached_property
     def rates(self) -> Array:

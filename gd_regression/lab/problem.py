@@ -13,7 +13,7 @@ from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale, Scaling
 from gd_regression.exact.goal import Goal
 from gd_regression.exact.valley import Valley
-from gd_regression.lab.blocks import Blocked
+from gd_regression.lab.shortcuts import Blocked, Quadratic
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
 
@@ -45,7 +45,10 @@ class Problem:
     @cached_property
     def objective(self) -> Objective:
         """The objective on all the data, in its cheapest form."""
-        return self.goal.condensed(self.scaling) if self.goal.loss.quadratic else self.on_rows
+        if not self.goal.loss.quadratic:
+            return self.on_rows
+        objective = self.goal.condensed(self.scaling)
+        return Quadratic(**vars(objective)) if self.goal.loss.elementwise else objective
 
     @cached_property
     def best(self) -> Array:
@@ -91,7 +94,7 @@ class Problem:
         columns = np.moveaxis(params, -2, 0).reshape(params.shape[-2], -1)
         with np.errstate(all="ignore"):
             if self.goal.loss.elementwise:
-                size = LOSS_COLUMNS * max(1, 64 // len(self.objective.target))
+                size = LOSS_COLUMNS * max(1, 512 // len(self.objective.target))
                 values = [self.objective.value(columns[:, at : at + size]) for at in range(0, columns.shape[1], size)]
             else:
                 values = [self.objective.value(column) for column in columns.T]

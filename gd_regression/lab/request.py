@@ -65,7 +65,7 @@ class Request:
         if request.steps and request.epochs:
             raise InputError("--steps and --epochs both set the length of the run. Give one of them.")
         if isinstance(request.name, list) and len(request.name) != len(request.rates):
-            raise InputError(f"There are {len(request.name)} names for {len(request.rates)} rates. Give one for each.")
+            raise InputError(f"Give one name for each rate: {len(request.rates)} in all, not {len(request.name)}.")
         check_size(len(request.rates), request.steps or request.epochs or 1)
         return request
 
@@ -89,6 +89,8 @@ class Request:
 
 def parse_rate(rate: object) -> Rate:
     """A positive number, a named rate, or a share of the limit such as `95%`."""
+    if isinstance(rate, float) and 0 < rate < np.inf:
+        return float(rate)
     text = str(rate).strip().lower()
     if text in NAMED_RATES:
         return text

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, overload
 
-import numpy as np
-
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale
@@ -237,13 +235,13 @@ def _comparison(runs: Runs) -> list[Block]:
     if len({run.steps for run in runs}) > 1:
         columns["steps"] = [f"{run.steps:,}" for run in runs]
     ends = {
-        "loss": [_short(run.loss) for run in runs],
+        "loss": [_short(run.loss, run) for run in runs],
         "gap": [number(run.gap, 2) for run in runs],
         "verdict": [str(run.verdict) for run in runs],
     }
     if all(len(run.features) == 1 for run in runs):
-        line = {"intercept a": [_short(run.intercept) for run in runs]} if runs.data.recipe.intercept else {}
-        whole = columns | line | {"slope b": [_short(run.coefficients[0]) for run in runs]} | ends
+        line = {"intercept a": [_short(run.intercept, run) for run in runs]} if runs.data.recipe.intercept else {}
+        whole = columns | line | {"slope b": [_short(run.coefficients[0], run) for run in runs]} | ends
         if sum(2 + max(map(len, [name, *cells])) for name, cells in whole.items()) - 2 <= WIDTH:
             return [_grid(whole)]
     return [_grid(columns | ends), coefficient_grid({run.name: run.model for run in runs})]
@@ -257,12 +255,12 @@ def coefficient_grid(models: dict[str, Model], digits: int = 6) -> Grid:
     """A row for each parameter and a column for each model."""
     columns = [dict(zip(model.features, model.coefficients, strict=True)) for model in models.values()]
     names = dict.fromkeys(name for column in columns for name in column)
-    rows = [[name, *(_short(column.get(name, np.nan), digits) for column in columns)] for name in names]
+    rows = [[name, *(number(column.get(name), digits) for column in columns)] for name in names]
     if any(model.recipe.intercept for model in models.values()):
-        rows.insert(0, ["intercept", *(_short(model.intercept, digits) for model in models.values())])
+        rows.insert(0, ["intercept", *(number(model.intercept, digits) for model in models.values())])
     return Grid(["", *models], rows)
 
 
-def _short(value: float, digits: int = 6) -> str:
+def _short(value: float, run: Run) -> str:
     """A runaway's digits mean little, and would push the table past the margin."""
-    return number(value, digits if abs(value) < 1e15 else 2)
+    return number(value, 2 if run.verdict == "diverged" and abs(value) > 1e15 else 6)

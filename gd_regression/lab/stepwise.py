@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
-from gd_regression.lab.experiment import require_dataset
+from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.request import Rate, Request
 from gd_regression.lab.trace import stepping

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.exact.theory import decay
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import measured_limit, rounded
 from gd_regression.lab.rates import Rates
@@ -15,7 +14,6 @@ from gd_regression.lab.runs import Group, Run
 from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
 from gd_regression.lab.trace import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
-from gd_regression.optimizers import GD
 from gd_regression.support.arrays import Array, Indices
 
 MARGIN = 1.25
@@ -88,15 +86,6 @@ class Sweep:
     @property
     def theory_limit(self) -> float | None:
         return None if self.landmarks.measured else self.landmarks.limit
-
-    @cached_property
-    def fastest(self) -> float | None:
-        """Theory's fastest rate. Under heavy momentum a whole range of rates fade alike, and none is the fastest."""
-        rate, valley = self.landmarks.fastest, self.plan.problem.valley
-        if rate is None or type(self.plan.optimizer) is GD:
-            return rate
-        fading = decay(self.plan.optimizer, valley.eigenvalues, np.array([rate, 0.95 * rate])).log_ratio.max(axis=0)
-        return rate if fading[0] < fading[1] * (1 + 1e-6) else None
 
     @cached_property
     def costs(self) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 from gd_regression.descent import Move, moves
 from gd_regression.lab.compiled import record_compiled, wants_compiling
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.shortcuts import keep_memory_warm
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.errors import refuse_above
 from gd_regression.support.progress import progress
@@ -74,7 +75,8 @@ def checkpoints(steps: int, most: int) -> Indices:
     spread = np.linspace(part, steps - 1, 2 * part).astype(np.intp)
     spread += np.arange(len(spread)) % 2 - spread % 2  # odd and even steps in turn, or a zig-zag would not show
     growing = np.geomspace(part, steps, part).astype(np.intp)
-    return np.unique(np.concatenate([np.arange(part), growing, spread, steps - np.arange(LAST_STEPS)]))
+    kept = np.sort(np.concatenate([np.arange(part), growing, spread, steps - np.arange(LAST_STEPS)]))
+    return kept[np.diff(kept, prepend=-1) > 0]
 
 
 def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
@@ -118,6 +120,7 @@ def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
 
 
 def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:
+    keep_memory_warm()
     params = np.repeat(plan.origin[:, None], len(lr), axis=1) if isinstance(lr, np.ndarray) else plan.origin.copy()
     return moves(plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
 
@@ -138,8 +141,11 @@ def _finished(plan: Plan, rates: Array, recorded: Indices, trained: Array, used:
     used[0] = used[1]
     ceiling = plan.problem.ceiling[:, None]
     overflow = np.zeros(len(rates), dtype=np.intp)
-    sound = (np.maximum(trained.max(axis=0), -trained.min(axis=0)) <= ceiling).all(axis=0)
-    for run in np.flatnonzero(~sound):
-        overflow[run] = row = max(int(np.argmin((np.abs(trained[..., run].T) <= ceiling).all(axis=0))), 1)
-        trained[row:, :, run] = trained[row - 1, :, run]
+    # At a constant rate nothing comes back from near the ceiling, so the last row shows which runs to look at.
+    peaks = np.abs(trained[-1]) if plan.steady else np.maximum(trained.max(axis=0), -trained.min(axis=0))
+    for run in np.flatnonzero(~(peaks <= 1e-30 * ceiling).all(axis=0)):
+        sound = np.all(np.abs(trained[1:, :, run]) <= ceiling.T, axis=1)
+        if not sound.all():
+            overflow[run] = row = 1 + int(sound.argmin())
+            trained[row:, :, run] = trained[row - 1, :, run]
     return Trace(plan, rates, recorded, trained, used, overflow)

@@ -28,7 +28,7 @@ class CoefficientPanel(Panel):
         self.note = f"{some}bars mark the exact values"
 
         ends = [self._effects(run, np.array([0] if run.verdict == "diverged" else [0, -1])) for run in land.runs]
-        self.x = Axis.around("coefficient × deviation of its feature", self.exact, *ends, margin=0.12)
+        self.x = Axis.around("coefficient × spread", self.exact, *ends, margin=0.12)
         names = tuple(self.recipe.names[place] for place in self.shown)
         self.y = Axis("", -0.6, len(names) - 0.4, "names", names).widened(max(4 / len(names), 1))
 

@@ -75,7 +75,7 @@ def limit_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
 
 
 def theory_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
-    named = (("1/λmax", Curvature(sweep.landmarks).zigzag, ":"), ("fastest", sweep.fastest, "-."))
+    named = (("1/λmax", Curvature(sweep.landmarks).zigzag, ":"), ("fastest", sweep.landmarks.fastest, "-."))
     style = {"color": theme.muted, "linewidth": 1.0}
     return [Landmark(name, rate, style | {"linestyle": dashes}) for name, rate, dashes in named if rate]
 

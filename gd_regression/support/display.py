@@ -53,9 +53,10 @@ def number(value: float | None, digits: int = 6) -> str:
     if value is None or not isfinite(value):
         return "–"
     text = f"{value + 0.0:.{digits}g}"
-    if "e+" in text and abs(value) < 1e6:
-        return f"{float(text):.0f}"
-    return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", text)
+    lead, _, power = text.partition("e")
+    if not power:
+        return text
+    return f"{float(text):.0f}" if 1 < abs(value) < 1e6 else f"{lead}e{int(power)}"
 
 
 def counted(count: int, noun: str) -> str:

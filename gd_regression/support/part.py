@@ -68,8 +68,8 @@ class Part:
     @classmethod
     def defaults(cls) -> dict[str, Any]:
         """The keys that the part takes, each with its default."""
-        keys = signature(cls).parameters.values()
-        return {key.name: key.default for key in keys if key.kind not in (key.VAR_POSITIONAL, key.VAR_KEYWORD)}
+        part: type = cls
+        return _defaults(part)
 
     @classmethod
     def parse(cls, spec: object) -> Self:
@@ -129,6 +129,12 @@ class Part:
             if not np.array_equal(value, defaults[key])
         ]
         return f"{self.name}:{','.join(pairs)}" if pairs else self.name
+
+
+@cache
+def _defaults(part: type) -> dict[str, Any]:
+    keys = signature(part).parameters.values()
+    return {key.name: key.default for key in keys if key.kind not in (key.VAR_POSITIONAL, key.VAR_KEYWORD)}
 
 
 def _bare(name: str) -> str:

@@ -35,7 +35,7 @@ class Range:
 
     def __str__(self) -> str:
         low = f"{'at least' if self.ends[0] == '[' else 'above'} {self.low:g}"
-        high = f" and {'at most' if self.ends[1] == ']' else 'below'} {self.high:g}" if self.high < inf else ""
+        high = f" and {'at most' if self.ends[1] == ']' else 'below'} {self.high:.12g}" if self.high < inf else ""
         return f"{'a whole number' if self.whole else 'a number'} {low}{high}"
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
+from unicodedata import normalize
 
 from gd_regression.support.arrays import Array, Indices, Mask
 
@@ -38,4 +39,4 @@ class Reading:
 
 def folded(text: str) -> str:
     """The form in which names and levels are compared: case and outer spaces do not count."""
-    return text.strip().casefold()
+    return normalize("NFC", text.strip().casefold())

@@ -1,6 +1,7 @@
 """A table whose cells are text: gather the wanted columns block by block, and type them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -112,12 +113,12 @@ class Grid:
         mark = habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
         stores = [_Store(mark, plain=at in plain) for at in range(len(wanted))]
         lines, notes = bytearray(), [*self._layout.notes]
-        for block in self._blocks([one.position + self._margin for one in wanted]):
+        for block in _read_ahead(self._blocks([one.position + self._margin for one in wanted])):
             for store, text in zip(stores, block.columns, strict=True):
                 store.add(text)
-            lines += block.lines.data
+            lines += block.lines.astype(np.uint32).data
             notes += block.notes
-        return [store.result() for store in stores], np.frombuffer(lines, np.intp), notes
+        return [store.result() for store in stores], np.frombuffer(lines, np.uint32), notes
 
 
 class _Store:
@@ -141,6 +142,15 @@ class _Store:
         if self._plain:
             return np.frombuffer(self._numbers, np.float64)
         return None if self._numbers else arrow.joined(self._chunks)
+
+
+def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Split the next block on a second core while this one is turned into numbers."""
+    with ThreadPoolExecutor(1) as worker:
+        coming = worker.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = worker.submit(next, blocks, None)
+            yield block
 
 
 def _marks_in(text: arrow.Texts) -> set[str]:

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +14,7 @@ from pyarrow import csv
 from gd_regression.support.errors import InputError, refuse_above
 from gd_regression.support.progress import progress
 from gd_regression.tables import arrow
+from gd_regression.tables.encoding import encoding_of
 from gd_regression.tables.files import File
 from gd_regression.tables.foot import FOOT_ROWS, without_foot
 from gd_regression.tables.grid import Block, Grid, block_of
@@ -22,7 +22,6 @@ from gd_regression.tables.layout import find_layout
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.rows import FIELDS, Row, find_delimiter, split_rows
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 ENCODING_BYTES = 32 << 20
 """So much of a file decides its encoding. Later bytes that do not fit are an error."""
 HEAD, PIECE = 1 << 18, 1 << 20
@@ -37,9 +36,7 @@ def open_text(file: File, options: ReadOptions) -> Grid:
 
 
 def _encoding(file: File) -> str:
-    found = chardet.detect(file.start(ENCODING_BYTES), include_encodings=ENCODINGS, max_bytes=ENCODING_BYTES)[
-        "encoding"
-    ]
+    found = encoding_of(file.start(ENCODING_BYTES))
     if found is None:
         raise InputError(
             f"{file.name} is not text, a workbook or Parquet. Unpack it or save it as CSV; if it is text, "

@@ -28,8 +28,9 @@ def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array]) -> Non
 def _as_text(cells: arrow.Texts) -> arrow.Texts:
     """Put an apostrophe before whatever a spreadsheet would run as a formula."""
     risky = arrow.matches(cells, r"^\s*[-+=@]")
-    if risky.any():
-        risky = risky & ~arrow.matches(cells, f"{NUMBER['.']}|{NUMBER[',']}|^[-+]+$")
+    for harmless in (r"^-[0-9.]+$", f"{NUMBER['.']}|{NUMBER[',']}|^[-+]+$"):  # the second is slow to compile
+        if risky.any():
+            risky = risky & ~arrow.matches(cells, harmless)
     if not risky.any():
         return cells
     return pc.if_else(arrow.from_numpy(risky), pc.utf8_replace_slice(cells, 0, 0, "'"), cells)

@@ -108,10 +108,16 @@ def test_measured_marks_lie_near_the_theorys():
 def test_the_config_replays_the_runs(options, tmp_path):
     runs = gd.run(steps=20, **options).runs
     (tmp_path / "replay.toml").write_text(replay(runs)[1], encoding="utf-8")
-    again = gd.run(tmp_path / "replay.toml").runs
+    table = {"data": options["source"]} if "--data" in replay(runs)[0] else {}
+    again = gd.run(tmp_path / "replay.toml", **table).runs
     assert [run.name for run in again] == [run.name for run in runs]
     # A rate trained on its own rounds differently from one trained beside others.
     np.testing.assert_allclose([run.path for run in again], [run.path for run in runs], rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("options", [{"source": "houses"}, {"source": "noisy-line", "test_size": 0.2}])
+def test_rows_that_the_page_does_not_draw_stay_out_of_it(options):
+    assert "[points]" not in replay(gd.run(steps=3, **options).runs)[1]
 
 
 def test_a_large_table_is_asked_for_instead_of_copied(tmp_path):

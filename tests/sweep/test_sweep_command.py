@@ -96,9 +96,10 @@ def test_no_rate_is_recommended_when_all_diverge():
     assert "even the lowest diverges" in repr(result)
 
 
-def test_heavy_momentum_has_no_one_fastest_rate():
-    assert gd.sweep(optimizer="momentum", scale="none", **QUICK).best.fastest is None
-    assert gd.sweep(optimizer="momentum:beta=0.3", scale="none", **QUICK).best.fastest is not None
+def test_heavy_momentums_fastest_rate_is_among_the_quickest_measured():
+    sweep = gd.sweep(optimizer="momentum", scale="none").best
+    (run,) = gd.descend(gd.load(), sweep.landmarks.fastest, optimizer="momentum")
+    assert run.arrived_at < 1.1 * sweep.arrivals.min()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from gd_regression.pictures.axis import DAY
 from gd_regression.tables.column import Column
 
 MOST_CELLS = 5_000
-"""A table of up to this many goes into the config, so that a reader needs nothing else."""
+"""So many points go into the config, if the page draws them all anyway. A page is passed on; a table may be private."""
 COMMAND = "gd-regression run replay.toml"
 
 
@@ -25,7 +25,8 @@ def replay(runs: Sequence[Run]) -> tuple[str, str]:
     tables = [_lines(_columns(data) | shared)]
     tables += [f"[[runs]]\n{_lines({key: entry[key] for key in entry if key not in shared})}" for entry in entries]
     columns = (*data.complete.columns, data.complete.target)
-    if len(data.complete) * len(columns) > MOST_CELLS:
+    drawn = len(columns) <= 3 and data.rows_used == len(data) and not any(column.levels for column in columns)
+    if not drawn or len(data) * len(columns) > MOST_CELLS:
         return f"{COMMAND} --data YOUR_TABLE", "\n".join(tables)
     return COMMAND, "\n".join([*tables, f"[points]\n{_lines({column.name: _cells(column) for column in columns})}"])
 
@@ -57,8 +58,6 @@ def _settings(run: Run) -> dict[str, Any]:
 
 def _cells(column: Column) -> list[Any]:
     """As a reader would type them."""
-    if column.kind == "category":
-        return [column.levels[code] for code in column.values.astype(int)]
     if column.kind == "date":
         moments = (column.values * DAY).round().astype(np.int64).astype("datetime64[s]")
         return [str(moment).removesuffix("T00:00:00") for moment in moments]
