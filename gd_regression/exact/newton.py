@@ -33,10 +33,13 @@ class Blurred(Loss):
 
     def slope(self, residual: Array) -> Array:
         low, high = residual - self.width, residual + self.width
-        slopes = self.loss.slope(low), self.loss.slope(high)
-        chord = (self.loss.value(high) - self.loss.value(low)) / (2 * self.width)
+        slopes, at_high = self.loss.slope(low).astype(np.float64), self.loss.slope(high)
+        bent = np.flatnonzero(slopes != at_high)  # elsewhere the loss is straight, and blurring changes nothing
+        chord = (self.loss.value(high[bent]) - self.loss.value(low[bent])) / (2 * self.width)
         # A chord's slope lies between those at its ends; holding it there removes the rounding of a narrow chord.
-        return np.clip(chord, np.minimum(*slopes), np.maximum(*slopes))
+        ends = slopes[bent], at_high[bent]
+        slopes[bent] = np.clip(chord, np.minimum(*ends), np.maximum(*ends))
+        return slopes
 
     def bend(self, residual: Array) -> Array:
         change = self.loss.slope(residual + self.width) - self.loss.slope(residual - self.width)
@@ -126,7 +129,9 @@ class Search:
 
         def incline(length: float) -> float:
             ridge = pull @ move + 2 * length * np.sum((penalty @ move) ** 2)
-            return float(objective.weight * (loss.slope(residuals + length * change) @ change) + ridge)
+            blocks = row_blocks(len(residuals), 8)  # a blurred slope has about eight arrays in hand
+            of_data = sum(loss.slope(residuals[rows] + length * change[rows]) @ change[rows] for rows in blocks)
+            return float(objective.weight * of_data + ridge)
 
         length = _zero_of(incline, float(gradient @ move))
         return Place(params + length * move, residuals + length * change), length * float(np.linalg.norm(move))
