@@ -1,7 +1,9 @@
 """A fitted model: a recipe of features and a value for each parameter."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -49,14 +51,33 @@ class Model(Shown):
 
     def at(self, values: Sequence[Array]) -> Array:
         """Predictions from one array for each input, with categories as positions in the recipe's levels."""
+        numeric, params = self._numeric_part
         predictions = np.empty(len(values[0]))
         with np.errstate(over="ignore", invalid="ignore"):
-            for rows in row_blocks(len(predictions), self.recipe.size):
-                predictions[rows] = self.recipe.design([x[rows] for x in values]) @ self.centred
-        for place in self.recipe.used:
-            if self.recipe.inputs[place].kind == "category":
-                predictions[np.isnan(values[place])] = np.nan
+            for rows in row_blocks(len(predictions), max(numeric.size, 1)):
+                predictions[rows] = numeric.design([x[rows] for x in values]) @ params
+            for place, effects in self._effects.items():
+                predictions += effects[np.nan_to_num(values[place], nan=-1).astype(np.intp)]
         return predictions
+
+    @cached_property
+    def _numeric_part(self) -> tuple[Recipe, Array]:
+        """The recipe and its centred parameters without the categories."""
+        kept = [feature.level is None for feature in self.recipe.features]
+        recipe = replace(self.recipe, features=tuple(compress(self.recipe.features, kept)))
+        return recipe, self.centred[[True] * recipe.intercept + kept]
+
+    @cached_property
+    def _effects(self) -> dict[int, Array]:
+        """What each level of each category adds, then NaN for a missing one. A look-up spares a column per level."""
+        inputs = {place: self.recipe.inputs[place] for place in self.recipe.used}
+        effects = {
+            place: np.append(np.zeros(len(each.levels)), np.nan) for place, each in inputs.items() if each.levels
+        }
+        for feature, value in zip(self.recipe.features, self.centred[self.recipe.intercept :], strict=True):
+            if feature.level is not None:
+                effects[feature.input][feature.level] = value
+        return effects
 
     @property
     def equation(self) -> str:
