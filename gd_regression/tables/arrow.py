@@ -52,6 +52,21 @@ def matches(cells: Texts, pattern: str) -> Mask:
     return mask(pc.match_substring_regex(cells, pattern))
 
 
+def end_to_end(cells: Texts) -> bytes:
+    """All the cells in UTF-8, with nothing between them. One search of this is far quicker than one in each cell."""
+    parts = []
+    for chunk in filter(len, getattr(cells, "chunks", [cells])):
+        _, offsets, letters = chunk.buffers()
+        first, last = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
+        parts.append(memoryview(letters)[first:last])
+    return b"".join(parts)
+
+
+def hold_any(cells: Texts, characters: str) -> bool:
+    letters = end_to_end(cells)
+    return any(character.encode() in letters for character in characters)
+
+
 def among(cells: Texts, words: Iterable[str]) -> Mask:
     """Which cells, in lower case, are one of the words."""
     return mask(pc.is_in(pc.ascii_lower(cells), value_set=texts(words)))

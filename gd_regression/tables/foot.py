@@ -19,6 +19,7 @@ STATISTIC = re.compile(r"(?i)(min|max|minimum|maximum|count|n|sd|std|se|variance
 """These may be names, like Max, so they count only beside a total or in a column of numbers."""
 SUBTOTAL = re.compile(r"(?i)sub-? ?total.*|.+ total|total .+")
 NOTE = re.compile(r"(?i)(data )?(sources?|notes?|quelle|fuente|fonte|bron)\s*:.*|[©*†].*[a-z]{3}.*|.* .*:.*[a-z].*")
+CLUTTER = {mark: re.compile(f"[^-0-9e{mark}{POINT}]") for mark in ".,"}
 
 
 def without_foot(rows: list[Row], layout: Layout, whole: bool) -> tuple[list[Row], list[str]]:
@@ -98,7 +99,7 @@ def _adds_up(row: Row, others: Sequence[Row], layout: Layout) -> bool:
 def _rough(cell: str, mark: str) -> float:
     """A cell's number, or 0 if it has none."""
     try:
-        return float(re.sub(f"[{mark}{POINT}]", ".", re.sub(f"[^-0-9e{mark}{POINT}]", "", cell.replace("−", "-"))))
+        return float(CLUTTER[mark].sub("", cell.replace("−", "-")).replace(mark, ".").replace(POINT, "."))
     except ValueError:
         return 0.0
 

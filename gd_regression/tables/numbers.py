@@ -27,7 +27,8 @@ def plain_numbers(text: arrow.Texts, mark: str | None) -> Array | None:
 
 def _cast(text: arrow.Texts) -> Array | None:
     try:
-        arrow.floats(text[:64])  # a cast that fails is slow, so fail early
+        if len(text) > 1_000:  # a long cast that fails is slow, so fail early
+            arrow.floats(text[:64])
         return arrow.floats(text)
     except pa.ArrowInvalid:
         return None

@@ -1,5 +1,6 @@
 """How people spell numbers, dates, units and "no value". The patterns suit both `re` and pyarrow."""
 
+import math
 import re
 from collections.abc import Iterable
 from datetime import date, time, timedelta
@@ -130,6 +131,8 @@ def spelt(value: object) -> str:
     """A typed value, from a workbook or a list, as text that reads back as the same value."""
     if isinstance(value, str):
         return value.strip()
+    if isinstance(value, float):  # most of a workbook's cells, so spared the slower tests below
+        return "" if math.isnan(value) else _spelt_number(value)
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if is_nothing(value):
@@ -137,10 +140,14 @@ def spelt(value: object) -> str:
     if isinstance(value, timedelta):
         return spelt(value / timedelta(days=1))
     if isinstance(value, Real | Decimal):
-        return str(value).removesuffix(".0").replace(".", POINT)
+        return _spelt_number(value)
     if isinstance(value, date | time):
         return value.isoformat().replace("T", " ").removesuffix(" 00:00:00")
     return value.decode(errors="replace").strip() if isinstance(value, bytes) else str(value)
+
+
+def _spelt_number(value: object) -> str:
+    return str(value).removesuffix(".0").replace(".", POINT)
 
 
 def is_nothing(value: object) -> bool:

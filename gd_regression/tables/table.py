@@ -93,8 +93,13 @@ class Table:
         import pyarrow as pa
         import pyarrow.compute as pc
 
+        from gd_regression.tables.arrow import hold_any
+
         typed_number = f"^(-?[0-9]+){POINT}([0-9]+(?:[eE][-+]?[0-9]+)?)$"
-        columns = [pc.replace_substring_regex(text, typed_number, r"\1.\2") for text in self._source.text()]
+        columns = [
+            pc.replace_substring_regex(text, typed_number, r"\1.\2") if hold_any(text, POINT) else text
+            for text in self._source.text()
+        ]
         return pa.Table.from_arrays(columns, names=list(self.names))
 
     def _why_useless(self, column: Column, position: int) -> str | None:

@@ -12,16 +12,17 @@ from gd_regression.tables import arrow
 from gd_regression.tables.spelling import NUMBER
 from gd_regression.tables.table import Table
 
-ROWS_A_BLOCK = 100_000
+CELLS_A_BLOCK = 2_000_000
 
 
 def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array]) -> None:
     """Write every row of `table`, then the added columns (NaN as empty), in UTF-8 and the table's own dialect."""
     cells = table.cells()
     _write_rows(stream, [_as_text(arrow.texts([name])) for name in (*table.names, *added)], table.delimiter)
-    for start in range(0, len(cells), ROWS_A_BLOCK):
-        copied = [_as_text(column) for column in cells.slice(start, ROWS_A_BLOCK).columns]
-        numbers = [_spelt(values[start : start + ROWS_A_BLOCK], table.decimal) for values in added.values()]
+    size = 1 + CELLS_A_BLOCK // (len(table.names) + len(added))
+    for start in range(0, len(cells), size):
+        copied = [_as_text(column) for column in cells.slice(start, size).combine_chunks().columns]
+        numbers = [_spelt(values[start : start + size], table.decimal) for values in added.values()]
         _write_rows(stream, [*copied, *numbers], table.delimiter)
 
 
@@ -43,15 +44,14 @@ def _spelt(values: Array, decimal: str) -> arrow.Texts:
 
 def _write_rows(stream: BinaryIO, columns: Sequence[arrow.Texts], delimiter: str) -> None:
     # Semicolons and tabs are quoted in any dialect, since a spreadsheet may split on them unasked.
-    fields = [_quoted(column, f'["\r\n;\t{delimiter}]') for column in columns]
+    fields = [_quoted(column, f'"\r\n;\t{delimiter}') for column in columns]
     rows = pc.binary_join_element_wise(*fields, arrow.scalar(delimiter))
-    stream.write(("\n".join(rows.to_pylist()) + "\n").encode())
+    stream.write(arrow.end_to_end(pc.binary_join_element_wise(rows, arrow.scalar("\n"), arrow.scalar(""))))
 
 
 def _quoted(cells: arrow.Texts, special: str) -> arrow.Texts:
-    needed = arrow.matches(cells, special)
-    if not needed.any():
+    if not arrow.hold_any(cells, special):
         return cells
-    quote = arrow.scalar('"')
+    needed, quote = arrow.matches(cells, f"[{special}]"), arrow.scalar('"')
     wrapped = pc.binary_join_element_wise(quote, pc.replace_substring(cells, '"', '""'), quote, arrow.scalar(""))
     return pc.if_else(arrow.from_numpy(needed), wrapped, cells)

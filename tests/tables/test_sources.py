@@ -156,6 +156,16 @@ def test_writing_keeps_the_dialect_and_keeps_text_as_text(table_of):
     ]
 
 
+@pytest.mark.parametrize("cells", [1, 7, 100])
+def test_writing_in_blocks_loses_and_misquotes_nothing(monkeypatch, cells):
+    monkeypatch.setattr("gd_regression.tables.write.CELLS_A_BLOCK", cells)
+    names = ["", "", "", "é", "a,b", "plain", "", 'say "x"', "two\nlines", "1·5 m"]
+    stream = io.BytesIO()
+    write_csv(stream, open_table({"name": names, "x": np.arange(10) + 0.5}), {"fit": np.arange(10.0)})
+    rows = list(csv.reader(io.StringIO(stream.getvalue().decode())))
+    assert rows == [["name", "x", "fit"], *([name, f"{at}.5", str(at)] for at, name in enumerate(names))]
+
+
 def test_heavy_libraries_stay_unimported(tmp_path):
     (tmp_path / "t.csv").write_text("x,day,zone\n$5,25/01/2024,=a\n,26/01/2024,b\n")
     script = """
