@@ -46,6 +46,14 @@ class Command(Helpful):
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *self.options]
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from gd_regression.cli.options import misplaced
+
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            raise click.UsageError(misplaced(error.option_name, str(self.name)) or error.format_message()) from None
+
     def invoke(self, ctx: click.Context) -> Any:
         from gd_regression.cli.options import typed_options
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from gd_regression.jobs.settings import OPTIONS, Option, flag, is_on_by_default, is_switch
+from gd_regression.jobs.settings import OPTIONS, Option, flag, is_on_by_default, is_switch, our_name
+from gd_regression.support.errors import listing
 
 GROUPS = ("Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")
 
@@ -37,6 +38,19 @@ def _value(key: str, typed: Any) -> Any:
         remedy = " To compare several, use a config with [[runs]]." if OPTIONS[key].group == "Descent" else ""
         raise click.UsageError(f"{flag(key)} takes one value.{remedy}")
     return typed[0]
+
+
+def misplaced(typed: str, command: str) -> str | None:
+    """What to say of an option that is a sibling command's, or a course's word for one of ours."""
+    key = our_name(typed.lstrip("-").replace("-", "_"))
+    key = next((each for each in OPTIONS if typed in _names(each)), key)
+    if key not in OPTIONS:
+        return None
+    if command in OPTIONS[key].commands:
+        return f"There is no option {typed}. Did you mean {flag(key)}?"
+    instead = {"output": " Name a folder with --out.", "out": " Name a file with -o.", "lr": " Try --lr-range."}
+    remedy = "" if (key, command) == ("lr", "predict") else instead.get(key, "")
+    return f"{typed} is an option of {listing(OPTIONS[key].commands)}, not of {command}.{remedy}"
 
 
 def help_rows(command: str) -> dict[str, list[tuple[str, str]]]:

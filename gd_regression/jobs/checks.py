@@ -16,6 +16,7 @@ from gd_regression.jobs.settings import (
     Settings,
     flag,
     is_on_by_default,
+    our_name,
     spelling,
 )
 from gd_regression.lab.experiment import requests_for
@@ -33,15 +34,6 @@ Locator = Callable[[Location], str]
 
 ALIASES = {"json": "as_json", "source": "data"}
 OPPOSITES = {spelling(key): key for key in OPTIONS if is_on_by_default(key)}
-NAMES_ELSEWHERE = {
-    "lr": ("rate", "rates", "learning_rate", "learning_rates", "alpha", "eta", "eta0"),
-    "steps": ("iterations", "iters", "max_iter", "n_iter"),
-    "seed": ("random_state",),
-    "tolerance": ("tol",),
-    "x": ("features",),
-    "y": ("target",),
-    "data": ("file", "path", "table", "csv"),
-}
 
 
 def checked(given: Mapping[str, Any], where: Locator | None = None) -> Values:
@@ -136,5 +128,4 @@ def _unknown(key: str, in_run: bool) -> str:
     if key == "plugin":
         return "Only --plugin runs a file of code; a config never does. In Python, import the file."
     valid = [spelling(name) for name in (RunSettings if in_run else Settings).model_fields if name not in ORIGIN]
-    meant = next((ours for ours, others in NAMES_ELSEWHERE.items() if key.lower() in others), key)
-    return f"Unknown key {key!r}. {suggestion(meant, valid, most=50)}"
+    return f"Unknown key {key!r}. {suggestion(our_name(key), valid, most=50)}"

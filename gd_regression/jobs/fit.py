@@ -87,7 +87,7 @@ class FitResult(Result):
         if self.diverged:
             raise InputError("The descent diverged, so there is no model to save. Lower --lr, or leave it out.")
         save_model(self.model, path)
-        self.written.append(f"Saved the model as {path}.")
+        self.written.append(f"Saved the model as {path}. It holds the exact fit, not the descent's.")
 
     def write_outputs(self) -> None:
         super().write_outputs()
@@ -138,7 +138,7 @@ class FitResult(Result):
         if self.line:
             blocks += line_blocks(self.line, self.minimum, self.data)
         if self.places:
-            blocks.append(prediction_facts(self.places, self.model))
+            blocks.append(prediction_facts(self.places, self.model, self.runs[0]))
         return blocks
 
 

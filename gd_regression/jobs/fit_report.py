@@ -28,10 +28,17 @@ def fit_facts(goal: Goal, means: Mapping[str, float]) -> Facts:
         [
             ("Fit", fit_text(goal.minimum) + ("" if goal.unique else ", among others that are as good")),
             *centred_facts(goal.minimum, goal.data),
+            *_baselines(goal.data),
             ("Loss", loss_text(goal)),
             ("Means", ", ".join(f"{name} {_mean_text(mean, columns[name])}" for name, mean in means.items())),
         ]
     )
+
+
+def _baselines(data: Dataset) -> list[tuple[str, str]]:
+    inputs = (data.recipe.inputs[place] for place in data.recipe.used)
+    levels = ", ".join(f"{source.name}={source.levels[0]}" for source in inputs if source.levels)
+    return [("Baseline", f"{levels}; any other level counts 1 in its rows and 0 elsewhere")] if levels else []
 
 
 def _mean_text(mean: float, column: Column) -> str:
@@ -57,7 +64,7 @@ def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
 
 
 def statistics_blocks(goal: Goal, found: Mapping[str, Scores]) -> list[Block]:
-    grid = _score_grid({PARTS[part]: each for part, each in found.items()})
+    grid = _score_grid({PARTS[part]: each for part, each in found.items()}, "exact fit")
     if not isinstance(goal.minimum, LeastSquares):
         return [f"Standard errors, p-values and intervals do not apply under {goal.loss.name} loss.", grid]
     return [*goal.minimum.statistics(), grid] if "test" in found else goal.minimum.statistics()
@@ -87,15 +94,17 @@ def _residual_grid(own: Model, best: Model, data: Dataset) -> Grid:
     return Grid(header, rows)
 
 
-def prediction_facts(places: Places, model: SavedModel) -> Facts:
-    facts = []
+def prediction_facts(places: Places, model: SavedModel, run: Run) -> Facts:
+    """The exact fit's predictions, and the descent's if it ended somewhere else."""
+    facts, reached = [], run.model.at(places.values)
     for row, (prediction, *interval) in enumerate(zip(*model.apply(places.values).values(), strict=True)):
         place = ", ".join(f"{name} = {text}" for name, text in places.texts(row).items())
         spread = f"; 95% of new points fall from {' to '.join(map(number, interval))}" if interval else ""
-        facts.append((f"At {place}", f"{model.target} = {number(prediction)}{spread}"))
+        other = "" if run.verdict == "converged" else f"; the descent's own fit gives {number(reached[row])}"
+        facts.append((f"At {place}", f"{model.target} = {number(prediction)}{spread}{other}"))
     return Facts(facts)
 
 
-def _score_grid(named: Mapping[str, Scores]) -> Grid:
+def _score_grid(named: Mapping[str, Scores], title: str = "") -> Grid:
     rows = [[name, f"{each.rows:,}", *map(number, each[1:])] for name, each in named.items()]
-    return Grid(["", "rows", "SSE", "RMSE", "MAE", "R²"], rows)
+    return Grid([title, "rows", "SSE", "RMSE", "MAE", "R²"], rows)

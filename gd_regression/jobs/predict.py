@@ -15,6 +15,7 @@ from gd_regression.jobs.model_file import load_model
 from gd_regression.jobs.replay import RESULT_FORMAT
 from gd_regression.jobs.saved import SavedModel
 from gd_regression.jobs.settings import Settings
+from gd_regression.jobs.wording import rows_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number
 from gd_regression.support.errors import InputError, listing
@@ -92,8 +93,10 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     settings = Settings(**given)
     if settings.output:
         if Path(settings.output).suffix.lower() not in TEXT_SUFFIXES:
-            raise InputError(f"predict writes CSV, which {settings.output} would not be opened as. Name it .csv.")
+            raise InputError(f"Cannot write {settings.output}: predict writes CSV, which Excel opens. Name it .csv.")
         check_output(settings.output, [each for each in (model, table) if isinstance(each, str | os.PathLike)])
+    if isinstance(table, str) and table.endswith(".json") and not str(model).endswith(".json"):
+        raise InputError(f"The model comes first, then the table: predict {table} {model}")
     saved = _saved(model)
     opened = open_table(table, ReadOptions(**settings.group("Reading")))
     _refuse_missing_columns(saved, opened)
@@ -132,5 +135,12 @@ def _gaps(columns: dict[str, Array], inputs: list[Array]) -> list[str]:
     """Why some predictions are empty."""
     empty = np.isnan(columns["prediction"])
     missing = np.any([np.isnan(values[empty]) for values in inputs], axis=0)
-    counts = {"with a missing value": int(missing.sum()), "where it overflows": int((~missing).sum())}
-    return [f"Left the prediction empty in {counted(count, 'row')} {why}." for why, count in counts.items() if count]
+    found = {
+        "with a missing value": np.flatnonzero(empty)[missing],
+        "where it overflows": np.flatnonzero(empty)[~missing],
+    }
+    return [
+        f"Left the prediction empty in {counted(len(rows), 'row')} {why} ({rows_text(rows)})."
+        for why, rows in found.items()
+        if len(rows)
+    ]

@@ -17,7 +17,7 @@ def run_facts(runs: Runs, exact: LeastSquares | None) -> Facts:
     for goal in dict.fromkeys(run.plan.problem.goal for run in runs):
         facts.append(("Loss", loss_text(goal)))
         if goal.ridge or not goal.loss.quadratic:
-            facts.append(("Its minimum", fit_text(goal.minimum) + ("" if goal.unique else ", among others")))
+            facts.append((f"Best {goal.loss.name}", fit_text(goal.minimum) + ("" if goal.unique else ", among others")))
     if _share_a_limit(runs):
         facts += Curvature(runs[0].group.rates).facts()
     shared = [trait for trait in _traits(runs[0]) if all(trait in _traits(run) for run in runs)]

@@ -9,7 +9,7 @@ from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.goal import Goal
 from gd_regression.exact.uncertainty import Uncertainty
-from gd_regression.jobs.wording import value_text
+from gd_regression.jobs.wording import rows_text, value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
 
@@ -49,11 +49,11 @@ class SavedModel(Model):
                 continue
             source, (low, high) = self.recipe.inputs[place], span
             margin = FAR * (high - low)
-            if count := int(np.sum((values[place] < low - margin) | (values[place] > high + margin))):
+            if len(rows := np.flatnonzero((values[place] < low - margin) | (values[place] > high + margin))):
                 ends = " to ".join(value_text(end, source.kind) for end in span)
                 notes.append(
-                    f"{source.name} is far outside the training range ({ends}) in {counted(count, 'row')}, where the "
-                    "prediction is an extrapolation."
+                    f"{source.name} is far outside the training range ({ends}) in {counted(len(rows), 'row')}, where "
+                    f"the prediction is an extrapolation ({rows_text(rows)})."
                 )
         return notes
 

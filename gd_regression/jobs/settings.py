@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gd_regression.jobs.values import ColumnKey, FilePath, Number, Rows, Several, Whole
+from gd_regression.jobs.values import ColumnKey, FilePath, Number, Rows, Several, Share, Whole
 
 TRAINING = ("run", "animate", "fit", "sweep")
 FOLDER = ("run", "fit", "sweep")
@@ -15,6 +15,15 @@ DESTINATIONS = ("out", "output", "save", "save_config")
 """The settings that name something to write."""
 ORIGIN = ("fingerprint", "rows_dropped")
 """What a result records of its table. Users do not set these."""
+NAMES_ELSEWHERE = {
+    "lr": ("rate", "rates", "learning_rate", "learning_rates", "alpha", "eta", "eta0"),
+    "steps": ("iterations", "iters", "max_iter", "n_iter"),
+    "seed": ("random_state",),
+    "tolerance": ("tol",),
+    "x": ("features",),
+    "y": ("target",),
+    "data": ("file", "path", "table", "csv"),
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +99,7 @@ class Settings(RunSettings):
     ] = None
     degree: Annotated[Whole | None, Option("Data", "N", "Fit powers of each numeric x up to N.")] = None
     intercept: Annotated[bool, Option("Data", "", "Fit through the origin.")] = True
-    test_size: Annotated[Number | None, Option("Data", "F", "Hold out this share of the rows, as in 0.2.")] = None
+    test_size: Annotated[Share | None, Option("Data", "F", "Hold out this share of the rows, as in 0.2.")] = None
     sheet: Annotated[ColumnKey | None, Option("Reading", "SHEET", "A workbook's sheet.", EVERY)] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "For text in an unusual encoding.", EVERY)] = None
     decimal: Annotated[str | None, Option("Reading", "MARK", "'.' or ',', where the file leaves doubt.", EVERY)] = None
@@ -166,3 +175,8 @@ def spelling(key: str) -> str:
 
 def flag(key: str) -> str:
     return "--" + spelling(key).replace("_", "-")
+
+
+def our_name(key: str) -> str:
+    """The key for what courses and other libraries call this."""
+    return next((ours for ours, others in NAMES_ELSEWHERE.items() if key.lower() in others), key)

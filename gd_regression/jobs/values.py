@@ -27,8 +27,14 @@ def _not_a_switch(value: Any) -> Any:
     return value
 
 
-def _without_exponent(value: Any) -> Any:
-    """A count may be written 1e4."""
+def _from_percent(value: Any) -> Any:
+    return float(value[:-1]) / 100 if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?%", value) else value
+
+
+def _in_digits(value: Any) -> Any:
+    """A count may be written 1e4, or 1,500 as it is printed."""
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", value):
+        return value.replace(",", "")
     return float(value) if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", value) else value
 
 
@@ -52,6 +58,7 @@ def with_home(path: str) -> str:
 Several = BeforeValidator(_listed)
 Rows = Annotated[Any, BeforeValidator(_unpacked)]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
-Whole = Annotated[int, BeforeValidator(_not_a_switch), BeforeValidator(_without_exponent)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch), BeforeValidator(_in_digits)]
+Share = Annotated[Number, BeforeValidator(_from_percent)]
 ColumnKey = Annotated[str | int, BeforeValidator(_not_a_switch)]
 FilePath = Annotated[str, BeforeValidator(_as_text), AfterValidator(_usable_path)]

@@ -10,6 +10,7 @@ from gd_regression.data.model import Model
 from gd_regression.exact.goal import Goal
 from gd_regression.jobs.checks import Values
 from gd_regression.lab.request import parse_rate
+from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
 from gd_regression.tables.column import Kind
 
@@ -25,6 +26,12 @@ def value_text(value: float, kind: Kind, digits: int = 6) -> str:
         return number(value, digits)
     moment = np.datetime64(round(value * MILLISECONDS_A_DAY), "ms")
     return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
+
+
+def rows_text(rows: Indices) -> str:
+    """The first few of these rows, counted from 1 below the header."""
+    first = ", ".join(str(row + 1) for row in rows[:5])
+    return f"row{'s' if len(rows) > 1 else ''} {first}{', …' if len(rows) > 5 else ''}"
 
 
 def fit_text(model: Model) -> str:

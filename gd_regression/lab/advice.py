@@ -1,25 +1,20 @@
 """One sentence for each run: what happened, in numbers, and what to do about it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gd_regression.data.scaling import SCALES
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import rounded
-from gd_regression.lab.problem import Problem
-from gd_regression.lab.rates import MOST_STEPS, Rates
+from gd_regression.lab.rates import Rates
+from gd_regression.lab.remedies import Remedies, retyped
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause
+from gd_regression.optimizers import GD
+from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number
-
-
-def retyped(rate: float, plan: Plan) -> str:
-    """The options that give this rate again: under scaling, a rate means nothing without its scale."""
-    scale = plan.problem.scale
-    return f"--lr {number(rate)}" + ("" if scale == "none" else f" --scale {scale}")
 
 
 def more_steps(steps: float, digits: int = 2) -> str:
@@ -27,11 +22,22 @@ def more_steps(steps: float, digits: int = 2) -> str:
     return counted(int(steps), "more step") if steps < 1e9 else f"{number(min(steps, 1e60), 2)} more steps"
 
 
+def arrival(trace: Trace) -> tuple[int, bool]:
+    """When a lone run arrived, and whether to the step. Between the checkpoints of a long run, theory may know."""
+    step = int(trace.arrivals[0])
+    before = trace.recorded[trace.recorded < step].max(initial=-1)
+    if step - before > 1 and trace.plan.exact and type(trace.plan.optimizer) is GD:
+        due = trace.plan.theory.arrivals(trace.rates, trace.plan.tolerance)[0]
+        if before < due <= step:
+            return int(due), True
+    return step, bool(step - before == 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Adviser:
     trace: Trace
     """Of one run."""
-    rates: Rates
+    remedies: Remedies
 
     def advice(self, cause: Cause) -> str:
         sentences = {
@@ -53,6 +59,10 @@ class Adviser:
         return self.trace.plan
 
     @property
+    def rates(self) -> Rates:
+        return self.remedies.rates
+
+    @property
     def lr(self) -> float:
         return float(self.trace.rates[0])
 
@@ -65,10 +75,9 @@ class Adviser:
         return Symptoms(self.trace)
 
     def _arrived(self) -> str:
-        step = int(self.trace.arrivals[0])
+        step, exactly = arrival(self.trace)
         if not step:
             return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start."
-        exactly = step - 1 in self.trace.recorded
         return f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{self._collinear()}."
 
     def _collinear(self) -> str:
@@ -87,40 +96,44 @@ class Adviser:
         )
 
     def _slow(self) -> str:
-        total, good = self.rates.arrival(self.lr), self.rates.number("good")
+        total, remedies = self.rates.arrival(self.lr), self.remedies
         more = f"about {more_steps(total - self.plan.steps, 3)}" if total < np.inf else "over 1e60 more steps"
-        if self.rates.arrival(self.rates.fastest or good) > max(self.plan.steps, MOST_STEPS) and self._better_scale:
-            return f"Needs {more}, and no stable rate would do: {self._rescale}."
-        if self.lr < 0.8 * good and self.rates.arrival(good) < total:
-            needed = counted(int(self.rates.arrival(good)), "step")
-            return f"Needs {more}; {retyped(good, self.plan)} arrives in {needed}."
-        return f"Needs {more}: raise --steps" + (f", or {self._rescale}." if self._better_scale else ".")
+        if remedies.needs_scaling:
+            return f"Needs {more}, and no stable rate would do: {remedies.rescale}."
+        if self.lr < 0.8 * remedies.good and remedies.good_arrival < total:
+            needed = counted(int(remedies.good_arrival), "step")
+            return f"Needs {more}; {retyped(remedies.good, self.plan)} arrives in {needed}."
+        if not remedies.better_scale:
+            return f"Needs {more}: raise --steps."
+        valley = f"a long, narrow valley (condition number {number(self.plan.problem.valley.condition_number, 3)})"
+        return f"Needs {more} along {valley}: raise --steps, or {remedies.rescale}."
 
     def _seems_slow(self) -> str:
-        gaps, recorded, first = self.trace.gaps[:, 0], self.trace.recorded, self.signs.late.start - 1
-        speed = (gaps[first] - gaps[-1]) / (recorded[-1] - recorded[first])
-        if speed > 0 and (cap := self._cap()):
-            moved = np.abs(self.trace.trained[-1, :, 0] - self.trace.trained[first, :, 0]).max()
-            steps = max(gaps[-1] / speed, self._distance / moved * (recorded[-1] - recorded[first]), 1)
-            return f"At this pace it needs about {more_steps(steps)}, because {cap}."
-        noise = self.signs.scatter[0] if self.plan.batches else 0.0
-        fall, need = self.signs.fall[0], np.log(gaps[-1] / max(self.plan.tolerance, noise))
-        pace = f"needs roughly {more_steps(need / fall)}" if fall > 0 else "is barely moving"
-        if speed > 0 and not self.plan.can_explode and self._even_pace:
-            pace = f"needs at least {more_steps(gaps[-1] / speed)}"
-        if fall > 0 and noise > self.plan.tolerance:
-            pace += " to get down to the batch noise"
-        ill = self.plan.problem.valley.condition_number > self.plan.steps and self._better_scale
-        limit = self.plan.stated_limit
-        if self.plan.batches and self.signs.wandering[0] and not ill:
-            remedy = "raise --steps, and let a schedule calm the batch noise"
-        elif ill:
-            remedy = self._rescale
-        elif self.signs.wandering[0] or (limit and self.trace.used[-1, 0] > 0.4 * limit):
-            remedy = "raise --steps"
-        else:
-            remedy = f"try a rate above {number(self.lr, 3)}, or raise --steps"
-        return f"At a gap of {self.gap} it {pace}: {remedy}."
+        cap = self._cap()
+        return f"At a gap of {self.gap} it {self._pace(bool(cap))}{f', because {cap}' if cap else ''}: {self._faster}."
+
+    def _pace(self, capped: bool) -> str:
+        """The steps still needed, if the run goes on as it has lately."""
+        trace, first = self.trace, self.signs.late.start - 1
+        gap, span = trace.gaps[-1, 0], trace.recorded[-1] - trace.recorded[first]
+        speed, fall = (trace.gaps[first, 0] - gap) / span, self.signs.fall[0]
+        # Bounded steps close the gap by equal amounts at best; near a smooth minimum it falls by equal factors.
+        if speed > 0 and not self.plan.can_explode and (capped or gap > 0.1 or self._saturated):
+            moved = np.abs(trace.trained[-1, :, 0] - trace.trained[first, :, 0]).max()
+            return f"needs at least {more_steps(max(gap / speed, capped * self._distance / moved * span))}"
+        if not fall > 0:
+            return "is barely moving"
+        floor = max(self.plan.tolerance, self.signs.scatter[0] if self.plan.batches else 0.0)
+        goal = " to get down to the batch noise" if floor > self.plan.tolerance else ""
+        return f"needs roughly {more_steps(np.log(gap / floor) / fall)}{goal}"
+
+    @property
+    def _faster(self) -> str:
+        if self.remedies.needs_scaling:
+            return self.remedies.rescale
+        if self.remedies.good > 1.3 * self.lr:
+            return f"try {retyped(self.remedies.good, self.plan)}, or raise --steps"
+        return "raise --steps"
 
     @property
     def _distance(self) -> float:
@@ -128,103 +141,91 @@ class Adviser:
         return float(np.abs(self.plan.problem.best - self.trace.trained[-1, :, 0]).max())
 
     @property
-    def _even_pace(self) -> bool:
-        """Whether the gap falls by equal amounts, as under absolute loss, rather than by equal factors."""
+    def _miss(self) -> Array:
+        """The final gap, in the units of y."""
+        return self.trace.final_gaps * self.plan.problem.data.y_scale
+
+    @property
+    def _saturated(self) -> bool:
+        """Whether the loss pulls no harder at this distance than at a tenth of it."""
         slope = self.plan.problem.goal.loss.slope
-        miss = self.trace.final_gaps * self.plan.problem.data.y_scale
-        return bool(self.trace.final_gaps[0] > 0.1 or slope(miss)[0] < 1.01 * slope(miss / 10)[0])
+        return bool(slope(self._miss)[0] < 1.01 * slope(self._miss / 10)[0])
 
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
-        problem, loss, distance = self.plan.problem, self.plan.problem.goal.loss, self._distance
-        size = f"{problem.data.target}'s scale (about {number(problem.data.y_rms, 2)})"
-        also = f", and {self._rescale}" if problem.valley.condition_number > 1e4 and self._better_scale else ""
-        if not self.plan.pushes_harder() and distance > self.trace.used[-1, 0] * self.plan.steps / 2:
+        data, loss = self.plan.problem.data, self.plan.problem.goal.loss
+        size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
+        if not self.plan.pushes_harder() and self._distance > self.trace.used[-1, 0] * self.plan.steps / 2:
             return (
-                f"{self.plan.optimizer.name} moves a parameter by at most about the rate, {number(self.lr, 3)}, and "
-                f"{size} leaves one {number(distance, 2)} to go: raise the rate to match{also}"
+                f"{self.plan.optimizer.name} moves a parameter by only about {number(self.lr, 3)} a step, while {size} "
+                f"leaves {number(self._distance, 2)} to go"
             )
-        miss = np.array([self.trace.final_gaps[0] * problem.data.y_scale])
-        if (
-            not loss.quadratic
-            and miss[0] > 10 * loss.slope(miss)[0]
-            and loss.slope(miss)[0] < 1.01 * loss.slope(miss / 10)[0]
-        ):
-            remedy = "raise delta or the rate" if "delta" in loss.settings else "raise the rate"
+        pull = loss.slope(self._miss)[0]
+        if self._saturated and self._miss[0] > 10 * pull:
             cap = "delta" if "delta" in loss.settings else "slope"
-            pull = number(loss.slope(miss)[0], 3)
-            return f"{loss.name}'s {cap} of {pull} caps each point's pull, whatever {size}: {remedy}{also}"
+            return f"{loss.name}'s {cap} of {number(pull, 3)} caps each point's pull, whatever {size}"
         return ""
 
     def _jumping(self) -> str:
-        lower = self.rates.number("good") if self.plan.exact else rounded(self.lr / 3, 2)
-        shrinking = not self.plan.exact and self.signs.approaching[0] and not self.signs.chattering[0]
-        return (
-            f"Still jumping across the minimum{', ever less,' * bool(shrinking)} at a gap of {self.gap}: "
-            f"{'raise --steps, ' * bool(shrinking)}try {retyped(lower, self.plan)}, or {self._decay}."
-        )
+        state = f"Still jumping across the minimum at a gap of {self.gap}"
+        if self.remedies.good < self.lr / 1.3:
+            decay = "decay the rate with --schedule cosine" if self.plan.exact else self.remedies.calm_down(self._level)
+            return f"{state}: try {retyped(self.remedies.good, self.plan)}, or {decay}."
+        if self.signs.approaching[0] and not self.signs.chattering[0]:
+            return f"{state}, though less each time: raise --steps."
+        return f"{state}: {self.remedies.calm_down(self._level)}."
 
     def _ringing(self) -> str:
         more = more_steps(self.rates.arrival(self.lr) - self.plan.steps, 3)
         return (
             f"Momentum keeps carrying it past the minimum, and the swings need up to {more} to die down: "
-            f"lower beta from {self.plan.optimizer.settings['beta']}, or the rate."
+            f"lower beta from {self.plan.optimizer.settings['beta']}, or raise --steps."
         )
+
+    @property
+    def _level(self) -> float:
+        """The typical gap of late."""
+        return float(np.median(self.trace.gaps[self.signs.late]))
 
     def _noise(self) -> str:
-        level = number(float(np.median(self.trace.gaps[self.signs.late])), 2)
-        size = self.plan.batches.size if self.plan.batches else 0
-        return f"Batch noise holds the gap near {level}: {self._decay}, or raise --batch-size from {size}."
+        return (
+            f"Batch noise keeps the gap wandering around {number(self._level, 2)}: "
+            f"{self.remedies.calm_down(self._level)}, or use larger batches for more epochs."
+        )
 
     def _spent(self) -> str:
-        noisy = self.plan.batches and (self.signs.wandering[0] or self.signs.crossing[0])
-        remedy = "give it more steps or larger batches" if noisy else "decay more slowly, or give it more steps"
         rate = number(self.trace.used[-1, 0], 2)
-        return (
-            f"The {self.plan.schedule.name} schedule is spent, with the rate down to {rate} "
-            f"and the gap at {self.gap}{' from batch noise' * bool(noisy)}: {remedy}."
+        state = (
+            f"The {self.plan.schedule.name} schedule is spent, with the rate down to {rate} and the gap at {self.gap}"
         )
+        if self.remedies.needs_scaling:
+            return f"{state}: {self.remedies.rescale}."
+        if self.remedies.good > 2 * self.lr:
+            return f"{state}: start higher, with {retyped(self.remedies.good, self.plan)}, or decay more slowly."
+        if self.plan.batches:
+            return f"{state}, batch noise included: give it more steps, or larger batches for more epochs."
+        return f"{state}: decay more slowly, over more steps."
 
     def _weight_decay(self) -> str:
         decay = self.plan.optimizer.settings["weight_decay"]
         return f"Weight decay pulls it towards zero and holds the gap at {self.gap}: lower weight_decay from {decay}."
 
     def _rounding(self) -> str:
-        remedy = "try --scale whiten, or raise --tolerance" if self._better_scale else "raise --tolerance"
+        remedy = "try --scale whiten, or raise --tolerance" if self.remedies.better_scale else "raise --tolerance"
         return f"Rounding holds the gap at {self.gap}, as the steps are below the parameters' last digit: {remedy}."
 
     def _growing(self) -> str:
-        row, limit = self.trace.overflow[0], self.rates.limit
+        row, limit, gaps = self.trace.overflow[0], self.rates.limit, self.trace.gaps
         fate = f"overflowed by step {self.trace.recorded[row]:,}" if row else "keeps growing"
-        if not row and not self.plan.exact and self.trace.gaps[-2:].max() < 0.9 * self.trace.gaps.max():
-            fate = f"blew up, to a gap of {number(self.trace.gaps.max(), 2)}"
+        if not row and not self.plan.exact and gaps[-2:].max() < 0.9 * gaps.max():
+            fate = f"blew up, with a gap of {number(gaps.max(), 2)} at its peak"
         if limit is None or limit >= self.lr:
-            cause, lower = f"At rate {number(self.lr, 4)} the error {fate}", rounded(self.lr / 10, 2)
+            cause = f"At rate {number(self.lr, 4)} the error {fate}"
         else:
             digits = next(digits for digits in range(4, 18) if number(self.lr, digits) != number(limit, digits))
             known = f"measured limit {number(limit, 3)}" if self.rates.measured else f"limit {number(limit, digits)}"
             cause = f"Rate {number(self.lr, digits)} is above the {known}, so the error {fate}"
-            lower = self.rates.number("good") if self.plan.exact else rounded(0.45 * limit, 2)
-        hopeless = self.plan.problem.valley.condition_number > 1e3 and self._better_scale
-        return f"{cause}: try {retyped(lower, self.plan)}" + (f" or, better, {self._rescale}." if hopeless else ".")
-
-    @property
-    def _decay(self) -> str:
-        return "decay the rate with --schedule cosine" if self.plan.steady else "decay the rate further"
-
-    @cached_property
-    def _better_scale(self) -> Problem | None:
-        """The mildest scaling that makes the valley nearly round, if it is not already."""
-        problem = self.plan.problem
-        for scale in SCALES[SCALES.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ():
-            other = Problem(problem.goal, scale)
-            if other.valley.condition_number < min(500, problem.valley.condition_number / 5):
-                return other
-        return None
-
-    @property
-    def _rescale(self) -> str:
-        better = self._better_scale or self.plan.problem
-        plan = replace(self.plan, problem=better)
-        options = retyped(Rates(plan).number("good"), plan) if plan.exact else f"--scale {better.scale}"
-        return f"scale the features with {options}"
+        if self.remedies.needs_scaling:
+            return f"{cause}, and a stable rate would crawl: {self.remedies.rescale}."
+        lower = self.remedies.good if self.remedies.good < self.lr else rounded(self.lr / 10, 2)
+        return f"{cause}: try {retyped(lower, self.plan)}."

@@ -72,9 +72,7 @@ def requests_for(lr: Any = None, optimizer: Any = None, **options: Any) -> list[
 def experiment(data: Dataset, requests: Sequence[Request]) -> Runs:
     tuner = Tuner(require_dataset(data))
     settled = tuner.settle(requests)
-    numbers = [
-        np.array([rates.number(rate) for rate in ask.rates]) for ask, rates in zip(requests, settled, strict=True)
-    ]
+    numbers = [np.array(list(map(rates.number, ask.rates))) for ask, rates in zip(requests, settled, strict=True)]
     groups = [Group(train(rates.plan, each), rates) for rates, each in zip(settled, numbers, strict=True)]
     places = [(group, place) for group in groups for place in range(len(group.trace.rates))]
     names = distinct(_names(requests, settled))

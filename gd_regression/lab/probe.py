@@ -96,7 +96,7 @@ class Probe:
         arrived = self.scan.causes == Cause.ARRIVED
         # A schedule can bring a run back from a blow-up, but no one would call that rate good.
         found = stretches(np.flatnonzero(arrived & self.scan.calm)) or stretches(np.flatnonzero(arrived))
-        widest = max(found, key=len, default=[self.scan.closeness.argmin()])
+        widest = max(found, key=len, default=[np.lexsort((self.scan.closeness, ~self.scan.calm))[0]])
         return int(widest[(len(widest) - 1) // 2])
 
     @property

@@ -15,6 +15,7 @@ from gd_regression.support.errors import InputError
 
 FEWEST_STEPS = 50
 MEASURED_STEPS = 1_000
+TRIAL_STEPS = 2_000
 MOST_STEPS = 10_000
 ROUND_COUNTS = [round(lead * 10**power) for power in (1, 2, 3, 4) for lead in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)]
 
@@ -29,6 +30,11 @@ class Rates:
     def probe(self) -> Probe:
         return Probe(self.plan)
 
+    @cached_property
+    def trial(self) -> Probe:
+        """For what no one asked for by name, such as advice: a long run should not wait on forty more as long."""
+        return Probe(replace(self.plan, steps=TRIAL_STEPS)) if self.plan.steps > TRIAL_STEPS else self.probe
+
     @property
     def measured(self) -> bool:
         return not self.plan.steady or self.plan.stated_limit is None
@@ -36,11 +42,7 @@ class Rates:
     @cached_property
     def limit(self) -> float | None:
         """The rate above which runs diverge; None if they never do."""
-        if not self.measured:
-            return float(self.plan.stated_limit)
-        # At a constant rate, a short trial tells growth from decay as well as a long one.
-        long = self.plan.steady and self.plan.steps > 2 * MEASURED_STEPS
-        return (Probe(replace(self.plan, steps=MEASURED_STEPS)) if long else self.probe).limit
+        return self.trial.limit if self.measured else float(self.plan.stated_limit)
 
     @property
     def fastest(self) -> float | None:

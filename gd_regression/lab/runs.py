@@ -8,9 +8,10 @@ from typing import Any, overload
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale
-from gd_regression.lab.advice import Adviser, retyped
+from gd_regression.lab.advice import Adviser, arrival
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.rates import Rates
+from gd_regression.lab.remedies import Remedies, retyped
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause, Verdict, causes
 from gd_regression.support.arrays import Array, Indices
@@ -31,8 +32,12 @@ class Group:
     def causes(self) -> Indices:
         return causes(self.trace)
 
+    @cached_property
+    def remedies(self) -> Remedies:
+        return Remedies(self.rates)
 
-@dataclass(frozen=True, eq=False, repr=False)
+
+@dataclass(eq=False, repr=False)
 class Run(Shown):
     """One descent. Its arrays have a row for each step in `recorded`, from the start."""
 
@@ -71,7 +76,7 @@ class Run(Shown):
 
     @cached_property
     def advice(self) -> str:
-        return Adviser(self.trace, self.group.rates).advice(Cause(self.group.causes[self.place]))
+        return Adviser(self.trace, self.group.remedies).advice(Cause(self.group.causes[self.place]))
 
     @cached_property
     def model(self) -> Model:
@@ -132,7 +137,7 @@ class Run(Shown):
 
     @property
     def arrived_at(self) -> int | None:
-        return int(self.trace.arrivals[0]) if self.verdict == "converged" else None
+        return arrival(self.trace)[0] if self.verdict == "converged" else None
 
     @property
     def predicted_steps(self) -> float | None:
@@ -211,9 +216,15 @@ class Runs(Shown, Sequence[Run]):
         return Runs(renamed, self.notes + other.notes)
 
     def blocks(self) -> list[Block]:
-        shown = self[:: -(-len(self) // MOST_SHOWN)] if self else self
-        blocks = [*_comparison(shown), Facts([(run.name, run.advice) for run in shown])] if shown else []
-        return blocks + [f"Showing {len(shown)} of {len(self):,} runs."] * (len(shown) < len(self))
+        if not self:
+            return []
+        shown = self[:: -(-len(self) // MOST_SHOWN)]
+        blocks = [*_comparison(shown), Facts([(run.name, run.advice) for run in shown])]
+        if scaled := next((run for run in shown if run.scale != "none"), None):
+            blocks.append(f"A rate on scaled features is retyped with its scale, as in {scaled.options}.")
+        if len(shown) < len(self):
+            blocks.append(f"Showing {len(shown)} of {len(self):,} runs.")
+        return blocks
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -96,7 +96,7 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
         done = wants_compiling(plan, len(rates)) and record_compiled(plan, rates, (recorded, trained, used), advance)
         for runs in [] if done else groups:
             steps = stepping(plan, rates if together else float(rates[runs]))
-            _record(steps, recorded, trained[..., runs], used[:, runs], advance)
+            _record(steps, recorded, trained[..., runs], None if plan.steady else used[:, runs], advance)
     return _finished(plan, rates, recorded, trained, used)
 
 
@@ -126,12 +126,14 @@ def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:
 
 
 def _record(
-    steps: Iterator[Move], recorded: Indices, trained: Array, used: Array, advance: Callable[[int], None]
+    steps: Iterator[Move], recorded: Indices, trained: Array, used: Array | None, advance: Callable[[int], None]
 ) -> None:
     due, row = recorded.tolist(), 1
     for move in steps:
         if move.step == due[row]:
-            trained[row], used[row] = move.params, move.lr
+            trained[row] = move.params
+            if used is not None:
+                used[row] = move.lr
             advance(due[row] - due[row - 1])
             row += 1
 
@@ -139,6 +141,7 @@ def _record(
 def _finished(plan: Plan, rates: Array, recorded: Indices, trained: Array, used: Array) -> Trace:
     """Overflow spoils only its own run, so it is left to happen and tidied afterwards."""
     used[0] = used[1]
+    used = np.broadcast_to(rates, used.shape) if plan.steady else used
     ceiling = plan.problem.ceiling[:, None]
     overflow = np.zeros(len(rates), dtype=np.intp)
     # At a constant rate nothing comes back from near the ceiling, so the last row shows which runs to look at.

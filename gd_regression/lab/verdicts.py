@@ -84,8 +84,10 @@ def _from_symptoms(trace: Trace) -> list[tuple[Cause, Mask]]:
         creeping = trace.used.mean(axis=0) * valley.flattest * plan.steps < 3
     else:
         creeping = np.full(len(gaps), valley.condition_number > plan.steps)
-    stuck = signs.chattering | (~signs.approaching & (signs.crossing | (signs.wandering & ~creeping)))
-    if plan.batches and plan.steady:  # it may have reached the noise only lately
-        stuck |= (signs.scatter > 0.5 * np.median(trace.gaps[-LAST_STEPS:], axis=0)) & signs.wandering
+    stuck = ~signs.approaching & (signs.crossing | (signs.wandering & ~creeping))
     tests.append((Cause.JUMPING, signs.thrown))
-    return [*tests, (Cause.NOISE, stuck) if plan.batches else (Cause.JUMPING, stuck | signs.crossing)]
+    if not plan.batches:
+        return [*tests, (Cause.JUMPING, stuck | signs.crossing | signs.chattering)]
+    # It may have come down to the noise only lately, so that its last quarter still shows an approach.
+    mostly_noise = plan.steady & signs.wandering & (signs.scatter > 0.5 * np.median(trace.gaps[-LAST_STEPS:], axis=0))
+    return [*tests, (Cause.NOISE, stuck | ((signs.chattering | mostly_noise) & ~creeping))]

@@ -22,6 +22,8 @@ def suggestion(typed: str, valid: Iterable[str], most: int = 20) -> str:
     # Swapped letters are the commonest slip, and the one that difflib sees worst.
     nearest = [name for name in spellings if sorted(name) == sorted(typed.casefold())] + close
     guess = f"Did you mean {spellings[nearest[0]]!r}? " if nearest else ""
+    if "," in typed and all(piece.strip() in spellings for piece in typed.casefold().split(",")):
+        guess = "Give one name at a time; an option that takes several is repeated. "
     return f"{guess}Choose from: {listing(spellings.values(), most)}."
 
 

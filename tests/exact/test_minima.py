@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import brentq, least_squares, linprog, minimize
+from scipy.optimize import brentq, linprog, minimize
+from scipy.special import huber
 
 import gd_regression as gd
 from gd_regression.exact.goal import Goal
@@ -78,10 +79,11 @@ def test_absolute_loss_with_ridge_equals_quadratic_programming(ridge):
 @pytest.mark.parametrize("delta", [0.1, 1, 50])
 def test_huber_equals_scipys(delta):
     x, y, design = problem(2, 80, 4)
-    tight = dict.fromkeys(["xtol", "ftol", "gtol"], 1e-15)
-    expected = least_squares(
-        lambda w: design @ w - y, np.zeros(5), lambda _: design, loss="huber", f_scale=delta, **tight
-    )
+
+    def loss_and_gradient(w):
+        return huber(delta, design @ w - y).sum(), design.T @ np.clip(design @ w - y, -delta, delta)
+
+    expected = minimize(loss_and_gradient, np.zeros(5), jac=True, method="BFGS", tol=1e-12)
     assert_allclose(Goal.of(gd.Dataset(x, y), gd.Huber(delta), 0).minimum.raw, expected.x, atol=1e-6)
 
 

@@ -128,7 +128,7 @@ def test_what_is_no_model(model, cli, refused, write):
     cli("fit", "ten-points", "--out", "o")
     text = Path("m.json").read_text(encoding="utf-8")
     assert "not a saved model" in refused("predict", "o/results.json", "homes.csv")
-    assert "not a saved model" in refused("predict", "homes.csv", "m.json")
+    assert "model comes first" in refused("predict", "homes.csv", "m.json")
     assert "Cannot open" in refused("predict", "gone.json", "homes.csv")
     assert "damaged" in refused("predict", write("cut.json", text[:300]), "homes.csv")
     assert "Upgrade" in refused("predict", write("new.json", text.replace('"format": 1', '"format": 2')), "homes.csv")

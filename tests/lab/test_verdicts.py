@@ -26,7 +26,7 @@ CASES = [
     ("ten-points", {"lr": 0.01, "steps": 40, "optimizer": "momentum"}, "oscillating", "beta"),
     ("ten-points", {"lr": 1e-4, "steps": 40, "optimizer": "momentum"}, "slow", "more steps"),
     ("ten-points", {"lr": 0.0154, "steps": 9000, "tolerance": 1e-20}, "stalled", "Rounding"),
-    ("ten-points", {"lr": 0.001, "optimizer": "adam"}, "slow", "rate"),
+    ("ten-points", {"lr": 0.001, "optimizer": "adam"}, "slow", "try --lr"),
     ("ten-points", {"lr": 0.01, "optimizer": "rmsprop", "steps": 3000}, "oscillating", "--schedule"),
     ("ten-points", {"lr": 1e6, "optimizer": "lion"}, "oscillating", "--lr"),
     ("ten-points", {"lr": 0.1, "optimizer": "adamw", "steps": 2000}, "stalled", "weight_decay"),
@@ -53,6 +53,12 @@ def test_verdict_and_advice(name, options, verdict, words):
     (run,) = gd.descend(gd.load(name), **options)
     assert run.verdict == verdict
     assert words in run.advice
+
+
+def test_jitter_across_a_flat_valley_does_not_hide_that_the_run_is_far_from_its_end():
+    (run,) = gd.descend(gd.load("houses", x="SquareFeet"), 1e-7, batch_size=8)
+    assert run.verdict == "slow"
+    assert "--scale standard" in run.advice
 
 
 def test_just_over_the_limit_is_diverged_even_below_the_starting_gap():
@@ -110,3 +116,36 @@ def test_any_of_many_minima_counts_as_arriving():
     for start in ("0.5,1", "1.5,3"):
         assert gd.descend(data, 0.01, steps=5, loss="mae", start=start)[0].verdict == "converged"
     assert gd.descend(data, 1e-4, steps=5, loss="mae", start="3,0")[0].verdict == "slow"
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("houses", {"lr": 0.004, "scale": "whiten", "batch_size": 16, "steps": 2000}),
+        ("houses", {"lr": 0.002, "scale": "whiten", "batch_size": 16, "schedule": "cosine"}),
+        ("houses", {"lr": 0.1, "optimizer": "adam"}),
+        ("houses", {"lr": 1.0, "batch_size": 4}),
+        ("noisy-line", {"lr": 0.05, "loss": "mae"}),
+        ("noisy-line", {"lr": 0.01, "optimizer": "lion"}),
+        ("noisy-line", {"lr": 0.01, "optimizer": "rmsprop"}),
+        ("noisy-line", {"lr": 1e-4, "schedule": "cosine"}),
+        ("noisy-line", {"lr": 1.0, "batch_size": 1}),
+    ],
+)
+def test_measured_advice_typed_as_it_stands_ends_closer(name, options):
+    data = gd.load(name)
+    (before,) = gd.descend(data, **options)
+    advised = dict(re.findall(r"--(lr|scale|schedule) ([\w.+-]*\w)", before.advice.split(", or ")[0]))
+    assert "lr" in advised
+    (after,) = gd.descend(data, **options | advised)
+    assert np.median(after.gaps[-10:]) < 0.7 * np.median(before.gaps[-10:])
+
+
+def test_a_long_runs_arrival_is_the_step_that_other_advice_promises():
+    small, good = gd.descend(gd.load(), [1e-4, 0.0154], steps=9000)
+    assert "arrives in 1,372 steps" in small.advice
+    assert good.advice.startswith("Arrived at step 1,372 ")
+
+
+def test_scaled_runs_say_how_to_retype_their_rate():
+    assert "--scale standard" in repr(gd.descend(gd.load("houses"), "good"))

@@ -1,0 +1,76 @@
+"""What would help a plan's runs. Where theory cannot say, a quick sweep tries the remedy before it is advised."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gd_regression.data.scaling import SCALES
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.probe import Probe
+from gd_regression.lab.problem import Problem
+from gd_regression.lab.rates import MOST_STEPS, TRIAL_STEPS, Rates
+from gd_regression.schedules import Cosine
+from gd_regression.support.display import number
+
+
+def retyped(rate: float, plan: Plan) -> str:
+    """The options that give this rate again: under scaling, a rate means nothing without its scale."""
+    scale = plan.problem.scale
+    return f"--lr {number(rate)}" + ("" if scale == "none" else f" --scale {scale}")
+
+
+@dataclass(frozen=True, eq=False)
+class Remedies:
+    rates: Rates
+
+    @property
+    def plan(self) -> Plan:
+        return self.rates.plan
+
+    @cached_property
+    def good(self) -> float:
+        """The good rate for this plan."""
+        return self.rates.number("good") if self.plan.exact else self.rates.trial.named("good")
+
+    @cached_property
+    def good_arrival(self) -> float:
+        return self.rates.arrival(self.good)
+
+    @cached_property
+    def better_scale(self) -> Problem | None:
+        """The mildest scaling that makes the valley nearly round, if it is not already."""
+        problem = self.plan.problem
+        for scale in SCALES[SCALES.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ():
+            other = Problem(problem.goal, scale)
+            if other.valley.condition_number < min(500, problem.valley.condition_number / 5):
+                return other
+        return None
+
+    @cached_property
+    def needs_scaling(self) -> bool:
+        """Whether no stable rate would arrive in reasonable time, though a scaled problem's would."""
+        if not self.better_scale:
+            return False
+        if self.plan.exact:
+            return self.rates.arrival(self.rates.fastest or self.good) > max(self.plan.steps, MOST_STEPS)
+        return self.plan.problem.valley.condition_number > max(self.plan.steps, TRIAL_STEPS)
+
+    @cached_property
+    def rescale(self) -> str:
+        """A rate that suited the old scale rarely suits the new, so one goes with it."""
+        plan = replace(self.plan, problem=self.better_scale or self.plan.problem)
+        return f"scale the features with {retyped(Remedies(Rates(plan)).good, plan)}"
+
+    @cached_property
+    def _decayed(self) -> Probe:
+        return Rates(replace(self.plan, schedule=Cosine())).trial
+
+    def calm_down(self, gap: float) -> str:
+        """How to get closer than a run that jitters at this gap. A decaying rate must start higher to get as far."""
+        if self.needs_scaling:
+            return self.rescale
+        if not self.plan.steady:
+            return "decay the rate further, over more steps"
+        trial = self._decayed
+        options = f"{retyped(trial.named('good'), self.plan)} --schedule cosine"
+        helps = trial.scan.closeness[trial.good] < gap or trial.plan.steps < self.plan.steps
+        return f"decay the rate, with {options}{'' if helps else ' and more steps'}"
