@@ -16,6 +16,7 @@ RATES_PER_DECADE = 6
 MOST_RATES = 60
 CHECKPOINTS = 400
 SAMPLE_ROWS = 1_000
+TRIAL_STEPS = 2_000
 
 
 def rounded(rate: float, digits: int = 3) -> float:
@@ -88,6 +89,9 @@ class Probe:
         """None if no rate diverges."""
         if not (self.plan.can_explode or self.plan.optimizer.settings.get("weight_decay")):
             return None
+        # At a constant rate, a short trial tells growth from decay as well as a long one.
+        if self.full.steady and self.full.steps > TRIAL_STEPS:
+            return Probe(replace(self.full, steps=TRIAL_STEPS)).limit
         return measured_limit(self.plan, self.rates, self.scan.past_limit(self.plan.steady), rounds=2)
 
     @cached_property
