@@ -9,7 +9,7 @@ import numpy as np
 
 from gd_regression.data.model import table_values
 from gd_regression.jobs.checks import checked, refuse_foreign
-from gd_regression.jobs.documents import json_text, strict
+from gd_regression.jobs.documents import json_text
 from gd_regression.jobs.fit import FitResult
 from gd_regression.jobs.model_file import load_model
 from gd_regression.jobs.replay import RESULT_FORMAT
@@ -60,8 +60,10 @@ class Predictions(Shown):
         return Path(path)
 
     def to_dict(self) -> dict[str, Any]:
-        columns = {key: values.tolist() for key, values in self.columns.items()}
-        return dict(strict({"format": RESULT_FORMAT, "command": "predict", "target": self.model.target} | columns))
+        columns = {
+            key: np.where(np.isfinite(each), each, np.array(None)).tolist() for key, each in self.columns.items()
+        }
+        return {"format": RESULT_FORMAT, "command": "predict", "target": self.model.target} | columns
 
     def to_json(self) -> str:
         return json_text(self.to_dict())
