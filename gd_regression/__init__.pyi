@@ -9,10 +9,10 @@ from .jobs.predict import predict as predict
 from .jobs.result import Result as Result
 from .jobs.run import run as run
 from .jobs.sweep import sweep as sweep
-from .lab.check import check as check
+from .lab.claims.check import check as check
 from .lab.curvature import Curvature as Curvature, curvature as curvature
 from .lab.experiment import descend as descend
-from .lab.explain import explain as explain
+from .lab.paper.explain import explain as explain
 from .lab.runs import Run as Run, Runs as Runs
 from .lab.stepwise import Update as Update, iterate as iterate
 from .losses import (

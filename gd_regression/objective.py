@@ -47,4 +47,4 @@ class Objective:
         if self.loss.summed:
             weight = 1.0
             penalty = None if penalty is None else penalty * (len(rows) / len(self.target)) ** 0.5
-        return type(self)(self.design[rows], self.target[rows], self.loss, weight, penalty)
+        return type(self)(self.design.take(rows, axis=0), self.target[rows], self.loss, weight, penalty)

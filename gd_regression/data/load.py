@@ -1,6 +1,7 @@
 """From a table to a dataset: choose y and x, and drop the rows with gaps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
 from gd_regression.data.points import Points
 from gd_regression.support.errors import InputError, listing
+from gd_regression.tables.column import Kind, Reading
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import Table, is_table, open_table
 
@@ -25,6 +27,8 @@ def load(
     intercept: bool = True,
     test_size: float | None = None,
     seed: int = 0,
+    category: Key | Sequence[Key] | None = None,
+    names: str | Sequence[str] | None = None,
     sheet: Key | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -33,15 +37,14 @@ def load(
     """Read a dataset from a table file, `-` for standard input, a frame, a dict, or a built-in example's name.
 
     Columns are chosen by name, or by position from 1. Two columns need neither `x` nor `y`; with `y` alone, x is
-    every other usable column.
+    every other usable column. `category` marks columns whose numbers are codes, and `names` renames them all.
     """
     if isinstance(source, str) and source in EXAMPLES and not Path(source).is_file():
         example = EXAMPLES[source]
         source = example.columns()
-        y, degree = list(source)[-1] if y is None else y, example.degree if degree is None else degree
-    table = open_table(source, ReadOptions(sheet=sheet, encoding=encoding, decimal=decimal, date_format=date_format))
-    keys: Any = [] if x is None else x if np.iterable(x) and not isinstance(x, str) else [x]
-    chosen = [table.find(key) for key in keys]
+        y, degree = len(source) if y is None else y, example.degree if degree is None else degree
+    table = open_table(source, ReadOptions(sheet, encoding, decimal, date_format, names))
+    chosen = _found(table, x)
     target = _only_target(table, chosen) if y is None else table.find(y)
     if target in chosen:
         raise InputError(f"{target} is both x and y. Choose different columns for --x and --y.")
@@ -50,7 +53,8 @@ def load(
     others = [] if chosen else [name for name in table.names if name != target]
     if len(others) == 1:
         chosen, others = others, []
-    reading = table.read([*chosen, target], others, kinds={target: "number"})
+    kinds: dict[str, Kind] = dict.fromkeys(_found(table, category), "category")
+    reading = _read(table, chosen, target, others, kinds)
     columns = tuple(reading.columns[name] for name in chosen + others if name in reading.columns)
     skipped = [f"Skipped {name}: {reason}." for name, reason in reading.skipped.items()]
     if not columns:
@@ -67,6 +71,31 @@ def load(
         test_size=test_size,
         seed=seed,
     )
+
+
+def _found(table: Table, keys: Any) -> list[str]:
+    several = [] if keys is None else keys if np.iterable(keys) and not isinstance(keys, str) else [keys]
+    return [table.find(key) for key in several]
+
+
+def _read(table: Table, chosen: list[str], target: str, others: list[str], kinds: dict[str, Kind]) -> Reading:
+    try:
+        return table.read([*chosen, target], others, kinds=kinds | {target: "number"})
+    except InputError:
+        # A y of words is not one bad cell, and has another remedy.
+        if levels := _levels(table, target):
+            raise InputError(
+                f"{target} holds categories ({listing(levels, 4)}). Give --y a column of numbers."
+            ) from None
+        raise
+
+
+def _levels(table: Table, name: str) -> tuple[str, ...]:
+    """Its levels, if the column reads as categories of words."""
+    with suppress(InputError, KeyError):
+        levels = table.read([], [name]).columns[name].levels
+        return () if any(level[:1].isdigit() for level in levels) else levels
+    return ()
 
 
 def _only_target(table: Table, chosen: list[str]) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.condense import row_blocks
+from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Input, Recipe
 from gd_regression.data.points import as_array, by_column
 from gd_regression.support.arrays import Array
@@ -92,6 +93,13 @@ class Model(Shown):
 
     def blocks(self) -> list[Block]:
         return [self.equation]
+
+
+def terms_cancel(model: Model, data: Dataset) -> bool:
+    """Whether the equation's terms are so much larger than y's spread that their sum loses half its printed digits."""
+    sizes = np.linalg.norm(data.factor[:, :-1] @ model.recipe.to_centred, axis=0) / np.sqrt(len(data))
+    terms = (np.abs(model.raw) * sizes)[model.recipe.intercept :]
+    return bool(terms.sum() > 1_000 * data.y_scale) and not np.array_equal(model.raw, model.centred)
 
 
 def model_of(recipe: Recipe, target: str, raw: Array) -> Model:

@@ -20,7 +20,7 @@ from gd_regression.jobs.settings import (
     spelling,
 )
 from gd_regression.lab.experiment import requests_for
-from gd_regression.lab.explain import MAX_EXPLAINED
+from gd_regression.lab.paper.explain import MAX_EXPLAINED
 from gd_regression.pictures.look import Look
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions

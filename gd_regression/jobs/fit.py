@@ -16,7 +16,7 @@ from gd_regression.jobs.precedence import differing, single_entry
 from gd_regression.jobs.result import Result, pictures
 from gd_regression.jobs.saved import SavedModel
 from gd_regression.jobs.wording import loss_hints
-from gd_regression.lab.explain import explain
+from gd_regression.lab.paper.explain import explain
 from gd_regression.lab.self_tuned import one_descent
 from gd_regression.lab.starts import given_params
 from gd_regression.support.arrays import Array

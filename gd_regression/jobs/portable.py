@@ -12,7 +12,7 @@ from gd_regression.jobs.settings import DESTINATIONS, ORIGIN, Settings
 from gd_regression.lab.request import parse_rate
 
 NOT_CARRIED = {*DESTINATIONS, *ORIGIN, "as_json", "pictures", "data", "points"}
-OF_A_FILE = {"sheet", "encoding"}
+OF_A_FILE = {"sheet", "encoding", "names", "category"}
 
 
 def portable(job: Job, folder: Path) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from gd_regression.jobs.settings import ORIGIN, READING_KEYS, RUN_KEYS
 LENGTHS = {"steps", "epochs"}
 COMPARED = {"lr", "optimizer"}
 """The settings of which a list makes several runs."""
-TABLE_KEYS = {"data", "points", "x", "y", *READING_KEYS}
+TABLE_KEYS = {"data", "points", "x", "y", "category", *READING_KEYS}
 
 
 def overridden(config: Values, options: Values) -> Values:

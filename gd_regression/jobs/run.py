@@ -15,7 +15,7 @@ from gd_regression.jobs.run_report import held_out_blocks, run_facts
 from gd_regression.jobs.settings import RUN_KEYS
 from gd_regression.jobs.wording import loss_hints
 from gd_regression.lab.experiment import experiment
-from gd_regression.lab.explain import explain
+from gd_regression.lab.paper.explain import explain
 from gd_regression.pictures.animation import Animation
 from gd_regression.support.display import Block, Heading
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.scores import Scores
-from gd_regression.jobs.wording import centred_facts, fit_text, loss_text
+from gd_regression.jobs.wording import centred_facts, descent_traits, fit_text, loss_text
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.display import Block, Facts, Grid, counted, number
@@ -36,12 +36,4 @@ def _share_a_limit(runs: Runs) -> bool:
 
 
 def _traits(run: Run) -> list[str]:
-    plan = run.plan
-    traits = [
-        str(plan.optimizer),
-        "" if plan.steady else f"schedule {plan.schedule}",
-        f"batches of {plan.batches.size}" if plan.batches else "",
-        counted(run.steps, "step"),
-        "" if run.scale == "none" else f"--scale {run.scale}",
-    ]
-    return [trait for trait in traits if trait]
+    return [*descent_traits(run.plan), counted(run.steps, "step")]

@@ -100,6 +100,13 @@ class Settings(RunSettings):
     degree: Annotated[Whole | None, Option("Data", "N", "Fit powers of each numeric x up to N.")] = None
     intercept: Annotated[bool, Option("Data", "", "Fit through the origin.")] = True
     test_size: Annotated[Share | None, Option("Data", "F", "Hold out this share of the rows, as in 0.2.")] = None
+    category: Annotated[
+        Annotated[list[ColumnKey], Several] | None,
+        Option("Data", "COL", "A column whose numbers are codes for categories.", repeats=True),
+    ] = None
+    names: Annotated[
+        str | list[str] | None, Option("Reading", "A,B", "Name the columns of a table that has no header.", EVERY)
+    ] = None
     sheet: Annotated[ColumnKey | None, Option("Reading", "SHEET", "A workbook's sheet.", EVERY)] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "For text in an unusual encoding.", EVERY)] = None
     decimal: Annotated[str | None, Option("Reading", "MARK", "'.' or ',', where the file leaves doubt.", EVERY)] = None

@@ -14,8 +14,8 @@ from gd_regression.jobs.sweep_report import findings, map_blocks, race_blocks, r
 from gd_regression.jobs.sweep_table import write_runs
 from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Run, Runs
-from gd_regression.lab.sweep import Sweep
-from gd_regression.lab.sweep_study import Scope, Study
+from gd_regression.lab.sweeps.study import Scope, Study
+from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import Optimizer
 from gd_regression.support.display import Block, Heading
 from gd_regression.support.errors import InputError, suggestion
@@ -73,8 +73,8 @@ class SweepResult(Result):
 
     def figure(self, name: str = "sweep") -> "Figure":
         """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""
-        from gd_regression.pictures.sweep import race_figure, range_test_figure, sweep_figure
-        from gd_regression.pictures.sweep_map import map_figure
+        from gd_regression.pictures.sweeps.figures import race_figure, range_test_figure, sweep_figure
+        from gd_regression.pictures.sweeps.rate_map import map_figure
 
         if name not in (names := _figure_names(self.job)):
             raise InputError(f"This sweep has no figure called {name!r}. {suggestion(name, names)}")
@@ -166,11 +166,11 @@ def _typed(keywords: dict[str, Any]) -> str:
 def _words(key: str, value: Any) -> Iterator[str]:
     if isinstance(value, bool):
         yield from [flag(key)] * (not value)
-    elif key == "x":
+    elif key in ("x", "category"):
         yield from (word for column in value for word in (flag(key), str(column)))
     elif isinstance(value, dict):
         yield from (flag(key), ",".join(f"{name}={each}" for name, each in value.items()))
-    elif key == "start" and not isinstance(value, str):
+    elif key in ("start", "names") and not isinstance(value, str):
         yield from (flag(key), ",".join(map(str, value)))
     else:
         yield from (flag(key), str(value))

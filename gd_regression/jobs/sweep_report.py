@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gd_regression.jobs.wording import descent_traits, loss_text
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.scan import Band
-from gd_regression.lab.sweep import MARGIN, Sweep
-from gd_regression.lab.sweep_map import RateMap
-from gd_regression.lab.sweep_ramp import RAMP_STEPS, RangeTest
+from gd_regression.lab.sweeps.ramp import RAMP_STEPS, RangeTest
+from gd_regression.lab.sweeps.rate_map import RateMap
+from gd_regression.lab.sweeps.sweep import MARGIN, Sweep
 from gd_regression.optimizers import GD
 from gd_regression.support.display import Block, Facts, Grid, counted, number
 
@@ -18,17 +19,11 @@ MAP_ROWS = 8
 def findings(sweep: Sweep) -> list[Block]:
     """What was tried, and the verdicts along the rates."""
     plan, goal = sweep.plan, sweep.plan.problem.goal
-    traits = [
-        str(plan.optimizer),
-        "" if plan.steady else f"schedule {plan.schedule}",
-        f"batches of {plan.batches.size}" if plan.batches else "",
-        "" if plan.problem.scale == "none" else f"--scale {plan.problem.scale}",
-    ]
     seeds = f", over {len(sweep.plans)} seeds" * (len(sweep.plans) > 1)
     budget = f"{counted(len(sweep.rates), 'rate')} of {counted(plan.steps, 'step')} each{seeds}"
     facts = [
-        ("Sweep", f"{', '.join(filter(None, traits))}; {budget}"),
-        ("Loss", f"{goal.loss.name} = {goal.formula}, with r = prediction − {goal.data.target}"),
+        ("Sweep", f"{', '.join(descent_traits(plan))}; {budget}"),
+        ("Loss", loss_text(goal)),
     ]
     if not sweep.landmarks.measured:
         facts.append(("Theory", _theory(sweep)))
@@ -47,11 +42,19 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
     else:
         none = "No rate arrives" + " reliably" * sweep.arrives
         text = f"{none} in {counted(run.steps, 'step')}. The best safe choice is {choice}. {run.advice}"
+        if run.plan.batches and run.plan.steady and run.gap < 0.05:
+            text = (
+                f"Use {choice}. It ends about {number(100 * run.gap, 2)}% of y's spread from the best fit. No rate "
+                f"arrives exactly, as is usual with batches at a constant rate. {run.advice}"
+            )
         if sweep.obstacle:
             text += f" A higher rate does not help: at {number(sweep.obstacle.lr)} it is {sweep.obstacle.verdict}."
             text += f" {sweep.obstacle.advice}"
     if sweep.request.rates != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
         text += " The best rate lies at an end of --lr-range, so a better one may lie beyond."
+    parts = (run.plan.optimizer, run.plan.schedule, run.plan.problem.goal.loss)
+    if not all(part.is_built_in() for part in parts):
+        text += " On the command line, keep your --plugin with these options."
     # A table is never wrapped, so its one cell can be pasted whole.
     return [text, Grid(["options for run"], [[options]])]
 

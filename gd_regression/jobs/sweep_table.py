@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gd_regression.lab.sweep import Sweep
-from gd_regression.lab.sweep_map import RateMap
+from gd_regression.lab.sweeps.rate_map import RateMap
+from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.tables.table import open_table
 

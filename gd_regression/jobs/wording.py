@@ -6,9 +6,10 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Feature, Recipe
-from gd_regression.data.model import Model
+from gd_regression.data.model import Model, terms_cancel
 from gd_regression.exact.goal import Goal
 from gd_regression.jobs.checks import Values
+from gd_regression.lab.plan import Plan
 from gd_regression.lab.request import parse_rate
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
@@ -16,8 +17,6 @@ from gd_regression.tables.column import Kind
 
 HALF_MSE_HINT = "The loss is mean(r²). If your course's cost has 1/2m in front, add --loss half-mse to match its rates."
 MILLISECONDS_A_DAY = 86_400_000
-CANCELLATION = 1_000
-"""Terms this many times y's spread have lost three of their six printed digits by the time they are summed."""
 
 
 def value_text(value: float, kind: Kind, digits: int = 6) -> str:
@@ -50,9 +49,7 @@ def fit_text(model: Model) -> str:
 def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
     """Where the printed equation's terms cancel each other, as on years, the same fit in a form that can be retyped."""
     recipe = model.recipe
-    sizes = np.linalg.norm(data.factor[:, :-1] @ recipe.to_centred, axis=0) / np.sqrt(len(data))
-    terms = (np.abs(model.raw) * sizes)[recipe.intercept :]
-    if terms.sum() < CANCELLATION * data.y_scale or np.array_equal(model.raw, model.centred):
+    if not terms_cancel(model, data):
         return []
     names = [f"·{_centred_name(recipe, *each)}" for each in zip(recipe.features, recipe.names, strict=True)]
     if recipe.intercept:
@@ -73,6 +70,17 @@ def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:
 
 def loss_text(goal: Goal) -> str:
     return f"{goal.loss.name} = {goal.formula}, with r = prediction − {goal.data.target}"
+
+
+def descent_traits(plan: Plan) -> list[str]:
+    """How a plan descends, in a few words for each choice that is not the default."""
+    traits = [
+        str(plan.optimizer),
+        "" if plan.steady else f"schedule {plan.schedule}",
+        f"batches of {plan.batches.size}" if plan.batches else "",
+        "" if plan.problem.scale == "none" else f"--scale {plan.problem.scale}",
+    ]
+    return [trait for trait in traits if trait]
 
 
 def loss_hints(entries: Iterable[Values]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gd_regression.exact.theory import fastest_rate
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import Probe, rounded
+from gd_regression.lab.probe import TRIAL_STEPS, Probe, rounded
 from gd_regression.lab.request import Rate
 from gd_regression.lab.verdicts import Cause
 from gd_regression.support.arrays import EPS
@@ -15,7 +15,6 @@ from gd_regression.support.errors import InputError
 
 FEWEST_STEPS = 50
 MEASURED_STEPS = 1_000
-TRIAL_STEPS = 2_000
 MOST_STEPS = 10_000
 ROUND_COUNTS = [round(lead * 10**power) for power in (1, 2, 3, 4) for lead in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)]
 

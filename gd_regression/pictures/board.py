@@ -77,7 +77,8 @@ class Board:
     def _draw_legend(self, keys: list[Key], top: float) -> float:
         entries = legend.arrange(keys, self._width - 2 * EDGE)
         for entry in entries:
-            left, y = EDGE + entry.left, top + (entry.row + 0.5) * legend.ROW
+            # A quarter pixel off the grid, since on it the last bit of a float would decide where a line snaps.
+            left, y = EDGE + entry.left, top + (entry.row + 0.5) * legend.ROW + 0.25
             across = [(left + share * entry.key.swatch) / self._width for share in (0, 0.5, 1)]
             self.figure.add_artist(Line2D(across, [1 - y / self._height] * 3, markevery=[1], **entry.key.style))
             self._write(entry.key.name, left + entry.key.swatch + legend.GAP, y + 4.5, LABEL, self.theme.ink)

@@ -1,5 +1,6 @@
 """Figures and axes in the house style, made without pyplot, and saved safely."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,12 +21,21 @@ ON_TOP = 5
 UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
+class Picture(Figure):
+    """A figure that shows itself in a notebook, as matplotlib's own do only once pyplot has been set up."""
+
+    def _repr_png_(self) -> bytes:
+        content = BytesIO()
+        write_figure(self, content, "png")
+        return content.getvalue()
+
+
 def new_figure(size: tuple[int, int], theme: Theme, zoom: float = 1.0, *, layout: str = "none") -> Figure:
     """A figure of so many pixels, whose type and lines are `zoom` times their usual size."""
     dpi = DPI * zoom
     # The canvas rounds down, and would lose a pixel to the division's rounding.
     inches = ((size[0] + 1e-6) / dpi, (size[1] + 1e-6) / dpi)
-    figure = Figure(inches, dpi, facecolor=theme.paper, layout=layout)  # type: ignore[arg-type]
+    figure = Picture(inches, dpi, facecolor=theme.paper, layout=layout)  # type: ignore[arg-type]
     FigureCanvasAgg(figure)
     return figure
 

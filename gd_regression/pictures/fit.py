@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.data.model import Model
+from gd_regression.data.model import Model, terms_cancel
 from gd_regression.data.points import Points
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.uncertainty import Uncertainty
@@ -59,7 +59,7 @@ def fit_figure(model: Model, data: Dataset, look: Look | None = None) -> Figure:
         swatch = {"color": colour, "alpha": BAND_ALPHA, "linewidth": 8, "solid_capstyle": "butt"}
         keys.append(Key("95% confidence band", "", swatch))
     keys += [held_out_key(theme)] if data.held_out else []
-    return Board([shown, ResidualPanel(data, guides)], look, _heading(model), keys).figure
+    return Board([shown, ResidualPanel(data, guides)], look, _heading(model, data), keys).figure
 
 
 def line_figure(best: Model, own: Model, data: Dataset, look: Look | None = None) -> Figure:
@@ -87,12 +87,12 @@ class ResidualPanel(DataPanel):
         # The residuals of a perfect fit are rounding, and should not be blown up to look like a pattern.
         reach = max(np.abs(placed[:, 1]).max(), 1e-9 * self.data.y_scale)
         self.x = Axis.around(f"fitted {self.data.target}", placed[:, 0])
-        self.y = Axis.around("actual − fitted", [-reach, reach])
+        self.y = Axis.around("residual: fitted − actual", [-reach, reach])
         self.note = "a curve or a funnel here is something the fit misses"
 
     def place(self, points: Points) -> Array:
         fitted = self.guides[0].model.at(points.values)
-        return pairs(fitted, points.y - fitted)
+        return pairs(fitted, fitted - points.y)
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
@@ -131,7 +131,7 @@ def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty, colour
 
 def _with_residuals(data: Dataset, guide: Guide, both: list[Model], sse: float) -> Panel:
     panel, model, colour = data_panel(data, [guide], both), guide.model, guide.style["color"]
-    panel.title, panel.note = f"{guide.name}: SSE {number(sse)}", _heading(model)
+    panel.title, panel.note = f"{guide.name}: SSE {number(sse)}", _heading(model, data)
     marked = isinstance(panel, CurvePanel) and _reach_zero(panel, both)
     points = data.points.take(sample(len(data), MOST_RESIDUALS))
     on_fit = replace(points, target=replace(points.target, values=model.at(points.values)))
@@ -184,8 +184,10 @@ def _residual_style(colour: str) -> dict[str, Any]:
     return {"color": colour, "linewidth": 0.9, "linestyle": (0, (2.5, 2))}
 
 
-def _heading(model: Model) -> str:
+def _heading(model: Model, data: Dataset) -> str:
     inputs = [model.recipe.inputs[place] for place in model.recipe.used]
     if len(model.features) > 3:
         return f"{model.target} from {len(model.features):,} features"
+    if len(model.features) > 1 and terms_cancel(model, data):  # the equation would mislead if retyped
+        return f"{model.target} from {', '.join(model.features)}"
     return model.equation + ", in days from 1970" * any(source.kind == "date" for source in inputs)

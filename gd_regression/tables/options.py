@@ -1,6 +1,7 @@
 """What a user can say about a file when it does not speak for itself."""
 
 import codecs
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gd_regression.support.errors import InputError
@@ -19,6 +20,19 @@ class ReadOptions:
     """The decimal mark: "." or ","."""
     date_format: str | None = None
     """`day-first`, `month-first` or a strptime pattern."""
+
+    names: str | Sequence[str] | None = None
+    """What to call the columns, in order, as a list or with commas between: for a table that has no header."""
+
+    @property
+    def column_names(self) -> list[str] | None:
+        return (
+            self.names.split(",")
+            if isinstance(self.names, str)
+            else None
+            if self.names is None
+            else [*map(str, self.names)]
+        )
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -28,12 +28,14 @@ SENTINEL = re.compile(r"-99+(\.9+|\.0)|-9\.99+")
 class Table:
     """A table whose names are known and whose cells are read on request."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, names: Sequence[str] | None = None) -> None:
         refuse_wide(source.width)
         if not source.width:
             raise InputError("The table has no columns and no rows. Give one with a column for x and a column for y.")
-        self._source = source
-        self._written = [_tidy(name) for name in source.header or [""] * source.width]
+        if names is not None and len(names) != source.width:
+            raise InputError(f"The table has {source.width} columns, but --names has {len(names)}. Name each of them.")
+        self._source, self._has_names = source, (names or source.header) is not None
+        self._written = [_tidy(name) for name in names or source.header or [""] * source.width]
         self.names = _made_distinct([name or f"col{at}" for at, name in enumerate(self._written, 1)])
         self._positions = {name: position for position, name in enumerate(self.names)}
         self.delimiter = source.delimiter
@@ -108,7 +110,7 @@ class Table:
             return "empty"
         if column.kind != "number" or len(values) < 3:
             return None
-        if self._source.header is None:
+        if not self._has_names:
             counter = position == 0 and len(self.names) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
         elif ROW_NAMES.fullmatch(name) and (name or position == 0):
             counter = (values == np.round(values)).all() and len(np.unique(values)) == len(values)
@@ -130,8 +132,12 @@ def is_table(source: object) -> bool:
 
 def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
     """Open a path, "-" for standard input, a frame or a dict. A file's content, not its name, says what it is."""
+    return Table(_open_source(source, options), options.column_names)
+
+
+def _open_source(source: Any, options: ReadOptions) -> Source:
     if is_frame(source):
-        return Table(open_frame(source, options))
+        return open_frame(source, options)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"Cannot read a {type(source).__name__} as a table. Give a path, a frame or a dict of columns."
@@ -141,14 +147,14 @@ def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
     if signature in WORKBOOK_SIGNATURES:
         from gd_regression.tables.workbook import open_workbook
 
-        return Table(open_workbook(file, options))
+        return open_workbook(file, options)
     if options.sheet is not None:
         raise InputError(f"{file.name} is not a workbook, so it has no sheets. Leave out --sheet.")
     if signature == b"PAR1":
-        return Table(open_parquet(file, options))
+        return open_parquet(file, options)
     from gd_regression.tables.text import open_text
 
-    return Table(open_text(file, options))
+    return open_text(file, options)
 
 
 def _tidy(name: str) -> str:

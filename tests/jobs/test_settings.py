@@ -32,6 +32,8 @@ SAMPLES = {
     "degree": ("2", 2),
     "intercept": (None, True),
     "test_size": ("0.2", 0.2),
+    "category": ("site", "site"),
+    "names": ("a,b", "a,b"),
     "sheet": ("Sales", "Sales"),
     "encoding": ("cp1250", "cp1250"),
     "decimal": (",", ","),

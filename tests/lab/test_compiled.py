@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import gd_regression as gd
-from gd_regression.lab import compiled, trace
+from gd_regression.lab import trace
+from gd_regression.lab.fast import driver
 
 
 def built_in(family):
@@ -57,7 +58,7 @@ def test_a_plateau_is_decided_per_run(only_compiled):
 @pytest.mark.parametrize("work", [300, 7000])
 def test_pausing_changes_nothing(batch_size, work, only_compiled):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compiled, "WORK_BETWEEN_PAUSES", work)
+        patch.setattr(driver, "WORK_BETWEEN_PAUSES", work)
         only_compiled(gd.load("plane"), lr=0.01, steps=2500, batch_size=batch_size)
 
 
@@ -82,9 +83,9 @@ def test_it_is_chosen_by_itself_only_when_installed_and_worth_it(monkeypatch):
     def plan(steps):
         return gd.curvature(gd.load(), batch_size=1, steps=steps).rates.plan
 
-    monkeypatch.setattr(compiled, "find_spec", lambda _: object())
-    assert [compiled.wants_compiling(plan(steps), 1) for steps in (10_000, 500_000)] == [False, True]
-    monkeypatch.setattr(compiled, "find_spec", lambda _: None)
-    assert not compiled.wants_compiling(plan(500_000), 1)
+    monkeypatch.setattr(driver, "find_spec", lambda _: object())
+    assert [driver.wants_compiling(plan(steps), 1) for steps in (10_000, 500_000)] == [False, True]
+    monkeypatch.setattr(driver, "find_spec", lambda _: None)
+    assert not driver.wants_compiling(plan(500_000), 1)
     with pytest.raises(gd.InputError, match="pip install numba"):
         gd.descend(gd.load(), 0.01, driver="numba")

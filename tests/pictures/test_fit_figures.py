@@ -32,7 +32,7 @@ def test_held_out_points_are_set_apart_and_have_their_own_residuals():
     assert len(drawn(fit, "data").get_xdata()) == 45
     assert drawn(fit, "held out").get_xydata() == pytest.approx(np.column_stack([x, y]))
     fitted = np.polyval(line, x)
-    assert drawn(residuals, "held out").get_xydata() == pytest.approx(np.column_stack([fitted, y - fitted]))
+    assert drawn(residuals, "held out").get_xydata() == pytest.approx(np.column_stack([fitted, fitted - y]))
 
 
 def test_another_fit_has_least_squares_beside_it_and_no_band():
@@ -82,3 +82,11 @@ def test_a_figure_is_saved_at_the_size_asked(tmp_path):
     assert decoded(save_figure(figure, tmp_path / "new" / "fit.png"))[0][0].shape == (477, 1001, 3)
     with pytest.raises(gd.InputError, match=r"\.png, \.svg, \.pdf"):
         save_figure(figure, tmp_path / "fit.gif")
+
+
+def test_an_equation_that_cannot_be_retyped_is_not_the_heading():
+    years = np.arange(1960.0, 2020.0)
+    data = gd.Dataset(years, np.exp((years - 1960) / 30), degree=3)
+    figure = fit_figure(gd.least_squares(data), data)
+    assert "y from x, x^2, x^3" in [text.get_text() for text in figure.texts]
+    assert figure._repr_png_().startswith(b"\x89PNG")

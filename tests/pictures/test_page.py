@@ -8,7 +8,7 @@ from pictures.page_helpers import numbers, packed
 
 import gd_regression as gd
 from gd_regression.pictures.page.replay import replay
-from gd_regression.pictures.page.sweeps import Sweep, sweeps
+from gd_regression.pictures.page.stops import Stops, slider_stops
 
 
 def page_of(animation, folder):
@@ -46,7 +46,7 @@ def test_a_sweep_on_a_sample_says_so(tmp_path):
 
 def test_a_long_run_is_swept_for_fewer_steps():
     (run,) = gd.descend(noise(500, 100), lr=0.1, steps=5_000, loss="huber")
-    assert 10 <= max(sweep.plan.steps for sweep in sweeps([run])) < 5_000
+    assert 10 <= max(sweep.plan.steps for sweep in slider_stops([run])) < 5_000
 
 
 def test_a_problem_too_large_to_sweep_has_no_slider_and_says_so(tmp_path):
@@ -87,7 +87,7 @@ def test_measured_marks_lie_near_the_theorys():
     data = gd.load("five-points")
     (run,) = gd.descend(data, lr=0.01, steps=200, loss=gd.Huber(1e9), ridge=1e-12)
     limit = 2 * gd.curvature(data).limit
-    (_, zigzag, zigzag_measured), (_, diverges, diverges_measured) = Sweep.of(run.plan, []).landmarks()
+    (_, zigzag, zigzag_measured), (_, diverges, diverges_measured) = Stops.of(run.plan, []).landmarks()
     assert zigzag_measured
     assert diverges_measured
     assert limit / 2 < zigzag < 0.75 * limit

@@ -23,8 +23,8 @@ from gd_regression.pictures.page.hand import Hand, is_line
 from gd_regression.pictures.page.replay import replay
 from gd_regression.pictures.page.slider import PENS, Slider
 from gd_regression.pictures.page.stage import Stage
+from gd_regression.pictures.page.stops import slider_stops
 from gd_regression.pictures.page.strokes import BADGES, FINENESS, HIDDEN
-from gd_regression.pictures.page.sweeps import sweeps
 from gd_regression.pictures.scene import Scene
 from gd_regression.pictures.theme import MARKERS, THEMES
 from gd_regression.support.display import number, plain
@@ -38,7 +38,7 @@ DETAIL = 8
 def report(scene: Scene, notes: tuple[str, ...]) -> str:
     """The whole report."""
     values = _player(scene)
-    backdrops, swept = values["backdrops"], sweeps(scene.runs)
+    backdrops, swept = values["backdrops"], slider_stops(scene.runs)
     slider = Slider(swept, scene, backdrops) if swept else None
     hand = Hand(scene, backdrops) if all(is_line(run.plan.problem.data) for run in scene.runs) else None
     values["packed"] |= {"slider": slider and slider.packed(), "hand": hand and hand.packed()}

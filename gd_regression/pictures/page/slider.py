@@ -12,7 +12,7 @@ from gd_regression.optimizers import GD
 from gd_regression.pictures.look import Look
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.page.stage import Stage
-from gd_regression.pictures.page.sweeps import Sweep
+from gd_regression.pictures.page.stops import Stops
 from gd_regression.pictures.panel import Panel
 from gd_regression.pictures.scene import Scene
 from gd_regression.support.display import counted, number
@@ -24,7 +24,7 @@ PENS = dict(zip(VERDICTS, (0, 1, 4, 3, 2), strict=True))
 
 
 class Slider:
-    def __init__(self, sweeps: Sequence[Sweep], scene: Scene, backdrops: Backdrops) -> None:
+    def __init__(self, sweeps: Sequence[Stops], scene: Scene, backdrops: Backdrops) -> None:
         self.sweeps, self.scene = sweeps, scene
         runs = [run for sweep in sweeps for run in sweep.runs]
         self.stage = Stage(self._panels(), backdrops, runs, [0.7] * len(runs), FRAMES, DETAIL).within(LETTERS)
@@ -54,7 +54,7 @@ class Slider:
         ]
         return self.stage.timeline(self.scene.look.fps) | {"menu": menu}
 
-    def _first(self, sweep: Sweep) -> int:
+    def _first(self, sweep: Stops) -> int:
         """Where the slider starts: on a rate of the report's own that arrives, or else on the best."""
         own = {run.lr for run in self.scene.runs}
         return next((run.place for run in sweep.runs if run.lr in own and run.verdict == "converged"), sweep.best)
@@ -79,7 +79,7 @@ def _setting(plan: Plan) -> tuple[object, ...]:
     return plan.problem, plan.start.tobytes(), str(plan.schedule), plan.batches, plan.steps
 
 
-def _stops(sweep: Sweep) -> list[dict[str, Any]]:
+def _stops(sweep: Stops) -> list[dict[str, Any]]:
     """What is said of each run."""
     optimizer = "" if sweep.plan.optimizer == GD() else f"--optimizer {sweep.plan.optimizer} "
     return [
@@ -95,7 +95,7 @@ def _stops(sweep: Sweep) -> list[dict[str, Any]]:
     ]
 
 
-def _heights(sweep: Sweep) -> list[float]:
+def _heights(sweep: Stops) -> list[float]:
     """How far each run closes its gap, on a log scale, as a share of what the best one does. Arriving is enough."""
     plan = sweep.plan
     start = max(plan.start_gap, 2 * plan.tolerance)
@@ -103,7 +103,7 @@ def _heights(sweep: Sweep) -> list[float]:
     return [round(share, 2) for share in (gains / (gains.max() or 1)).tolist()]
 
 
-def _landmarks(sweep: Sweep) -> list[dict[str, Any]]:
+def _landmarks(sweep: Stops) -> list[dict[str, Any]]:
     """Each with its place along the slider, from 0 to 1."""
     stops = np.linspace(0, 1, len(sweep.rates))
     return [

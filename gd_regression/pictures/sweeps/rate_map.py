@@ -9,14 +9,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from gd_regression.lab.scan import CONVERGED, DIVERGED
-from gd_regression.lab.sweep_map import RateMap
+from gd_regression.lab.sweeps.rate_map import RateMap
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.board import Board
 from gd_regression.pictures.legend import Key
 from gd_regression.pictures.look import Look
 from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.sweep_panels import CountAxis, RateAxis, star_style, swatch, theory_style, verdict_colour
+from gd_regression.pictures.sweeps.panels import CountAxis, RateAxis, star_style, swatch, theory_style, verdict_colour
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number

@@ -29,7 +29,7 @@ FIRST_STEPS = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class Stops:
     group: Group
 
     @classmethod
@@ -89,7 +89,7 @@ class Sweep:
         return float(self.rates[len(zigzags) - zigzags[::-1].argmin()])
 
 
-def sweeps(runs: Sequence[Run]) -> list[Sweep]:
+def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     """The first run's plan under the runs' own optimizers and the usual ones.
 
     Where that would take too long it trains on a sample of the rows, then for fewer steps, and at worst not at all.
@@ -108,7 +108,7 @@ def sweeps(runs: Sequence[Run]) -> list[Sweep]:
     def own_rates(plan: Plan) -> list[float]:
         return [run.lr for run in runs if str(run.plan.optimizer) == str(plan.optimizer) and run.scale == runs[0].scale]
 
-    return [Sweep.of(replace(plan, steps=steps), own_rates(plan)) for plan in plans]
+    return [Stops.of(replace(plan, steps=steps), own_rates(plan)) for plan in plans]
 
 
 def _step_effort(plan: Plan) -> float:

@@ -13,9 +13,9 @@ from gd_regression.lab.rates import MEASURED_STEPS, Rates
 from gd_regression.lab.request import Rate, Request, parse_rate
 from gd_regression.lab.runs import distinct
 from gd_regression.lab.scan import scan_each
-from gd_regression.lab.sweep import Sweep, descent_options
-from gd_regression.lab.sweep_map import RateMap, Vary, variable_keys
-from gd_regression.lab.sweep_ramp import RangeTest
+from gd_regression.lab.sweeps.ramp import RangeTest
+from gd_regression.lab.sweeps.rate_map import RateMap, Vary, variable_keys
+from gd_regression.lab.sweeps.sweep import Sweep, descent_options
 from gd_regression.lab.trace import check_size
 from gd_regression.lab.tuning import Tuner
 from gd_regression.support.errors import InputError, refuse_above, suggestion

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.sweep import Sweep
+from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.lab.verdicts import Verdict
 from gd_regression.pictures.axis import Axis, Ticks
 from gd_regression.pictures.figures import DASHED

@@ -8,15 +8,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gd_regression.lab.sweep import Sweep
-from gd_regression.lab.sweep_ramp import RangeTest
+from gd_regression.lab.sweeps.ramp import RangeTest
+from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import GD
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.board import Board
 from gd_regression.pictures.legend import Key
 from gd_regression.pictures.look import Look
 from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.sweep_panels import (
+from gd_regression.pictures.sweeps.panels import (
     SHADE,
     CountAxis,
     Landmark,

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.lab.rules import PULLS, RULES, Rule
+from gd_regression.lab.paper.rules import PULLS, RULES, Rule
+from gd_regression.lab.paper.worked import Sheet, Worked, work
 from gd_regression.lab.runs import Run, Runs
-from gd_regression.lab.worked import Sheet, Worked, work
 from gd_regression.losses import Loss
 from gd_regression.optimizers import GD
 from gd_regression.support.arrays import State

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.lab.sweep import Sweep
+from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.lab.trace import train
 from gd_regression.schedules import Schedule
 from gd_regression.support.arrays import Array

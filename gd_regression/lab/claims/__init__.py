@@ -1,0 +1,1 @@
+"""Test a user's part against what it claims."""

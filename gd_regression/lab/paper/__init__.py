@@ -1,0 +1,1 @@
+"""Updates worked out as on paper."""

@@ -1,0 +1,1 @@
+"""Hundreds of rates at once: sweeps, maps, races and the range test."""
