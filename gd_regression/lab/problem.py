@@ -75,7 +75,12 @@ class Problem:
         return EPS * self.data.y_rms / self.data.y_scale
 
     def model(self, params: Array) -> Model:
-        return Model(self.data.recipe, self.data.target, self.scaling.to_raw @ params, self.scaling.to_centred @ params)
+        return self.models(params[:, None])[0]
+
+    def models(self, params: Array) -> list[Model]:
+        recipe, target = self.data.recipe, self.data.target
+        forms = zip(params.T @ self.scaling.to_raw.T, params.T @ self.scaling.to_centred.T, strict=True)
+        return [Model(recipe, target, raw, centred) for raw, centred in forms]
 
     def errors(self, params: Array) -> Array:
         """Vectors as long as the root-mean-square difference between these predictions and the best fit's."""

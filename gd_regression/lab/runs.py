@@ -33,6 +33,11 @@ class Group:
         return causes(self.trace)
 
     @cached_property
+    def models(self) -> list[Model]:
+        """Where each run ended."""
+        return self.trace.plan.problem.models(self.trace.trained[-1])
+
+    @cached_property
     def remedies(self) -> Remedies:
         return Remedies(self.rates)
 
@@ -78,9 +83,9 @@ class Run(Shown):
     def advice(self) -> str:
         return Adviser(self.trace, self.group.remedies).advice(Cause(self.group.causes[self.place]))
 
-    @cached_property
+    @property
     def model(self) -> Model:
-        return self.plan.problem.model(self.trained[-1])
+        return self.group.models[self.place]
 
     @property
     def features(self) -> tuple[str, ...]:
