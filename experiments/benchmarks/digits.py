@@ -1,6 +1,6 @@
 """How many digits of NIST's certified regressions does each solver get right?
 
-    python -m experiments.benchmarks.digits FOLDER
+    python experiments/benchmarks/digits.py FOLDER
 
 FOLDER holds a NAME.csv for each set (a header, then y and the predictors) and certified.json, which maps each NAME to
 its "degree", "intercept", "coefficients" and "standard_errors". The certified values have 15 digits.

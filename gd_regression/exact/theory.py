@@ -110,7 +110,9 @@ class Theory:
 
     def _shares(self, fading: Decay, steps: Array | float) -> Array:
         with np.errstate(all="ignore"):
-            return np.where(self.excited[:, None], self.errors[:, None] * fading.left(steps), 0.0)
+            # An error too faint to be sure of must still fade, but is not trusted to grow.
+            counted = self.excited[:, None] | (fading.log_ratio < 0)
+            return np.where(counted, self.errors[:, None] * fading.left(steps), 0.0)
 
     def _gaps(self, fading: Decay, steps: Array | float) -> Array:
         with np.errstate(over="ignore"):

@@ -83,7 +83,10 @@ def find_layout(rows: Sequence[Row], row_word: str, *, aligned: bool = False, ro
     used = max(row.extent for row in [*rows[start:], body[-1]] if len(row.cells) == length)
     if heading is None:
         first = next((row for row in rows[:start] if _is_partly_data(row, sorts)), rows[start])
-        notes = [*_above(plain, first, row_word), "There is no header, so the columns are called col1, col2, …."]
+        notes = [
+            *_above(plain, first, row_word),
+            "There is no header, so the columns are col1, col2, … unless --names calls them something else.",
+        ]
         return Layout(None, sorts[:used], first.line, tuple(notes), row_word)
 
     names, notes = heading.cells, _above(plain, heading, row_word)

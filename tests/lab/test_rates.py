@@ -137,3 +137,10 @@ def test_a_stray_rate_that_a_schedule_rescues_does_not_move_the_limit():
     options = {"schedule": "plateau", "scale": "standard", "steps": 1000}
     below = np.geomspace(0.5, 0.7 * gd.curvature(gd.load(), **options).limit, 8)
     assert "diverged" not in [run.verdict for run in gd.descend(gd.load(), below, **options)]
+
+
+def test_a_faint_error_along_the_valley_is_given_its_steps():
+    """Beside an intercept that is 1e9 off, the flat direction's error is faint, but still above the tolerance."""
+    x = np.array([[1, 1.2], [2, 1.9], [3, 3.1], [4, 3.8], [5, 5.1]])
+    (run,) = gd.descend(gd.Dataset(x, 1e9 + x @ [1.01, 0.99]), "good", scale="standard")
+    assert run.verdict == "converged"
