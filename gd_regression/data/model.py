@@ -12,7 +12,7 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Input, Recipe
 from gd_regression.data.points import as_array, by_column
-from gd_regression.support.arrays import Array
+from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
 from gd_regression.tables.column import Column, folded
@@ -142,18 +142,20 @@ def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, 
     reading = table.read(list(kinds), kinds=kinds, levels=levels)
     unused = np.zeros(len(reading.lines))
     values = [
-        _coded(reading.columns[names[place]], source) if place in names else unused
+        _coded(reading.columns[names[place]], source, reading.lines) if place in names else unused
         for place, source in enumerate(recipe.inputs)
     ]
     return values, reading.notes
 
 
-def _coded(column: Column, source: Input) -> Array:
+def _coded(column: Column, source: Input, lines: Indices | None = None) -> Array:
     if source.kind != "category":
         return column.values
     known = {folded(level): code for code, level in enumerate(source.levels)}
-    for level in column.levels:
+    for code, level in enumerate(column.levels):
         if folded(level) not in known:
-            raise InputError(f"The model has never seen {source.name} {level!r}. {suggestion(level, source.levels)}")
+            place = "" if lines is None or len(lines) == 1 else f" (row {lines[np.argmax(column.values == code)]})"
+            advice = suggestion(level, source.levels)
+            raise InputError(f"The model has never seen {source.name} {level!r}{place}. {advice}")
     codes = np.array([*(known[folded(level)] for level in column.levels), np.nan])
     return codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]

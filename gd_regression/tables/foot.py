@@ -1,13 +1,15 @@
-"""Take totals and notes off the foot of a table."""
+"""Find the totals and notes among a table's rows."""
 
-import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Protocol
 
 from gd_regression.tables.layout import Layout
 from gd_regression.tables.rows import Row
 from gd_regression.tables.source import quoted
-from gd_regression.tables.spelling import POINT, is_value, marks_fitting, sort_of
+from gd_regression.tables.spelling import POINT, is_value, sort_of
+from gd_regression.tables.sums import adds_up
 
 FOOT_ROWS = 200
 TOTAL = re.compile(
@@ -19,11 +21,24 @@ STATISTIC = re.compile(r"(?i)(min|max|minimum|maximum|count|n|sd|std|se|variance
 """These may be names, like Max, so they count only beside a total or in a column of numbers."""
 SUBTOTAL = re.compile(r"(?i)sub-? ?total.*|.+ total|total .+")
 NOTE = re.compile(r"(?i)(data )?(sources?|notes?|quelle|fuente|fonte|bron)\s*:.*|[©*†].*[a-z]{3}.*|.* .*:.*[a-z].*")
-CLUTTER = {mark: re.compile(f"[^-0-9e{mark}{POINT}]") for mark in ".,"}
 
 
-def without_foot(rows: list[Row], layout: Layout, whole: bool) -> tuple[list[Row], list[str]]:
-    """The data among a table's last rows, and a remark on each thing left out. `whole` says that these are all rows."""
+class Middle(Protocol):
+    """The rows of a large file that lie between its two ends. They are read again only if the ends call for it."""
+
+    def cells(self, position: int) -> Iterable[str]: ...
+
+    def rows_near(self, word: str) -> Iterable[Row]:
+        """At least the rows that hold this word, in any case."""
+
+
+def totals_and_notes(rows: Sequence[Row], layout: Layout, middle: Middle | None = None) -> list[Row]:
+    """The rows that are not data, in order. `rows` are all the table's, apart from any `middle`."""
+
+    def is_sum(row: Row, others: Sequence[Row]) -> bool:
+        inside = Row(row.line, row.cells[: layout.width])
+        return adds_up(inside, others, _is_set_apart(row, layout), middle.cells if middle else None)
+
     end = len(rows)
     labels = [_label(row) for row in rows[-FOOT_ROWS:]]
     for at in range(len(rows) - 1, max(0, len(rows) - FOOT_ROWS), -1):
@@ -33,19 +48,19 @@ def without_foot(rows: list[Row], layout: Layout, whole: bool) -> tuple[list[Row
             _is_note(row, layout, after_gap=row.line > rows[at - 1].line + 1)
             or (TOTAL.fullmatch(label) and labels.count(label) == 1)
             or (STATISTIC.fullmatch(label) and in_value_column)
-            or (whole and at == end - 1 and _adds_up(row, rows[:at], layout))
+            or (at == end - 1 and is_sum(row, rows[:at]))
         ):
             end = at
         elif not STATISTIC.fullmatch(label) and any(map(is_value, row.cells)):
             break
 
-    kept, left = rows[:end], rows[end:]
-    if whole and any(TOTAL.fullmatch(_label(row)) for row in left):
-        left += [row for row in kept if SUBTOTAL.fullmatch(_label(row)) and _is_subtotal(row, layout)]
-    if whole and len(kept) > 3 and _adds_up(kept[0], kept[1:], layout) and _label(kept[0]):
-        left.append(kept[0])
-    lines = {row.line for row in left}
-    return [row for row in kept if row.line not in lines], _remarks(sorted(left), layout.row_word)
+    kept, left = rows[:end], {row.line: row for row in rows[end:]}
+    if any(TOTAL.fullmatch(_label(row)) for row in left.values()):
+        above = chain(kept, middle.rows_near("total") if middle else ())
+        left |= {row.line: row for row in above if _is_subtotal(row, layout)}
+    if len(kept) > 3 and _label(kept[0]) and is_sum(kept[0], kept[1:]):
+        left[kept[0].line] = kept[0]
+    return sorted(left.values())
 
 
 def _label(row: Row) -> str:
@@ -54,6 +69,8 @@ def _label(row: Row) -> str:
 
 def _is_subtotal(row: Row, layout: Layout) -> bool:
     """A name such as "Total Recall" is not: a subtotal says so, ends in the word, or leaves other text cells empty."""
+    if "total" not in " ".join(row.cells).lower() or not SUBTOTAL.fullmatch(_label(row)):
+        return False
     gaps = any(not cell and sort == "text" for cell, sort in zip(row.cells, layout.sorts, strict=False))
     return gaps or not _label(row).lower().startswith("total ")
 
@@ -75,36 +92,14 @@ def _is_note(row: Row, layout: Layout, after_gap: bool) -> bool:
     return after_gap or misplaced or len(row.cells) != layout.width or len(first.split()) > 2 or ":" in first
 
 
-def _adds_up(row: Row, others: Sequence[Row], layout: Layout) -> bool:
-    """Whether every number in the row is the sum of its column, with too many rows for that to be chance."""
-    columns = [at for at, cell in enumerate(row.cells[: layout.width]) if sort_of(cell) == "number"]
-    set_apart = any(
+def _is_set_apart(row: Row, layout: Layout) -> bool:
+    return any(
         (not cell and sort != "missing") or (sort_of(cell) == "text" and sort != "text") or TOTAL.fullmatch(cell)
         for cell, sort in zip(row.cells, layout.sorts, strict=False)
     )
-    if not columns or len(others) < (3 if set_apart else 5) or (len(columns) < 2 and not set_apart):
-        return False
-
-    def is_sum(at: int, mark: str) -> bool:
-        total = _rough(row.cells[at], mark)
-        running, terms = 0.0, 0
-        for other in others:
-            if at < len(other.cells) and (term := _rough(other.cells[at], mark)):
-                running, terms = running + term, terms + 1
-        return terms > 2 and total != 0 and math.isclose(running, total, rel_tol=1e-9)
-
-    return any(all(is_sum(at, mark) for at in columns) for mark in marks_fitting(row.cells[columns[0]]))
 
 
-def _rough(cell: str, mark: str) -> float:
-    """A cell's number, or 0 if it has none."""
-    try:
-        return float(CLUTTER[mark].sub("", cell.replace("−", "-")).replace(mark, ".").replace(POINT, "."))
-    except ValueError:
-        return 0.0
-
-
-def _remarks(left: Sequence[Row], row_word: str) -> list[str]:
+def remarks_on(left: Sequence[Row], row_word: str) -> list[str]:
     remarks = []
     for row in left[:5]:
         what = "the totals" if any(map(is_value, row.cells)) and not NOTE.fullmatch(row.filled[0]) else "the note"

@@ -13,6 +13,7 @@ from gd_regression.tables import arrow
 from gd_regression.tables.cells import Cells, Habits
 from gd_regression.tables.column import Column
 from gd_regression.tables.convert import are_dates_in_digits, convert
+from gd_regression.tables.foot import remarks_on
 from gd_regression.tables.layout import Layout, sampled
 from gd_regression.tables.numbers import plain_numbers
 from gd_regression.tables.options import ReadOptions
@@ -26,17 +27,23 @@ class Block(NamedTuple):
 
     columns: list[arrow.Texts]
     lines: Indices
-    notes: Sequence[str] = ()
+    left_out: Sequence[Row] = ()
+    """Totals and notes. They show only at the table's end, so some may have gone out in earlier blocks."""
 
 
 Blocks = Callable[[Sequence[int]], Iterator[Block]]
 """Reads the table from its start, keeping the columns at the given positions."""
 
 
-def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int], notes: Sequence[str] = ()) -> Block:
+def last_block(rows: Sequence[Row], layout: Layout, positions: Sequence[int], left_out: Sequence[Row]) -> Block:
+    lines = {row.line for row in left_out}
+    return block_of([row for row in rows if row.line not in lines], layout, positions)._replace(left_out=left_out)
+
+
+def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int]) -> Block:
     table = [layout.fitted(row) for row in rows]
     columns = [arrow.texts([cells[position] for cells in table]) for position in positions]
-    return Block(columns, np.array([row.line for row in rows], dtype=np.intp), notes)
+    return Block(columns, np.array([row.line for row in rows], dtype=np.intp))
 
 
 class Grid:
@@ -68,7 +75,8 @@ class Grid:
 
     def text(self) -> list[arrow.Texts]:
         blocks = list(self._blocks(range(self._margin, self._layout.width)))
-        return [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
+        columns = [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
+        return _without(blocks[-1].left_out, columns, np.concatenate([block.lines for block in blocks]))[0]
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         habits = self._habits
@@ -112,13 +120,13 @@ class Grid:
         habits = self._habits
         mark = habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
         stores = [_Store(mark, plain=at in plain) for at in range(len(wanted))]
-        lines, notes = bytearray(), [*self._layout.notes]
+        lines = bytearray()
         for block in _read_ahead(self._blocks([one.position + self._margin for one in wanted])):
             for store, text in zip(stores, block.columns, strict=True):
                 store.add(text)
             lines += block.lines.astype(np.uint32).data
-            notes += block.notes
-        return [store.result() for store in stores], np.frombuffer(lines, np.uint32), notes
+        columns, kept = _without(block.left_out, [store.result() for store in stores], np.frombuffer(lines, np.uint32))
+        return columns, kept, [*self._layout.notes, *remarks_on(block.left_out, self._layout.row_word)]
 
 
 class _Store:
@@ -142,6 +150,17 @@ class _Store:
         if self._plain:
             return np.frombuffer(self._numbers, np.float64)
         return None if self._numbers else arrow.joined(self._chunks)
+
+
+def _without(rows: Sequence[Row], columns: list[arrow.Texts], lines: Indices) -> tuple[list[arrow.Texts], Indices]:
+    if not rows or not len(lines) or rows[0].line > lines[-1]:
+        return columns, lines
+    kept = ~np.isin(lines, [row.line for row in rows])
+
+    def thinned(column: arrow.Texts) -> arrow.Texts:
+        return column[kept] if isinstance(column, np.ndarray) else column.filter(arrow.from_numpy(kept))
+
+    return [None if column is None else thinned(column) for column in columns], lines[kept]
 
 
 def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -137,6 +137,7 @@ def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
 
 def _open_source(source: Any, options: ReadOptions) -> Source:
     if is_frame(source):
+        _refuse_sheet("This table", options)
         return open_frame(source, options)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
@@ -148,13 +149,17 @@ def _open_source(source: Any, options: ReadOptions) -> Source:
         from gd_regression.tables.workbook import open_workbook
 
         return open_workbook(file, options)
-    if options.sheet is not None:
-        raise InputError(f"{file.name} is not a workbook, so it has no sheets. Leave out --sheet.")
+    _refuse_sheet(file.name, options)
     if signature == b"PAR1":
         return open_parquet(file, options)
     from gd_regression.tables.text import open_text
 
     return open_text(file, options)
+
+
+def _refuse_sheet(name: str, options: ReadOptions) -> None:
+    if options.sheet is not None:
+        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
 
 
 def _tidy(name: str) -> str:

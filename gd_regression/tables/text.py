@@ -16,8 +16,8 @@ from gd_regression.support.progress import progress
 from gd_regression.tables import arrow
 from gd_regression.tables.encoding import encoding_of
 from gd_regression.tables.files import File
-from gd_regression.tables.foot import FOOT_ROWS, without_foot
-from gd_regression.tables.grid import Block, Grid, block_of
+from gd_regression.tables.foot import FOOT_ROWS, totals_and_notes
+from gd_regression.tables.grid import Block, Grid, block_of, last_block
 from gd_regression.tables.layout import find_layout
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.rows import FIELDS, Row, find_delimiter, split_rows
@@ -62,24 +62,45 @@ class _Reader:
         self.head = [row for row in rows if self.layout.is_data(row)]
         self._head_lines, self._is_short = len(lines), not more
         self._length = max(self._length, self.layout.width)
+        headers = (row.line for row in rows[:FOOT_ROWS] if row.cells[: self.layout.width] == self.layout.header)
+        self._header_line = next((lines[line - 1] + "\n" for line in headers), "\0")
+        self._left_out: list[Row] | None = None
+        self._first_lines: list[int] = []
+        """Where each piece between the head and the foot starts."""
 
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
         if self._is_short:
-            rows, notes = without_foot(self.head, self.layout, whole=True)
-            yield block_of(rows, self.layout, positions, notes)
+            yield last_block(self.head, self.layout, positions, totals_and_notes(self.head, self.layout))
             return
         yield block_of(self.head, self.layout, positions)
-        line = self._head_lines + 1
+        line, self._first_lines = self._head_lines + 1, []
         with closing(self._pieces()) as pieces:
             next(pieces)
             piece = next(pieces)
             for following in pieces:
+                self._first_lines.append(line)
                 block = self._regular_block(piece, line, positions)
                 yield block or block_of(self._rows(piece, line), self.layout, positions)
                 line += len(block.lines) if block else piece.count("\n")
                 piece = following
-        rows, notes = without_foot(self._rows(piece, line), self.layout, whole=False)
-        yield block_of(rows, self.layout, positions, notes)
+        foot = self._rows(piece, line)
+        if self._left_out is None:
+            self._left_out = totals_and_notes(self.head + foot, self.layout, middle=self)
+        yield last_block(foot, self.layout, positions, self._left_out)
+
+    def cells(self, position: int) -> Iterator[str]:
+        for line, piece in self._middle():
+            block = self._regular_block(piece, line, [position])
+            yield from (block or block_of(self._rows(piece, line), self.layout, [position])).columns[0].to_pylist()
+
+    def rows_near(self, word: str) -> Iterator[Row]:
+        for line, piece in self._middle():
+            if word in piece.lower():
+                yield from self._rows(piece, line)
+
+    def _middle(self) -> Iterator[tuple[int, str]]:
+        with closing(self._pieces()) as pieces:
+            yield from zip(self._first_lines, islice(pieces, 1, None), strict=False)
 
     def _rows(self, piece: str, line: int) -> list[Row]:
         rows = split_rows(_lines(piece), line, self.delimiter, self._length)
@@ -88,6 +109,8 @@ class _Reader:
     def _regular_block(self, piece: str, line: int, positions: Sequence[int]) -> Block | None:
         """The fast path: a piece in which every line is one full row of data. For any other, None."""
         delimiter, quotes, spaces = self.delimiter, '"' in piece, " " in piece or "\t" in piece
+        if piece.startswith(self._header_line) or f"\n{self._header_line}" in piece:
+            return None
         if ("#" in piece and re.search(r"(?m)^[ \t]*#", piece)) or (quotes and spaces and ' "' in piece):
             return None
         if delimiter in FIELDS:

@@ -12,8 +12,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.column import folded
 from gd_regression.tables.files import File
-from gd_regression.tables.foot import without_foot
-from gd_regression.tables.grid import Block, Grid, block_of
+from gd_regression.tables.foot import totals_and_notes
+from gd_regression.tables.grid import Block, Grid, last_block
 from gd_regression.tables.layout import find_layout
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.rows import Row
@@ -39,10 +39,11 @@ def open_workbook(file: File, options: ReadOptions) -> Grid:
         ) from None
     layout = find_layout(rows, "row")
     layout = replace(layout, notes=(*notes, *layout.notes))
-    data, remarks = without_foot([row for row in rows if layout.is_data(row)], layout, whole=True)
+    data = [row for row in rows if layout.is_data(row)]
+    left_out = totals_and_notes(data, layout)
 
     def blocks(positions: Sequence[int]) -> Iterator[Block]:
-        yield block_of(data, layout, positions, remarks)
+        yield last_block(data, layout, positions, left_out)
 
     return Grid(layout, data, blocks, ",", options)
 

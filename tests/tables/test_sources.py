@@ -179,3 +179,8 @@ write_csv(io.BytesIO(), table, {"fit": table.read(table.names).columns["x"].valu
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_a_frame_has_no_sheets():
+    with pytest.raises(InputError, match="Leave out --sheet"):
+        open_table({"x": [1, 2]}, ReadOptions(sheet="2"))

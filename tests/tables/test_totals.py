@@ -1,0 +1,60 @@
+"""Totals are left out of a file of any size, and rows that only look like them stay."""
+
+import numpy as np
+import pytest
+
+
+def table(rows):
+    random = np.random.default_rng(rows)
+    x, y = random.integers(1, 900, rows), random.uniform(10, 99, rows)
+    return x, y, [f"north,{one},{other:.2f}\n" for one, other in zip(x, y, strict=True)]
+
+
+def total(label, x, y):
+    return f"{label},{x.sum()},{y.round(2).sum():.2f}\n"
+
+
+def with_subtotals(x, y, lines):
+    parts = np.array_split(np.arange(len(x)), 5)
+    groups = ("".join(lines[part[0] : part[-1] + 1]) + total("north Total", x[part], y[part]) for part in parts)
+    return "".join(groups) + total("Grand Total", x, y)
+
+
+LAYOUTS = {
+    "no label": lambda x, y, lines: "".join(lines) + total("", x, y),
+    "an unknown label": lambda x, y, lines: "".join(lines) + total("Yhteensä", x, y),
+    "above a source": lambda x, y, lines: "".join(lines) + total("", x, y) + "\nSource: survey\n",
+    "on top": lambda x, y, lines: total("World", x, y) + "".join(lines),
+    "of hidden digits": lambda x, y, lines: "".join(lines) + f",,{y.sum():.2f}\n",
+    "subtotals": with_subtotals,
+    "a repeated header": lambda x, y, lines: "".join([*lines[:-999], "region,x,y\n", *lines[-999:]]),
+}
+
+
+@pytest.mark.parametrize("rows", [40, 60_000])
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_totals_are_left_out(table_of, layout, rows):
+    x, y, lines = table(rows)
+    opened = table_of("region,x,y\n" + layout(x, y, lines))
+    reading = opened.read(["region", "x", "y"])
+    assert reading.columns["region"].levels == ("north",)
+    np.testing.assert_array_equal(reading.columns["x"].values, x)
+    np.testing.assert_array_equal(reading.columns["y"].values, y.round(2))
+    assert opened.cells()["x"].to_pylist() == list(map(str, x))
+
+
+def test_a_total_found_late_is_reported_with_its_line(read):
+    x, y, lines = table(60_000)
+    notes = " ".join(read("region,x,y\n" + with_subtotals(x, y, lines)).notes)
+    assert "totals on line 24003: 'north Total" in notes
+
+
+@pytest.mark.parametrize("rows", [40, 60_000])
+def test_a_huge_last_row_that_is_no_sum_stays(read, rows):
+    x, y, lines = table(rows)
+    reading = read("region,x,y\n" + "".join(lines) + f",{x.sum()},{1.01 * y.sum():.2f}\n")
+    assert reading.columns["x"].values.tolist() == [*x, x.sum()]
+
+
+def test_coarse_numbers_get_no_slack(read):
+    assert len(read("x,y\n" + "0.1,0.1\n" * 6 + "0.5,0.5\n").lines) == 7
