@@ -29,7 +29,8 @@ def findings(sweep: Sweep) -> list[Block]:
         facts.append(("Theory", _theory(sweep)))
     facts.append(("Measured", _limit(sweep)))
     rows = [_band_row(sweep, band) for band in sweep.bands]
-    return [Facts(facts), Grid(["verdict", "from rate", "to rate", "at best"], rows)]
+    best = "typical at best" if plan.batches else "at best"  # a noisy run's last gap can be lucky
+    return [Facts(facts), Grid(["verdict", "from rate", "to rate", best], rows)]
 
 
 def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:

@@ -129,6 +129,9 @@ class Adviser:
 
     @property
     def _faster(self) -> str:
+        decay = getattr(self.plan.optimizer, "weight_decay", 0.0)
+        if not self.plan.pushes_harder() and decay * np.abs(self.plan.problem.best).max() > 1:
+            return f"first set weight_decay=0, since {decay} holds every parameter below about {number(1 / decay)}"
         if self.remedies.needs_scaling:
             return self.remedies.rescale
         if self.remedies.good > 1.3 * self.lr:
@@ -171,7 +174,9 @@ class Adviser:
         if self.remedies.good < self.lr / 1.3:
             decay = "decay the rate with --schedule cosine" if self.plan.exact else self.remedies.calm_down(self._level)
             return f"{state}: try {retyped(self.remedies.good, self.plan)}, or {decay}."
-        if self.signs.approaching[0] and not self.signs.chattering[0]:
+        # Steps of a fixed size never shrink with the error, however the last stretch looks.
+        settles = self.plan.can_explode or not self.plan.steady
+        if settles and self.signs.approaching[0] and not self.signs.chattering[0]:
             return f"{state}, though less each time: raise --steps."
         return f"{state}: {self.remedies.calm_down(self._level)}."
 

@@ -149,3 +149,13 @@ def test_a_long_runs_arrival_is_the_step_that_other_advice_promises():
 
 def test_scaled_runs_say_how_to_retype_their_rate():
     assert "--scale standard" in repr(gd.descend(gd.load("houses"), "good"))
+
+
+def test_absolute_loss_at_a_constant_rate_is_not_told_to_wait():
+    run = gd.descend(gd.load("outliers"), 0.028, loss="mae", scale="standard", steps=1000)[0]
+    assert (run.verdict, "--schedule cosine" in run.advice) == ("oscillating", True)
+
+
+def test_weight_decay_is_named_before_it_has_begun_to_bite():
+    houses = gd.load("houses", x="SquareFeet", y="Price")
+    assert "weight_decay=0" in gd.descend(houses, 0.01, optimizer="adamw", steps=100)[0].advice
