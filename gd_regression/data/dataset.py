@@ -79,7 +79,8 @@ class Dataset(Shown):
     ) -> None:
         _check_shape(degree, intercept, test_size)
         if len(points) < 2:
-            raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. Add rows.")
+            remedy = f"{notes[-1]} Fill the gaps, or choose another --x." if dropped and notes else "Add rows."
+            raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. {remedy}")
         shared = len(points) * len(points.columns) >= COPY_BELOW_CELLS
         points, self._seal = (points, points.spot_check()) if shared else (points.take(np.arange(len(points))), None)
         self._complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)

@@ -25,6 +25,7 @@ class Input:
     kind: Kind = "number"
     centre: float = 0.0
     levels: tuple[str, ...] = ()
+    percent: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Recipe:
                 levels = range(1, len(column.levels)) or range(1)
                 features += [Feature(index, level=level) for level in levels]
             else:
-                inputs.append(Input(column.name, column.kind, middle(column.values)))
+                inputs.append(Input(column.name, column.kind, middle(column.values), percent=column.percent))
                 features += [Feature(index, power) for power in range(1, degree + 1)]
         return cls(tuple(inputs), (), intercept).keeping(features)
 

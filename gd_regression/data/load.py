@@ -29,6 +29,8 @@ def load(
     seed: int = 0,
     category: Key | Sequence[Key] | None = None,
     names: str | Sequence[str] | None = None,
+    header: int | None = None,
+    all_rows: bool = False,
     sheet: Key | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -43,7 +45,7 @@ def load(
         example = EXAMPLES[source]
         source = example.columns()
         y, degree = len(source) if y is None else y, example.degree if degree is None else degree
-    table = open_table(source, ReadOptions(sheet, encoding, decimal, date_format, names))
+    table = open_table(source, ReadOptions(sheet, encoding, decimal, date_format, names, header, all_rows))
     chosen = _found(table, x)
     target = _only_target(table, chosen) if y is None else table.find(y)
     if target in chosen:

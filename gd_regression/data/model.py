@@ -150,6 +150,8 @@ def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, 
 
 def _coded(column: Column, source: Input, lines: Indices | None = None) -> Array:
     if source.kind != "category":
+        if lines is not None and column.percent != source.percent:
+            _refuse_doubtful_percent(column, source)
         return column.values
     known = {folded(level): code for code, level in enumerate(source.levels)}
     for code, level in enumerate(column.levels):
@@ -159,3 +161,18 @@ def _coded(column: Column, source: Input, lines: Indices | None = None) -> Array
             raise InputError(f"The model has never seen {source.name} {level!r}{place}. {advice}")
     codes = np.array([*(known[folded(level)] for level in column.levels), np.nan])
     return codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+
+
+def _refuse_doubtful_percent(column: Column, source: Input) -> None:
+    """12% is 12 in a text file and 0.12 in a workbook. Where only one side has the sign, the other may be fractions."""
+    sizes = np.abs(column.values[~np.isnan(column.values)])
+    if column.percent and abs(source.centre) < 1:
+        raise InputError(
+            f"The model was fitted to {source.name} without percent signs, around {number(source.centre)}, so 12% "
+            "could be 12 or 0.12. Write the values as the training table stores them."
+        )
+    if source.percent and len(sizes) and 0 < np.median(sizes) < 1:
+        raise InputError(
+            f"The model was fitted to {source.name} in percent, where 12% is 12, but {number(np.median(sizes))} looks "
+            "like a fraction, as a workbook stores it. Write the percent sign, or save the sheet as CSV."
+        )

@@ -29,6 +29,7 @@ class _Column(_Record):
     kind: Kind
     powers: list[Annotated[int, Field(ge=1, le=MAX_DEGREE)]] = []
     centre: float = 0.0
+    percent: bool = False
     range: tuple[float, float] | None = None
     levels: list[str] = []
     marked: list[str] = []
@@ -92,6 +93,7 @@ def _column(model: SavedModel, place: int) -> _Column:
         kind=source.kind,
         powers=[feature.power for feature in features if feature.level is None],
         centre=source.centre,
+        percent=source.percent,
         range=model.ranges[place],
         levels=list(source.levels),
         marked=[source.levels[feature.level] for feature in features if feature.level is not None],
@@ -139,7 +141,7 @@ def _recipe(record: _File) -> Recipe:
         is_category = column.kind == "category"
         if (column.powers if is_category else column.levels) or not set(column.marked) <= set(column.levels):
             raise ValueError(f"the kind, powers and levels of {column.name!r} disagree")
-        inputs.append(Input(column.name, column.kind, column.centre, tuple(column.levels)))
+        inputs.append(Input(column.name, column.kind, column.centre, tuple(column.levels), column.percent))
         features += [Feature(place, power) for power in column.powers]
         features += [Feature(place, level=column.levels.index(level)) for level in column.marked]
     return Recipe(tuple(inputs), (), record.has_intercept).keeping(features)

@@ -107,6 +107,10 @@ class Settings(RunSettings):
     names: Annotated[
         str | list[str] | None, Option("Reading", "A,B", "Name the columns of a table that has no header.", EVERY)
     ] = None
+    header: Annotated[
+        Whole | None, Option("Reading", "LINE", "The line that names the columns; 0 if none does.", EVERY)
+    ] = None
+    all_rows: Annotated[bool, Option("Reading", "", "Keep rows that look like totals or notes.", EVERY)] = False
     sheet: Annotated[ColumnKey | None, Option("Reading", "SHEET", "A workbook's sheet.", EVERY)] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "For text in an unusual encoding.", EVERY)] = None
     decimal: Annotated[str | None, Option("Reading", "MARK", "'.' or ',', where the file leaves doubt.", EVERY)] = None

@@ -125,6 +125,9 @@ def _dates(low: float, high: float, most: int) -> Ticks:
     dates = np.arange(first + 1 + -(first + 1 + epoch) % stride, last + 1, stride).astype(f"datetime64[{unit}]")
     labels = np.datetime_as_string(dates.astype("datetime64[m]") if unit == "h" else dates).tolist()
     # A time of day needs its date only where that changes.
+    clock_only = low > -0.5 and high < 1.5  # such times lie on day 0, which is nobody's date
+    if clock_only and unit in "smh":
+        labels = [label.partition("T")[2] for label in labels]
     days = ["", *(label.partition("T")[0] for label in labels)]
     labels = [label.removeprefix(f"{day}T").replace("T", " ") for label, day in zip(labels, days, strict=False)]
     return (dates.astype("datetime64[s]").astype(np.int64) / DAY).tolist(), labels

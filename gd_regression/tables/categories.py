@@ -14,6 +14,8 @@ from gd_regression.tables.source import Skipped, Wanted
 from gd_regression.tables.spelling import BLANKS, MISSING_WORDS, POINT
 
 MAX_LEVELS = 1_000
+MOST_LONE_LEVELS = 8
+"""With a level for each row any fit is perfect. Beyond a toy table, that means that the cells were misunderstood."""
 
 
 def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
@@ -29,8 +31,15 @@ def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
 
     positions = {key: position for position, key in enumerate(sorted(spellings))}
     values = np.array([np.nan if cell in absent else positions[folded(cell)] for cell in written], np.float64)[which]
-    if wanted.optional and _is_free_text(len(positions), int(np.count_nonzero(~np.isnan(values)))):
+    rows = int(np.count_nonzero(~np.isnan(values)))
+    if wanted.optional and _is_free_text(len(positions), rows):
         return Skipped("free text")
+    if wanted.kind is None and len(positions) > max(MOST_LONE_LEVELS, 0.9 * rows):
+        cells.refuse(
+            ~np.isnan(values),
+            "is neither a number nor a date, and no category either, as nearly every row differs. Write plain numbers, "
+            "give the dates' pattern with --date-format, or insist with --category.",
+        )
     if "na" in spellings and not wanted.levels:
         cells.note(f"{spellings['na']!r} was kept as a category. Leave those cells empty if it means missing.")
     _note_lookalikes(cells, spellings.values())

@@ -20,6 +20,8 @@ class Column:
     values: Array
     kind: Kind = "number"
     levels: tuple[str, ...] = ()
+    percent: bool = False
+    """Its cells had percent signs, so 12 stands for 12%."""
 
     def take(self, rows: Indices | Mask | slice) -> Self:
         return replace(self, values=self.values[rows])

@@ -12,7 +12,7 @@ from gd_regression.tables import arrow
 from gd_regression.tables.categories import read_categories
 from gd_regression.tables.cells import Cells
 from gd_regression.tables.column import Column, Kind
-from gd_regression.tables.dates import by_pattern, compact_day, read_dates
+from gd_regression.tables.dates import by_pattern, check_clock, compact_day, read_dates
 from gd_regression.tables.numbers import read_numbers
 from gd_regression.tables.source import Skipped, Wanted
 from gd_regression.tables.spelling import SPACE, UNIT, sort_of
@@ -20,7 +20,7 @@ from gd_regression.tables.spelling import SPACE, UNIT, sort_of
 SAMPLE = 2_000
 """So many cells, evenly spread, decide a column's kind. Every cell must then fit it."""
 FEW_LEVELS = 12
-DATE_NAME = re.compile("(?i)date|day|time|datum|fecha|data|yyyymmdd")
+DATE_NAME = re.compile("(?i)date|day|month|period|time|datum|fecha|data|yyyymm")
 
 
 def convert(cells: Cells, wanted: Wanted) -> Column | Skipped:
@@ -32,17 +32,23 @@ def convert(cells: Cells, wanted: Wanted) -> Column | Skipped:
     if kind == "category":
         return read_categories(cells, wanted)
     if kind == "date":
-        return Column(cells.name, read_dates(cells), "date")
+        days = read_dates(cells)
+        if wanted.kind is None:
+            check_clock(cells, days)
+        return Column(cells.name, days, "date")
     if unit:
+        if unit.lower() in ("k", "m"):  # thousands or millions, or else kelvin or metres
+            bare = cells.present & ~arrow.matches(cells.text, f"{unit}$|^0$")
+            cells.refuse(bare, f"lacks the {unit!r} that other cells have. Write the whole column one way.")
         cells.note(f"read in {unit!r}.")
         cells = _rewritten(cells, f"([0-9]){SPACE}?{re.escape(unit)}$", r"\1")
     if sample and {cell.lower() for cell in sample} <= {"true", "false"}:
         cells = _rewritten(_rewritten(cells, "(?i)^true$", "1"), "(?i)^false$", "0")
-    return Column(cells.name, read_numbers(cells))
+    return Column(cells.name, read_numbers(cells), percent=arrow.hold_any(cells.text, "%"))
 
 
 def are_dates_in_digits(name: str, sample: Collection[str], pattern: str | None) -> bool:
-    """Whether cells such as 20240131 are dates: the column's name or --date-format must say so."""
+    """Whether cells such as 20240131 or 202401 are dates: the column's name or --date-format must say so."""
     if pattern and "%" in pattern:
         width = len(re.sub("%.", "00", pattern.replace("%Y", "0000").replace("%j", "000")))
         fitting = [len(cell) == width > 4 and -62_000 < by_pattern(cell, pattern) < 84_000 for cell in sample]

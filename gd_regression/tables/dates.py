@@ -34,7 +34,7 @@ def read_dates(cells: Cells) -> Array:
             days = np.full(len(cells.text), np.nan)
         cells.refuse(cells.present & np.isnan(days), f"does not fit --date-format {pattern}. Correct one or the other.")
     if days is None:
-        compact = arrow.matches(cells.text, "^[0-9]{8}$")
+        compact = arrow.matches(cells.text, "^[0-9]{6}(?:[0-9]{2})?$")
         days = _each(cells.text, compact_day) if compact[cells.present].all() else _spelt_days(cells)
         cells.refuse(cells.present & np.isnan(days), NOT_A_DATE)
     return days
@@ -47,11 +47,33 @@ def by_pattern(cell: str, pattern: str) -> float:
         return np.nan
     except re.error:
         raise InputError(f"--date-format {pattern} repeats a field. Write a pattern such as %d/%m/%Y.") from None
+    if not re.search("%[YyGmbBdjcx]", pattern):  # a bare time lies on day 0, however it is read
+        moment = moment.replace(year=EPOCH.year)
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) / timedelta(days=1)
 
 
 def compact_day(cell: str) -> float:
-    return by_pattern(cell, "%Y%m%d") if re.fullmatch("(1[89]|2[01])[0-9]{6}", cell) else np.nan
+    """20240131, or the first day of 202401."""
+    fits = re.fullmatch("(1[89]|2[01])[0-9]{4}([0-9]{2})?", cell)
+    return by_pattern(f"{cell}01"[:8], "%Y%m%d") if fits else np.nan
+
+
+def check_clock(cells: Cells, days: Array) -> None:
+    """Times with no date may be a log that runs past midnight, or a stopwatch's minutes and seconds."""
+    times = days[cells.present]
+    if cells.habits.options.date_format or len(times) < 3 or times.min() < 0 or times.max() > 1:
+        return
+    steps = np.diff(times, prepend=times[0])
+    if np.count_nonzero(steps < 0) == 1 and steps.min() < -0.5 and times[-1] < times[0]:
+        wraps = np.zeros(len(days), dtype=bool)
+        wraps[cells.present] = steps < 0
+        cells.refuse(
+            wraps,
+            "seems to be on the next day. Put the date in each cell or, to fit the time of day, give its pattern with "
+            "--date-format, such as %H:%M.",
+        )
+    if arrow.matches(cells.text, "^[0-9]+:[0-9]+$").any():
+        cells.note("read as hours and minutes; --date-format %M:%S reads minutes and seconds.")
 
 
 def _iso_days(cells: Cells) -> Array | None:

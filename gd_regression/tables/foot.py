@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import Protocol
+from itertools import chain, takewhile
+from typing import NamedTuple, Protocol
 
 from gd_regression.tables.layout import Layout
 from gd_regression.tables.rows import Row
 from gd_regression.tables.source import quoted
 from gd_regression.tables.spelling import POINT, is_value, sort_of
-from gd_regression.tables.sums import adds_up
+from gd_regression.tables.sums import Summary
 
 FOOT_ROWS = 200
 TOTAL = re.compile(
@@ -17,8 +17,13 @@ TOTAL = re.compile(
     r"|mean|average|avg|median|mittelwert|moyenne|promedio|std\.? ?dev\w*|standard deviation|overall|итого|合计|合計)"
     r"( général| general| geral| ?[(:/].*| (of|for|all) .*| [\d-]+|\.)?"
 )
-STATISTIC = re.compile(r"(?i)(min|max|minimum|maximum|count|n|sd|std|se|variance|range|all)[.:]?")
+STATISTIC = re.compile(
+    r"(?i)(min|max|minimum|maximum|count|n|r?sd|s\.d|std|st\.? ?dev\w*(\.[sp])?|sem?|(std\.?|standard) ?err\w*"
+    r"|var|variance|cv|mode|range|all|(25|50|75)%)[.:]?"
+)
 """These may be names, like Max, so they count only beside a total or in a column of numbers."""
+HINT = re.compile(r"(?i)\b(totals?|sum|all|mean|average|avg|overall|combined)\b")
+"""In a label such as "UK total" or "Class average". The row's numbers must bear it out."""
 SUBTOTAL = re.compile(r"(?i)sub-? ?total.*|.+ total|total .+")
 NOTE = re.compile(r"(?i)(data )?(sources?|notes?|quelle|fuente|fonte|bron)\s*:.*|[©*†].*[a-z]{3}.*|.* .*:.*[a-z].*")
 
@@ -32,13 +37,14 @@ class Middle(Protocol):
         """At least the rows that hold this word, in any case."""
 
 
-def totals_and_notes(rows: Sequence[Row], layout: Layout, middle: Middle | None = None) -> list[Row]:
-    """The rows that are not data, in order. `rows` are all the table's, apart from any `middle`."""
+class Extras(NamedTuple):
+    rows: Sequence[Row] = ()
+    """The rows that are not data, in order."""
+    remarks: Sequence[str] = ()
 
-    def is_sum(row: Row, others: Sequence[Row]) -> bool:
-        inside = Row(row.line, row.cells[: layout.width])
-        return adds_up(inside, others, _is_set_apart(row, layout), middle.cells if middle else None)
 
+def totals_and_notes(rows: Sequence[Row], layout: Layout, middle: Middle | None = None) -> Extras:
+    """`rows` are all the table's, apart from any `middle`."""
     end = len(rows)
     labels = [_label(row) for row in rows[-FOOT_ROWS:]]
     for at in range(len(rows) - 1, max(0, len(rows) - FOOT_ROWS), -1):
@@ -46,30 +52,65 @@ def totals_and_notes(rows: Sequence[Row], layout: Layout, middle: Middle | None 
         in_value_column = bool(label) and layout.sorts[:1] != ["text"] and label == row.cells[0]
         if (
             _is_note(row, layout, after_gap=row.line > rows[at - 1].line + 1)
-            or (TOTAL.fullmatch(label) and labels.count(label) == 1)
+            or _says_total(label, labels)
             or (STATISTIC.fullmatch(label) and in_value_column)
-            or (at == end - 1 and is_sum(row, rows[:at]))
+            or (at >= end - 2 and _sums_up(row, rows[:at], layout, middle))
+            or _closes_group(rows[: at + 1])
         ):
             end = at
         elif not STATISTIC.fullmatch(label) and any(map(is_value, row.cells)):
             break
 
     kept, left = rows[:end], {row.line: row for row in rows[end:]}
-    if any(TOTAL.fullmatch(_label(row)) for row in left.values()):
+    if totals := set(filter(TOTAL.fullmatch, map(_label, left.values()))):
         above = chain(kept, middle.rows_near("total") if middle else ())
-        left |= {row.line: row for row in above if _is_subtotal(row, layout)}
-    if len(kept) > 3 and _label(kept[0]) and is_sum(kept[0], kept[1:]):
+        left |= {row.line: row for row in above if _is_subtotal(row, layout, totals)}
+    if len(kept) > 3 and _label(kept[0]) and _sums_up(kept[0], kept[1:], layout, middle):
         left[kept[0].line] = kept[0]
-    return sorted(left.values())
+    ends = {row.line: row for row in (*kept[:1], *kept[-1:]) if row.line not in left}
+    doubts = [
+        f"Kept {layout.row_word} {line} as data, though it is labelled {quoted(_label(row))}. Remove it if it is not."
+        for line, row in ends.items()
+        if TOTAL.fullmatch(_label(row)) or SUBTOTAL.fullmatch(_label(row))
+    ]
+    found = sorted(left.values())
+    return Extras(found, _remarks(found, layout.row_word) + doubts)
+
+
+def _says_total(label: str, labels: Sequence[str]) -> bool:
+    """A word that recurs is a category. So is "Average" among others that recur, such as Good and Poor."""
+    is_rating = label.lower() == "average" and 2 * len(set(labels) - {""}) <= len(list(filter(None, labels)))
+    is_alone = labels.count(label) == 1 or label.lower().startswith("sub")
+    return bool(TOTAL.fullmatch(label)) and is_alone and not is_rating
+
+
+def _sums_up(row: Row, others: Sequence[Row], layout: Layout, middle: Middle | None) -> bool:
+    """The less a row says that it is a total, the more its numbers must."""
+    summary = Summary(Row(row.line, row.cells[: layout.width]), others, middle.cells if middle else None)
+    set_apart, label = _is_set_apart(row, layout), _label(row)
+    if summary.all_add_up(set_apart):
+        return True
+    if HINT.search(label) and all(_label(other) != label for other in others[-FOOT_ROWS:]):
+        return summary.one_adds_up(digits=1) or summary.averages()
+    return (set_apart or bool(label)) and len(others) >= 5 and summary.one_adds_up(digits=3)
+
+
+def _closes_group(rows: Sequence[Row]) -> bool:
+    """Whether the last row is one of several labelled Total, and the sum of the rows since the one before it."""
+    *above, row = rows
+    if (label := _label(row)).lower() != "total":
+        return False
+    group = list(takewhile(lambda other: _label(other) != label, reversed(above)))
+    return Summary(row, group).all_add_up(set_apart=True)
 
 
 def _label(row: Row) -> str:
     return next((cell for cell in row.cells if sort_of(cell) == "text"), "")
 
 
-def _is_subtotal(row: Row, layout: Layout) -> bool:
+def _is_subtotal(row: Row, layout: Layout, totals: set[str]) -> bool:
     """A name such as "Total Recall" is not: a subtotal says so, ends in the word, or leaves other text cells empty."""
-    if "total" not in " ".join(row.cells).lower() or not SUBTOTAL.fullmatch(_label(row)):
+    if "total" not in " ".join(row.cells).lower() or not (SUBTOTAL.fullmatch(_label(row)) or _label(row) in totals):
         return False
     gaps = any(not cell and sort == "text" for cell, sort in zip(row.cells, layout.sorts, strict=False))
     return gaps or not _label(row).lower().startswith("total ")
@@ -89,7 +130,7 @@ def _is_note(row: Row, layout: Layout, after_gap: bool) -> bool:
         gaps = any(sort_of(cell) == "missing" for cell in row.filled)
         return (after_gap and not gaps) or bool(NOTE.fullmatch(first)) or first.endswith(":")
     misplaced = layout.width > 1 and first == row.cells[0] and layout.sorts[0] != "text"
-    return after_gap or misplaced or len(row.cells) != layout.width or len(first.split()) > 2 or ":" in first
+    return after_gap or misplaced or len(row.cells) != layout.width or len(first.split()) > 3 or ":" in first
 
 
 def _is_set_apart(row: Row, layout: Layout) -> bool:
@@ -99,9 +140,11 @@ def _is_set_apart(row: Row, layout: Layout) -> bool:
     )
 
 
-def remarks_on(left: Sequence[Row], row_word: str) -> list[str]:
+def _remarks(left: Sequence[Row], row_word: str) -> list[str]:
     remarks = []
     for row in left[:5]:
         what = "the totals" if any(map(is_value, row.cells)) and not NOTE.fullmatch(row.filled[0]) else "the note"
         remarks.append(f"Skipped {what} on {row_word} {row.line}: {quoted(', '.join(row.filled).replace(POINT, '.'))}.")
-    return [*remarks, f"Skipped {len(left) - 5:,} more totals or notes."] if len(left) > 5 else remarks
+    if len(left) > 5:
+        remarks.append(f"Skipped {len(left) - 5:,} more totals or notes.")
+    return [*remarks[:-1], f"{remarks[-1]} --all-rows keeps such rows."] if remarks else []

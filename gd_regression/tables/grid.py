@@ -13,7 +13,7 @@ from gd_regression.tables import arrow
 from gd_regression.tables.cells import Cells, Habits
 from gd_regression.tables.column import Column
 from gd_regression.tables.convert import are_dates_in_digits, convert
-from gd_regression.tables.foot import remarks_on
+from gd_regression.tables.foot import Extras
 from gd_regression.tables.layout import Layout, sampled
 from gd_regression.tables.numbers import plain_numbers
 from gd_regression.tables.options import ReadOptions
@@ -27,7 +27,7 @@ class Block(NamedTuple):
 
     columns: list[arrow.Texts]
     lines: Indices
-    left_out: Sequence[Row] = ()
+    extras: Extras = Extras()
     """Totals and notes. They show only at the table's end, so some may have gone out in earlier blocks."""
 
 
@@ -35,9 +35,9 @@ Blocks = Callable[[Sequence[int]], Iterator[Block]]
 """Reads the table from its start, keeping the columns at the given positions."""
 
 
-def last_block(rows: Sequence[Row], layout: Layout, positions: Sequence[int], left_out: Sequence[Row]) -> Block:
-    lines = {row.line for row in left_out}
-    return block_of([row for row in rows if row.line not in lines], layout, positions)._replace(left_out=left_out)
+def last_block(rows: Sequence[Row], layout: Layout, positions: Sequence[int], extras: Extras) -> Block:
+    lines = {row.line for row in extras.rows}
+    return block_of([row for row in rows if row.line not in lines], layout, positions)._replace(extras=extras)
 
 
 def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int]) -> Block:
@@ -76,7 +76,7 @@ class Grid:
     def text(self) -> list[arrow.Texts]:
         blocks = list(self._blocks(range(self._margin, self._layout.width)))
         columns = [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
-        return _without(blocks[-1].left_out, columns, np.concatenate([block.lines for block in blocks]))[0]
+        return _without(blocks[-1].extras.rows, columns, np.concatenate([block.lines for block in blocks]))[0]
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         habits = self._habits
@@ -125,8 +125,9 @@ class Grid:
             for store, text in zip(stores, block.columns, strict=True):
                 store.add(text)
             lines += block.lines.astype(np.uint32).data
-        columns, kept = _without(block.left_out, [store.result() for store in stores], np.frombuffer(lines, np.uint32))
-        return columns, kept, [*self._layout.notes, *remarks_on(block.left_out, self._layout.row_word)]
+        gathered = [store.result() for store in stores]
+        columns, kept = _without(block.extras.rows, gathered, np.frombuffer(lines, np.uint32))
+        return columns, kept, [*self._layout.notes, *block.extras.remarks]
 
 
 class _Store:

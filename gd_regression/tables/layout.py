@@ -6,11 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gd_regression.support.errors import InputError
+from gd_regression.tables.heading import find_heading, heading_at, is_label, is_units, under_values
+from gd_regression.tables.numeric_names import is_unlike_data, names_years
 from gd_regression.tables.rows import RULE, Row, is_hashed
 from gd_regression.tables.source import quoted, refuse_wide
-from gd_regression.tables.spelling import UNIT, Sort, is_value, sort_of
+from gd_regression.tables.spelling import Sort, is_value, sort_of
 
 SAMPLE_CELLS = 6_000
+FAILED_CELL = re.compile(r"#{3,}|#\S+[!?]")
+"""What a spreadsheet shows in place of a value. It starts no comment."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Layout:
         if row.line < self.first_line or row.cells[: self.width] == self.header or _is_rule(row):
             return False
         if is_hashed(first):  # in a column of text, #1 or #ff0000 may be a label
-            return self.sorts[0] == "text" and len(row.cells) >= self.width and any(map(is_value, row.cells[1:]))
+            is_cell = self.sorts[0] == "text" or bool(FAILED_CELL.fullmatch(first))
+            return is_cell and len(row.cells) >= self.width and any(map(is_value, row.cells[1:]))
         return True
 
     def fitted(self, row: Row) -> list[str]:
@@ -59,44 +64,51 @@ def sampled(rows: Sequence[Row]) -> Sequence[Row]:
     return rows[:: -(-len(rows) // most) or 1]
 
 
-def find_layout(rows: Sequence[Row], row_word: str, *, aligned: bool = False, row_names: bool = False) -> Layout:
-    """Lay out a table from its first rows.
+def find_layout(
+    rows: Sequence[Row], row_word: str, header: int | None, *, aligned: bool = False, row_names: bool = False
+) -> Layout:
+    """Lay out a table from its first rows. `header` is the line of its names, or 0 for none, if the user has said.
 
     In `aligned` text a title splits into cells as a header does. With `row_names`, the header may be one name short,
     as R writes it.
     """
     rows = [row for row in rows if not _is_rule(row)]
+    heading = heading_at(header, rows, row_word) if header else None
+    rows = [row for row in rows if row.line > (header or 0)]
     plain = [row for row in rows if not is_hashed(row.cells[0])]
     body = _body(plain) or _body(rows)
     if not body:
-        return _text_only(plain or rows, row_word)
+        return _text_only(plain or rows, heading, header == 0, row_word)
     length = len(body[0].cells)
     refuse_wide(length)
     sorts = _sorts(body, length)
     start = next((at for at, row in enumerate(rows) if _is_clean(row, sorts)), rows.index(body[0]))
-    if _names_are_numbers(rows[start], body):
-        start += 1
-        heading: Row | None = rows[start - 1]
-    else:
-        heading = _heading(rows[:start], sorts, aligned) or _commented_heading(rows[:start], length, aligned)
+    remarks = []
+    if header is None:
+        heading = find_heading(rows[:start], sorts, aligned)
+        if names_years(rows[start], body) or (not heading and is_unlike_data(rows[start], body, row_word)):
+            heading, start = rows[start], start + 1
+            if not heading.cells[0] or sorts[0] != "text":
+                remarks = [f"Took the numbers on {row_word} {heading.line} for names; --header 0 reads them as data."]
 
     used = max(row.extent for row in [*rows[start:], body[-1]] if len(row.cells) == length)
     if heading is None:
         first = next((row for row in rows[:start] if _is_partly_data(row, sorts)), rows[start])
-        notes = [
-            *_above(plain, first, row_word),
-            "There is no header, so the columns are col1, col2, … unless --names calls them something else.",
-        ]
+        unnamed = (
+            f"There is no header, so the columns are col1, col2, … Name them with --names, or with "
+            f"--header {first.line} if that {row_word} holds names."
+        )
+        notes = _above(plain, first, row_word) + [unnamed] * (header is None)
         return Layout(None, sorts[:used], first.line, tuple(notes), row_word)
 
-    names, notes = heading.cells, _above(plain, heading, row_word)
+    names, notes = heading.cells, _above(plain, heading, row_word) + remarks
     if row_names and len(names) == used - 1 and _are_row_names([row.cells[0] for row in body], sorts[0]):
         names = ["", *names]
     width = max(Row(0, names).extent, min(used, len(names)))
     first_line = heading.line + 1
     for row in rows[:start]:
         if row.line >= first_line and not is_hashed(row.cells[0]):
-            if not _is_units(row, sorts):
+            if not is_units(row, sorts):
                 break
             notes.append(f"Skipped the units on {row_word} {row.line}: {quoted(', '.join(row.filled))}.")
             first_line = row.line + 1
@@ -128,34 +140,23 @@ def _sorts(body: Sequence[Row], length: int) -> list[Sort]:
     return [usual(row.cells[position] for row in body) for position in range(length)]
 
 
-def _text_only(rows: Sequence[Row], row_word: str) -> Layout:
+def _text_only(rows: Sequence[Row], heading: Row | None, unnamed: bool, row_word: str) -> Layout:
     """With no values to go by, the header is the first row of the usual length."""
-    if not rows:
-        raise InputError("The table is empty: it has no header and no rows. Check the file, or export it again.")
-    length = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    heading = next(row for row in rows if len(row.cells) == length)
+    if not heading:
+        if not rows:
+            raise InputError("The table is empty: it has no header and no rows. Check the file, or export it again.")
+        length = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+        heading = next(row for row in rows if len(row.cells) == length)
     sorts: list[Sort] = ["text"] * heading.extent
-    notes = _above([row for row in rows if not is_hashed(row.cells[0])], heading, row_word)
-    return Layout(heading.cells[: heading.extent], sorts, heading.line + 1, tuple(notes), row_word)
-
-
-def _under_values(row: Row, sorts: Sequence[Sort]) -> list[str]:
-    """The row's cells in the columns of numbers and dates."""
-    return [cell for cell, sort in zip(row.cells, sorts, strict=False) if sort in ("number", "date")]
-
-
-def _is_word(cell: str) -> bool:
-    """Text that is not just a mistyped number."""
-    return sort_of(cell) == "text" and not re.fullmatch(r"[-+<>~]?[\d.,]+\S{0,2}[\d.,]*", cell)
-
-
-def _is_label(row: Row) -> bool:
-    return row.cells[0].endswith(":") or is_hashed(row.cells[0])
+    notes = tuple(_above([row for row in rows if not is_hashed(row.cells[0])], heading, row_word))
+    if unnamed:
+        return Layout(None, sorts, heading.line, notes, row_word)
+    return Layout(heading.cells[: heading.extent], sorts, heading.line + 1, notes, row_word)
 
 
 def _is_clean(row: Row, sorts: Sequence[Sort]) -> bool:
     """Whether this is beyond doubt a row of data."""
-    if len(row.cells) < len(sorts) or (_is_label(row) and (sorts[0] != "text" or row.cells[0][:2] == "# ")):
+    if len(row.cells) < len(sorts) or (is_label(row) and (sorts[0] != "text" or row.cells[0][:2] == "# ")):
         return False
     pairs = [(sort_of(cell), sort) for cell, sort in zip(row.cells, sorts, strict=False) if sort in ("number", "date")]
     right = sum(found == sort for found, sort in pairs)
@@ -164,103 +165,9 @@ def _is_clean(row: Row, sorts: Sequence[Sort]) -> bool:
 
 
 def _is_partly_data(row: Row, sorts: Sequence[Sort]) -> bool:
-    cells = _under_values(row, sorts)
+    cells = under_values(row, sorts)
     gaps = len(row.cells) == len(sorts) and all(sort_of(cell) == "missing" for cell in cells) and any(cells)
-    return not _is_label(row) and (
-        gaps or 2 * sum(map(is_value, row.cells)) >= min(len(row.filled), 2 * len(cells)) > 0
-    )
-
-
-def _is_units(row: Row, sorts: Sequence[Sort]) -> bool:
-    cells = _under_values(row, sorts)
-    if len(row.cells) > 1 and set(row.filled) == {"-"}:
-        return True
-    words = [cell for cell in cells if sort_of(cell) == "text"]
-    if not words or any(map(is_value, cells)):
-        return False
-    return _looks_like_units(words) or sum(map(_is_word, words)) > 1
-
-
-def _looks_like_units(cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(UNIT.fullmatch(cell[:40])) for cell in cells) >= len(cells)
-
-
-def _heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) -> Row | None:
-    """Of the rows above the data, the one that names the most columns.
-
-    Among equals the first wins, so that a mistyped row of data is never taken for it. After an empty line or
-    a detail of the export, the search starts afresh.
-    """
-    best, most = None, 0
-    for at, row in enumerate(above):
-        count = _count_names(row, sorts, aligned, last=at == len(above) - 1)
-        afresh = at > 0 and (row.line > above[at - 1].line + 1 or _is_detail(above[at - 1], sorts))
-        units = (
-            _is_units(row, sorts) and _looks_like_units(row.filled) and not re.search(r"\w{3} ", "|".join(row.cells))
-        )
-        if best is not None and units and not afresh and count <= most + 1:
-            continue
-        if count > most or (count == most > 0 and (afresh or aligned) and _is_wordy(row, sorts)):
-            best, most = row, count
-    return best
-
-
-def _count_names(row: Row, sorts: Sequence[Sort], aligned: bool, last: bool) -> int:
-    """How many columns the row would name, or 0 if it cannot be the header. `last` says that the data follows it."""
-    cells = row.cells
-    worded = any(map(_is_word, _under_values(row, sorts)))
-    if _is_label(row) or not (worded or all(sort_of(cell) == "text" for cell in row.filled)):
-        return 0
-    # A header of the wrong length is still the header if the data follows: rows that do not fit it are then an error.
-    if aligned and len(cells) != len(sorts) and not (last and len(cells) == len(sorts) - 1 and _is_wordy(row, sorts)):
-        return 0
-    if row.extent > len(sorts) and not last:
-        return 0
-    columns = [position for position, sort in enumerate(sorts) if sort != "missing"]
-    named = columns[1:] or columns  # the first column often has no name
-    names = {cells[position] for position in named if position < len(cells)} - {""}
-    short = last and 1 < len(row.filled) <= len(cells) < len(sorts)
-    return 1 + sum(not is_value(name) for name in names) if short or 2 * len(names) >= len(named) else 0
-
-
-def _is_detail(row: Row, sorts: Sequence[Sort]) -> bool:
-    """Whether this is a line such as "Units: Celsius" or "Latitude,52.1", which is neither header nor data."""
-    first, *rest = row.filled
-    return _is_word(first) and (len(row.cells) < len(sorts) or (sorts[0] != "text" and all(map(is_value, rest))))
-
-
-def _is_wordy(row: Row, sorts: Sequence[Sort]) -> bool:
-    return all(map(_is_word, _under_values(row, sorts)))
-
-
-def _commented_heading(above: Sequence[Row], length: int, aligned: bool) -> Row | None:
-    """A header behind a #, as NumPy writes it, perhaps with its units on the next line."""
-    headings = []
-    for row in reversed(above[-2:]):
-        first, *rest = row.cells
-        bare = first if re.fullmatch("# ?of .*", first) or (first == "#" and not aligned) else first.lstrip("# ")
-        cells = [bare, *rest] if bare or not aligned else rest
-        if not is_hashed(first) or len(cells) != length or any(map(is_value, cells)) or not cells[-1]:
-            break
-        headings.append(Row(row.line, cells))
-    if len(headings) == 2 and _looks_like_units(headings[0].cells):
-        return headings[1]
-    return headings[0] if headings else None
-
-
-def _names_are_numbers(row: Row, body: Sequence[Row]) -> bool:
-    """Whether the first row is a header all the same: Country,2019,2020, or the 0,1,2 that pandas writes."""
-
-    def are_years(cells: Sequence[str]) -> bool:
-        values = [cell for cell in cells if is_value(cell)]
-        years = all(re.fullmatch("(1[89]|20)[0-9]{2}", cell) for cell in values)
-        return years and len(cells) > len(values) > 1 and values == sorted(set(values))
-
-    later = [other for other in body if other.line > row.line]
-    if are_years(row.cells):
-        return bool(later) and not any(are_years(other.cells) for other in later)
-    counted = row.filled == [str(position) for position in range(len(row.filled))] and len(row.cells) > 2
-    return counted and bool(later) and all(not cell.isdecimal() for other in later for cell in other.cells[1:])
+    return not is_label(row) and (gaps or 2 * sum(map(is_value, row.cells)) >= min(len(row.filled), 2 * len(cells)) > 0)
 
 
 def _are_row_names(cells: Sequence[str], sort: Sort) -> bool:

@@ -20,21 +20,22 @@ class ReadOptions:
     """The decimal mark: "." or ","."""
     date_format: str | None = None
     """`day-first`, `month-first` or a strptime pattern."""
-
     names: str | Sequence[str] | None = None
     """What to call the columns, in order, as a list or with commas between: for a table that has no header."""
+    header: int | None = None
+    """The line that holds the names, from 1; or 0 if none does."""
+    all_rows: bool = False
+    """Take no row for a total or a note."""
 
     @property
     def column_names(self) -> list[str] | None:
-        return (
-            self.names.split(",")
-            if isinstance(self.names, str)
-            else None
-            if self.names is None
-            else [*map(str, self.names)]
-        )
+        if self.names is None:
+            return None
+        return self.names.split(",") if isinstance(self.names, str) else [*map(str, self.names)]
 
     def __post_init__(self) -> None:
+        if self.header is not None and (type(self.header) is not int or self.header < 0):
+            raise InputError(f"--header is the line of the names, from 1, or 0 if there is none; not {self.header!r}.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
         if self.date_format not in (None, *DATE_ORDERS) and "%" not in str(self.date_format):

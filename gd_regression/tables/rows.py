@@ -96,6 +96,11 @@ def find_delimiter(lines: Sequence[str]) -> tuple[str, int]:
     def rows_of(delimiter: str, width: int) -> int:
         return sum(len(cells) == width for cells in splits[delimiter])
 
+    if best == SPACES and len(splits[SPACES][0]) != best_width:  # spaces may split cells, but then not the header
+        for delimiter in "\t;|,":
+            names = splits[delimiter][0]
+            if len(names) > 1 and not any(map(is_value, names)) and rows_of(delimiter, len(names)) == len(lines):
+                return delimiter, len(names)
     gaps_width, gaps_score = _score(splits[GAPS], GAPS)
     if best == SPACES and gaps_score >= best_score and rows_of(GAPS, gaps_width) > rows_of(SPACES, best_width):
         return GAPS, gaps_width

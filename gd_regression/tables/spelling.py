@@ -16,7 +16,8 @@ Sort = Literal["missing", "number", "date", "text"]
 BLANKS = frozenset(
     {"", "?", "??", ".", "..", "...", "…", ":", "-", "--", "---", "–", "—", "−", "\\n", "<na>"}
     | {"*" * count for count in range(1, 9)}
-    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#spill!", "#calc!"}
+    | {"#wert!", "#zahl!", "#bezug!", "#valeur!", "#nombre!", "#valor!", "#¡valor!", "#¡div/0!", "#n/d", "#n/b"}
 )
 """Missing in any column. Like the words below, they are compared in lower case."""
 MISSING_WORDS = frozenset({"na", "n/a", "n.a.", "nan", "-nan", "nat", "null"})
@@ -95,11 +96,20 @@ UNIT = re.compile(
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
 _MOMENT = re.compile(MOMENT)
 _INFINITY = re.compile(INFINITY)
+_CLUTTER = {mark: re.compile(f"[^-0-9e{mark}{POINT}]") for mark in ".,"}
 
 
 def marks_fitting(cell: str) -> str:
     """The decimal marks under which a cell is a number: "", ".", "," or ".,"."""
     return "".join(mark for mark, pattern in _NUMBER.items() if pattern.match(cell))
+
+
+def rough_number(cell: str, mark: str) -> float:
+    """A cell's number, or 0 if it has none. Good enough to judge a row by, and never used as data."""
+    try:
+        return float(_CLUTTER[mark].sub("", cell.lower().replace("−", "-")).replace(mark, ".").replace(POINT, "."))
+    except ValueError:
+        return 0.0
 
 
 @lru_cache(maxsize=1 << 14)

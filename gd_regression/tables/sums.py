@@ -1,60 +1,91 @@
-"""Know a row of totals by its arithmetic."""
+"""Know a row of totals or means by its arithmetic."""
 
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
 
 from gd_regression.tables.rows import Row
-from gd_regression.tables.spelling import POINT, marks_fitting, sort_of
+from gd_regression.tables.spelling import POINT, marks_fitting, rough_number, sort_of
 
-CLUTTER = {mark: re.compile(f"[^-0-9e{mark}{POINT}]") for mark in ".,"}
 CONVINCING = 3
 """So many columns that add up are no chance."""
+MOST_COLUMNS = 50
 NEIGHBOURS = 400
 
 
-def adds_up(row: Row, others: Sequence[Row], set_apart: bool, more: Callable[[int], Iterable[str]] | None) -> bool:
-    """Whether the row's numbers are the sums of their columns, with too many rows for that to be chance.
+@dataclass(frozen=True)
+class Summary:
+    """A row that may sum the others up."""
 
-    A row that is `set_apart` by a label or a gap needs less proof. `more` fetches the rest of a long column.
-    """
-    columns = [at for at, cell in enumerate(row.cells) if sort_of(cell) == "number"][:CONVINCING]
-    if not columns or len(others) < (3 if set_apart else 5) or (len(columns) < 2 and not set_apart):
+    row: Row
+    others: Sequence[Row]
+    more: Callable[[int], Iterable[str]] | None = None
+    """Fetches the rest of a column, in a large file."""
+
+    def all_add_up(self, set_apart: bool) -> bool:
+        """Whether its numbers are the sums of their columns. A row `set_apart` by a gap or a word needs less proof."""
+        columns = self._columns[:CONVINCING]
+        if not columns or len(self.others) < (3 if set_apart else 5) or (len(columns) < 2 and not set_apart):
+            return False
+        # A sum of thousands of rows dwarfs them, so an ordinary row costs no second pass through a large file.
+        return (not self.more or any(map(self._towers, columns))) and all(map(self._is_sum, columns))
+
+    def one_adds_up(self, digits: int) -> bool:
+        """Whether some number of so many significant digits is the sum of its column. Others may be rates or codes."""
+        cells = self.row.cells
+        long = (at for at in self._columns if sum(map(str.isdigit, cells[at].strip("0.,"))) >= digits)
+        return any(map(self._is_sum, islice(filter(self._towers, long), CONVINCING)))
+
+    def averages(self) -> bool:
+        """Whether its numbers are the means of their columns, to the digits that it shows."""
+        return bool(self._columns) and all(map(self._is_mean, self._columns[:CONVINCING]))
+
+    @cached_property
+    def _columns(self) -> list[int]:
+        return [at for at, cell in enumerate(self.row.cells[:MOST_COLUMNS]) if sort_of(cell) == "number"]
+
+    def _towers(self, at: int) -> bool:
+        near = list(_column(self.others[:: 1 + len(self.others) // NEIGHBOURS], at))
+        factor = 2 if self.more else 1
+        return any(
+            abs(number) > factor * max((abs(rough_number(cell, mark)) for cell in near), default=0)
+            for mark, number, _ in self._readings(at)
+        )
+
+    def _is_sum(self, at: int) -> bool:
+        for mark, total, unit in self._readings(at):
+            running, largest, terms = 0.0, 0.0, 0
+            for term in filter(None, self._numbers(at, mark)):
+                running, largest, terms = running + term, max(largest, abs(term)), terms + 1
+            # A spreadsheet sums its hidden digits too. That slack is given only to a number too large to be data.
+            slack = min(unit * math.sqrt(terms), abs(total) / 1e3) if unit < 1 and abs(total) > 2 * largest else 0.0
+            if terms > 2 and total != 0 and math.isclose(running, total, rel_tol=1e-9, abs_tol=slack):
+                return True
         return False
 
-    def is_sum(at: int, mark: str) -> bool:
-        return _is_sum(row.cells[at], chain(_column(others, at), more(at) if more else ()), mark)
+    def _is_mean(self, at: int) -> bool:
+        for mark, mean, unit in self._readings(at):
+            running, terms = 0.0, 0
+            for term in self._numbers(at, mark):
+                running, terms = running + term, terms + 1
+            if terms > 2 and math.isclose(running / terms, mean, rel_tol=1e-3, abs_tol=0.51 * unit):
+                return True
+        return False
 
-    def towers(at: int, mark: str) -> bool:
-        near = _column(others[:: 1 + len(others) // NEIGHBOURS], at)
-        return abs(_rough(row.cells[at], mark)) > 2 * max((abs(_rough(cell, mark)) for cell in near), default=0)
+    def _readings(self, at: int) -> Iterable[tuple[str, float, float]]:
+        """Each decimal mark that the cell fits, with the cell's value and that of its last digit."""
+        cell = self.row.cells[at]
+        for mark in marks_fitting(cell):
+            decimals = re.search(f"[{mark}{POINT}]([0-9]+)", cell)
+            yield mark, rough_number(cell, mark), 10.0 ** -len(decimals[1]) if decimals else 1.0
 
-    # A sum of thousands of rows dwarfs them, so an ordinary row costs no second pass through a large file.
-    return any(
-        (not more or any(towers(at, mark) for at in columns)) and all(is_sum(at, mark) for at in columns)
-        for mark in marks_fitting(row.cells[columns[0]])
-    )
+    def _numbers(self, at: int, mark: str) -> Iterable[float]:
+        cells = chain(_column(self.others, at), self.more(at) if self.more else ())
+        return (rough_number(cell, mark) for cell in cells if cell)
 
 
 def _column(rows: Iterable[Row], at: int) -> Iterable[str]:
     return (row.cells[at] for row in rows if at < len(row.cells))
-
-
-def _is_sum(cell: str, cells: Iterable[str], mark: str) -> bool:
-    total, running, largest, terms = _rough(cell, mark), 0.0, 0.0, 0
-    for other in cells:
-        if term := _rough(other, mark):
-            running, largest, terms = running + term, max(largest, abs(term)), terms + 1
-    # A spreadsheet sums its hidden digits too. That slack is given only to a number far too large to be data.
-    decimals = re.search(f"[{mark}]([0-9]+)", cell)
-    slack = math.sqrt(terms) / 10 ** len(decimals[1]) if decimals and abs(total) > 2 * largest else 0.0
-    return terms > 2 and total != 0 and math.isclose(running, total, rel_tol=1e-9, abs_tol=min(slack, abs(total) / 1e3))
-
-
-def _rough(cell: str, mark: str) -> float:
-    """A cell's number, or 0 if it has none."""
-    try:
-        return float(CLUTTER[mark].sub("", cell.replace("−", "-")).replace(mark, ".").replace(POINT, "."))
-    except ValueError:
-        return 0.0

@@ -18,7 +18,9 @@ from gd_regression.tables.spelling import POINT
 
 DEFAULTS = ReadOptions()
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-ROW_NAMES = re.compile(r"|id|unnamed: \d+|row[ ._]?(names?|id)|\.\.\.1")
+INDEX_NAMES = re.compile(r"|unnamed: 0(\.\d+)*")
+"""What pandas calls its index. Whole numbers there are no measurement, even if they repeat, as after `concat`."""
+ROW_NAMES = re.compile(r"id|unnamed: \d+|row[ ._]?(names?|id)|\.\.\.1")
 """Such a column is no measurement if it holds whole numbers that never repeat."""
 COUNTER_NAMES = re.compile(r"index|idx|row|#|n[or]\.?|obs|(serial|s|sl|sr)\.? ?no\.?|.*[ _.]id")
 """Such a column is no measurement if it counts up in ones."""
@@ -44,19 +46,16 @@ class Table:
     def find(self, key: str | int) -> str:
         """The column with this name, or else at this position from 1."""
         typed = _tidy(str(key))
-        if isinstance(key, str):
-            if typed in self._positions:
-                return typed
-            alike = [name for name in self.names if folded(name).split() == folded(typed).split()]
-            if len(alike) > 1:
-                raise InputError(f"{key!r} could be {listing(map(repr, alike))}. Spell it exactly.")
-            if alike:
-                return alike[0]
+        if typed in self._positions:
+            return typed
+        alike = [name for name in self.names if folded(name).split() == folded(typed).split()]
+        if len(alike) > 1:
+            raise InputError(f"{key!r} could be {listing(map(repr, alike))}. Spell it exactly.")
+        if alike:
+            return alike[0]
         position = re.fullmatch("(?:col)?([0-9]{1,9})", typed)
         if position and 1 <= int(position[1]) <= len(self.names):
             return self.names[int(position[1]) - 1]
-        if typed in self._positions:  # a name such as 2024, given as a number
-            return typed
         raise InputError(f"There is no column {key!r}. {suggestion(typed, self.names)}")
 
     def read(
@@ -108,11 +107,15 @@ class Table:
         values, name = column.values, folded(self._written[position])
         if np.isnan(values).all():
             return "empty"
+        if column.kind == "category" and np.isnan(values).mean() > 0.5:  # remarks, which would cost most of the rows
+            return "mostly empty"
         if column.kind != "number" or len(values) < 3:
             return None
         if not self._has_names:
             counter = position == 0 and len(self.names) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        elif ROW_NAMES.fullmatch(name) and (name or position == 0):
+        elif INDEX_NAMES.fullmatch(name) and (name or position == 0):
+            counter = (values == np.round(values)).all()
+        elif ROW_NAMES.fullmatch(name):
             counter = (values == np.round(values)).all() and len(np.unique(values)) == len(values)
         else:
             counter = bool(not name or COUNTER_NAMES.fullmatch(name)) and (np.diff(values) == 1).all()

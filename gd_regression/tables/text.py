@@ -16,7 +16,7 @@ from gd_regression.support.progress import progress
 from gd_regression.tables import arrow
 from gd_regression.tables.encoding import encoding_of
 from gd_regression.tables.files import File
-from gd_regression.tables.foot import FOOT_ROWS, totals_and_notes
+from gd_regression.tables.foot import FOOT_ROWS, Extras, totals_and_notes
 from gd_regression.tables.grid import Block, Grid, block_of, last_block
 from gd_regression.tables.layout import find_layout
 from gd_regression.tables.options import ReadOptions
@@ -31,7 +31,7 @@ NOT_A_TABLE = re.compile(r"""(?i)\s*(<!doctype|<html|<\?xml|<table|(\[\s*)?\{\s*
 
 
 def open_text(file: File, options: ReadOptions) -> Grid:
-    reader = _Reader(file, options.encoding or _encoding(file))
+    reader = _Reader(file, options)
     return Grid(reader.layout, reader.head, reader.blocks, reader.delimiter, options)
 
 
@@ -46,8 +46,8 @@ def _encoding(file: File) -> str:
 
 
 class _Reader:
-    def __init__(self, file: File, encoding: str) -> None:
-        self._file, self._encoding = file, encoding
+    def __init__(self, file: File, options: ReadOptions) -> None:
+        self._file, self._encoding = file, options.encoding or _encoding(file)
         with closing(self._pieces()) as pieces:
             text, *more = islice(pieces, 2)
         if NOT_A_TABLE.match(text):
@@ -58,19 +58,19 @@ class _Reader:
         if lines and lines[0].lstrip('"').startswith("sep="):
             rows = rows[1:]
         row_names = self.delimiter != "," or '"' in text[:1]
-        self.layout = find_layout(rows, "line", aligned=self.delimiter in FIELDS, row_names=row_names)
+        self.layout = find_layout(rows, "line", options.header, aligned=self.delimiter in FIELDS, row_names=row_names)
         self.head = [row for row in rows if self.layout.is_data(row)]
         self._head_lines, self._is_short = len(lines), not more
         self._length = max(self._length, self.layout.width)
         headers = (row.line for row in rows[:FOOT_ROWS] if row.cells[: self.layout.width] == self.layout.header)
         self._header_line = next((lines[line - 1] + "\n" for line in headers), "\0")
-        self._left_out: list[Row] | None = None
+        self._extras = Extras() if options.all_rows else None
         self._first_lines: list[int] = []
         """Where each piece between the head and the foot starts."""
 
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
         if self._is_short:
-            yield last_block(self.head, self.layout, positions, totals_and_notes(self.head, self.layout))
+            yield last_block(self.head, self.layout, positions, self._extras_among(self.head))
             return
         yield block_of(self.head, self.layout, positions)
         line, self._first_lines = self._head_lines + 1, []
@@ -84,9 +84,12 @@ class _Reader:
                 line += len(block.lines) if block else piece.count("\n")
                 piece = following
         foot = self._rows(piece, line)
-        if self._left_out is None:
-            self._left_out = totals_and_notes(self.head + foot, self.layout, middle=self)
-        yield last_block(foot, self.layout, positions, self._left_out)
+        yield last_block(foot, self.layout, positions, self._extras_among(self.head + foot))
+
+    def _extras_among(self, rows: list[Row]) -> Extras:
+        if self._extras is None:
+            self._extras = totals_and_notes(rows, self.layout, middle=None if self._is_short else self)
+        return self._extras
 
     def cells(self, position: int) -> Iterator[str]:
         for line, piece in self._middle():

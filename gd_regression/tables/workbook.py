@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.column import folded
 from gd_regression.tables.files import File
-from gd_regression.tables.foot import totals_and_notes
+from gd_regression.tables.foot import Extras, totals_and_notes
 from gd_regression.tables.grid import Block, Grid, last_block
 from gd_regression.tables.layout import find_layout
 from gd_regression.tables.options import ReadOptions
@@ -37,13 +37,13 @@ def open_workbook(file: File, options: ReadOptions) -> Grid:
             f"Cannot read {file.name} as a workbook ({error}). If it is an archive, unpack it; otherwise save it "
             "again, without a password, as xlsx or CSV."
         ) from None
-    layout = find_layout(rows, "row")
+    layout = find_layout(rows, "row", options.header)
     layout = replace(layout, notes=(*notes, *layout.notes))
     data = [row for row in rows if layout.is_data(row)]
-    left_out = totals_and_notes(data, layout)
+    extras = Extras() if options.all_rows else totals_and_notes(data, layout)
 
     def blocks(positions: Sequence[int]) -> Iterator[Block]:
-        yield last_block(data, layout, positions, left_out)
+        yield last_block(data, layout, positions, extras)
 
     return Grid(layout, data, blocks, ",", options)
 

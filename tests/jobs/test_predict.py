@@ -168,3 +168,14 @@ def test_any_damage_is_refused_or_harmless(model, write):
         else:
             assert result.predictions == pytest.approx(model.predict(table)), content
     assert refusals > 200
+
+
+def test_percent_is_never_mistaken_for_a_fraction(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gd.fit({"rate": ["10%", "20%", "30%"], "y": [1, 2, 3]}, save="signs.json")
+    gd.fit({"rate": [0.1, 0.2, 0.3], "y": [1, 2, 3]}, save="fractions.json")
+    for model, rate in (("signs.json", "12%"), ("signs.json", 12), ("fractions.json", 0.12)):
+        assert gd.predict(model, {"rate": [rate]}).predictions == pytest.approx([1.2])
+    for model, rate in (("signs.json", 0.12), ("fractions.json", "12%")):
+        with pytest.raises(gd.InputError, match="The model was fitted to rate"):
+            gd.predict(model, {"rate": [rate]})

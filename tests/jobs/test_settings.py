@@ -34,6 +34,8 @@ SAMPLES = {
     "test_size": ("0.2", 0.2),
     "category": ("site", "site"),
     "names": ("a,b", "a,b"),
+    "header": ("2", 2),
+    "all_rows": (None, True),
     "sheet": ("Sales", "Sales"),
     "encoding": ("cp1250", "cp1250"),
     "decimal": (",", ","),

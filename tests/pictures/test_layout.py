@@ -89,3 +89,7 @@ def test_a_long_name_keeps_both_its_ends():
     assert short.startswith("Ελλη")
     assert short.endswith("17")
     assert 150 < width(short, 13) <= 200
+
+
+def test_times_without_a_date_show_none():
+    assert Axis("", -0.01, 0.6, "date").ticks(300, upright=False)[1] == ["00:00", "03:00", "06:00", "09:00", "12:00"]

@@ -172,3 +172,32 @@ def test_likely_slips_are_pointed_out(read):
     notes = " ".join(read("x,zone\n5,Urban\n-999,Urban.\n6,Rural\n").notes)
     assert "-999" in notes
     assert "'Urban' and 'Urban.'" in notes
+
+
+def test_a_spreadsheets_error_in_the_first_column_is_no_comment(read):
+    np.testing.assert_array_equal(read("x,y\n1,2\n#SPILL!,3\n#WERT!,4\n5,6\n").columns["x"].values, [1, NAN, NAN, 5])
+    with pytest.raises(InputError, match="line 3: '#####' is not a number"):
+        read("x,y\n1,2\n#####,3\n5,6\n")
+
+
+def test_months_in_digits_are_dates(column):
+    assert column(["199912", "200001"], name="Date").values.tolist() == [days(1999, 12, 1), days(2000, 1, 1)]
+    assert column(["199912", "200001"], name="price").values.tolist() == [199_912, 200_001]
+
+
+def test_a_log_past_midnight_is_not_taken_for_one_day(column):
+    log = ["22:00", "23:00", "00:00", "01:00"]
+    with pytest.raises(InputError, match="line 4: '00:00' seems to be on the next day"):
+        column(log)
+    assert column(log, date_format="%H:%M").values * 24 == pytest.approx([22, 23, 0, 1])
+    assert column(["22:00", "01:00", "23:00", "09:00"]).values * 24 == pytest.approx([22, 1, 23, 9])
+
+
+def test_cells_that_are_not_understood_do_not_become_a_category_each(column):
+    with pytest.raises(InputError, match="'0 days 00:00:00' is neither a number nor a date"):
+        column([f"0 days {hour:02}:00:00" for hour in range(12)])
+
+
+def test_millions_beside_bare_numbers_are_refused(column):
+    with pytest.raises(InputError, match="'51300' lacks the 'M'"):
+        column(["6.87M", "51300", "1.2M", "3M"])

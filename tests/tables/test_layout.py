@@ -51,6 +51,7 @@ SAME = {
     "remarks left off": "x,y,remark\n1,2.5,ok\n2,3.5\n4,9.25\n7,8\n",
     "line break in a cell": 'x,y,remark\n1,2.5,"a\n5,5,b"\n2,3.5,5\'11"\n4,9.25,c\n7,8,d\n',
     "numbers within text": "address,x,y\n12 Main St,1,2.5\n13 Elm St,2,3.5\n9 Oak Rd,4,9.25\n1 High St,7,8\n",
+    "spans of time": "x,y,took\n" + BODY.replace("\n", ",0 days 01:00:00 2 laps\n"),
     "semicolons within text": "x,y,tags\n1,2.5,a;b\n2,3.5,a;c\n4,9.25,a;d\n7,8,b;c\n",
     "total": "name,x,y\n" + LABELLED + "Total,14,23.25\n",
     "total in a column of numbers": "x,y\n" + BODY + "TOTAL:,23.25\n",
@@ -159,7 +160,7 @@ def test_refusals(read, content, message):
 def test_find(table_of):
     table = table_of("Area ,PRICE,price,1\n1,2,3,4\n5,6,7,8\n")
     assert [table.find(key) for key in (" area", "price", "PRICE", "1", 1, "2")] == [
-        *("Area", "price", "PRICE", "1", "Area", "PRICE")
+        *("Area", "price", "PRICE", "1", "1", "PRICE")
     ]
     with pytest.raises(InputError, match="Spell it exactly"):
         table.find("Price")

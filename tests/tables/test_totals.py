@@ -52,9 +52,41 @@ def test_a_total_found_late_is_reported_with_its_line(read):
 @pytest.mark.parametrize("rows", [40, 60_000])
 def test_a_huge_last_row_that_is_no_sum_stays(read, rows):
     x, y, lines = table(rows)
-    reading = read("region,x,y\n" + "".join(lines) + f",{x.sum()},{1.01 * y.sum():.2f}\n")
-    assert reading.columns["x"].values.tolist() == [*x, x.sum()]
+    reading = read("region,x,y\n" + "".join(lines) + f",{x.sum() + 7},{1.01 * y.sum():.2f}\n")
+    assert reading.columns["x"].values.tolist() == [*x, x.sum() + 7]
 
 
 def test_coarse_numbers_get_no_slack(read):
     assert len(read("x,y\n" + "0.1,0.1\n" * 6 + "0.5,0.5\n").lines) == 7
+
+
+SIX = ["A,11,12\n", "B,22,14.1\n", "C,33,16\n", "D,44,18\n", "E,55,20.2\n", "F,66,22\n"]
+SUMMED_UP = {
+    "deviation": [*SIX, "Mean,38.5,17.05\n", "Stdev,20.6,3.75\n", "SEM,8.4,1.53\n"],
+    "a total for each group": [*SIX[:3], "Total,66,42.1\n", *SIX[3:], "Total,165,60.2\n"],
+    "subtotals alone": [*SIX[:3], "Subtotal,66,42.1\n", *SIX[3:], "Subtotal,165,60.2\n"],
+    "a sum beside a mean": [*SIX, "UK total,231,17.05\n"],
+    "a country above its states": ["United States,231,17.4\n", *SIX],
+    "margins": [*SIX, "All,38.5,17.05\n"],
+    "rounded means": [*SIX, "Class average,38.5,17\n"],
+}
+
+
+@pytest.mark.parametrize("lines", SUMMED_UP.values(), ids=SUMMED_UP)
+def test_summary_rows_are_left_out_unless_asked_for(table_of, lines):
+    text = "name,x,y\n" + "".join(lines)
+    assert table_of(text).read(["x"]).columns["x"].values.tolist() == [11, 22, 33, 44, 55, 66]
+    assert len(table_of(text, all_rows=True).read(["x"]).lines) == len(lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*SIX, "All Saints,40,19\n"],
+        [*SIX, "the old mill,,\n"],
+        [*(f"{'AB'[row % 2]},{row},3\n" for row in range(9)), "Average,9,4\n"],
+        ["Z,1500,3\n", *(f"{name},{100 * size},2\n" for size, name in enumerate("ABCDE", 1))],
+    ],
+)
+def test_rows_that_only_sound_like_summaries_stay(read, lines):
+    assert len(read("name,x,y\n" + "".join(lines)).lines) == len(lines)
