@@ -12,10 +12,10 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Input, Recipe
 from gd_regression.data.points import as_array, by_column
-from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
-from gd_regression.tables.column import Column, folded
+from gd_regression.tables.column import Column, Lines, folded
 from gd_regression.tables.memory import column_from
 from gd_regression.tables.table import Table, is_table, open_table
 
@@ -148,7 +148,7 @@ def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, 
     return values, reading.notes
 
 
-def _coded(column: Column, source: Input, lines: Indices | None = None) -> Array:
+def _coded(column: Column, source: Input, lines: Lines | None = None) -> Array:
     if source.kind != "category":
         if lines is not None and column.percent != source.percent:
             _refuse_doubtful_percent(column, source)
@@ -156,7 +156,8 @@ def _coded(column: Column, source: Input, lines: Indices | None = None) -> Array
     known = {folded(level): code for code, level in enumerate(source.levels)}
     for code, level in enumerate(column.levels):
         if folded(level) not in known:
-            place = "" if lines is None or len(lines) == 1 else f" (row {lines[np.argmax(column.values == code)]})"
+            row = int(np.argmax(column.values == code))
+            place = "" if lines is None or len(lines) == 1 else f" (row {lines[row]})"
             advice = suggestion(level, source.levels)
             raise InputError(f"The model has never seen {source.name} {level!r}{place}. {advice}")
     codes = np.array([*(known[folded(level)] for level in column.levels), np.nan])

@@ -12,7 +12,7 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing
-from gd_regression.tables.column import Column
+from gd_regression.tables.column import Column, Lines
 from gd_regression.tables.memory import column_from
 from gd_regression.tables.table import is_table, open_table
 
@@ -52,7 +52,7 @@ class Points:
     def take(self, rows: Indices | Mask | slice) -> Self:
         return replace(self, columns=tuple(each.take(rows) for each in self.columns), target=self.target.take(rows))
 
-    def complete(self, lines: Indices | None = None) -> tuple[Self, list[str]]:
+    def complete(self, lines: Lines | None = None) -> tuple[Self, list[str]]:
         """The rows with no missing value, and a note on the others. `lines` says where each stood in a file."""
         every = (*self.columns, self.target)
         if self.no_gaps:
@@ -64,11 +64,11 @@ class Points:
         for column in gappy:
             missing |= np.isnan(column.values)
         rows = np.flatnonzero(missing)
-        word, places = ("row", rows + 1) if lines is None else ("line", lines[rows])
+        word, places = ("row", range(1, len(self) + 1)) if lines is None else ("line", lines)
         names = listing(column.name for column in gappy)
         if missing.all():
             raise InputError(f"No rows are left: each lacks a value in one of {names}. Leave the emptiest column out.")
-        shown = listing(places[:20], 20) + (", …" if len(places) > 20 else "")
+        shown = listing((places[row] for row in rows[:20]), 20) + (", …" if len(rows) > 20 else "")
         where = f"{word}{'s' * (len(rows) > 1)} {shown}"
         return self.take(~missing), [f"Dropped {counted(len(rows), 'row')} with a missing value in {names} ({where})."]
 

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gd_regression.support.arrays import Indices, Mask
+from gd_regression.support.arrays import Mask
 from gd_regression.tables import arrow
+from gd_regression.tables.column import Lines
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.source import bad_cell
 from gd_regression.tables.spelling import MISSING, POINT
@@ -35,7 +36,7 @@ class Cells:
     name: str
     text: arrow.Texts
     """Trimmed, and never null."""
-    lines: Indices
+    lines: Lines
     habits: Habits
     notes: list[str]
     """Where to leave remarks for the user."""
@@ -51,7 +52,7 @@ class Cells:
     def refuse(self, where: Mask, complaint: str) -> None:
         """Quote the first of these cells, if there are any."""
         if where.any():
-            place = f"{self.habits.row_word} {self.lines[np.argmax(where)]}"
+            place = f"{self.habits.row_word} {self.lines[int(np.argmax(where))]}"
             raise bad_cell(self.name, place, self.first(where).replace(POINT, "."), complaint)
 
     def note(self, remark: str) -> None:

@@ -7,6 +7,8 @@ from unicodedata import normalize
 from gd_regression.support.arrays import Array, Indices, Mask
 
 Kind = Literal["number", "date", "category"]
+Lines = Indices | range
+"""Where each row stood, from 1. A range serves where none is skipped, and costs no memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Reading:
     """Columns of equal length, where each row came from, and what the reader has to say."""
 
     columns: dict[str, Column]
-    lines: Indices
+    lines: Lines
     """Each row's line in the file (or row in the sheet or frame), from 1."""
     skipped: dict[str, str] = field(default_factory=dict)
     """Optional columns that were no use, each with the reason."""

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
 from gd_regression.support.errors import InputError
 from gd_regression.tables.files import File
 from gd_regression.tables.memory import as_array, as_text, read_values
@@ -26,7 +24,7 @@ class Frame:
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         notes: list[str] = []
         columns = [read_values(self._column(one.position), one, self._options, notes) for one in wanted]
-        return Loaded(columns, np.arange(1, self._rows + 1), notes)
+        return Loaded(columns, range(1, self._rows + 1), notes)
 
     def text(self) -> list[Any]:
         return [as_text(as_array(name, self._column(position))) for position, name in enumerate(self._names)]

@@ -11,7 +11,7 @@ import pyarrow as pa
 from gd_regression.support.arrays import Indices
 from gd_regression.tables import arrow
 from gd_regression.tables.cells import Cells, Habits
-from gd_regression.tables.column import Column
+from gd_regression.tables.column import Column, Lines
 from gd_regression.tables.convert import are_dates_in_digits, convert
 from gd_regression.tables.foot import Extras
 from gd_regression.tables.layout import Layout, sampled
@@ -26,7 +26,7 @@ class Block(NamedTuple):
     """Some rows of some columns."""
 
     columns: list[arrow.Texts]
-    lines: Indices
+    lines: Lines
     extras: Extras = Extras()
     """Totals and notes. They show only at the table's end, so some may have gone out in earlier blocks."""
 
@@ -76,7 +76,7 @@ class Grid:
     def text(self) -> list[arrow.Texts]:
         blocks = list(self._blocks(range(self._margin, self._layout.width)))
         columns = [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
-        return _without(blocks[-1].extras.rows, columns, np.concatenate([block.lines for block in blocks]))[0]
+        return _without(blocks[-1].extras.rows, columns, _joined([block.lines for block in blocks]))[0]
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         habits = self._habits
@@ -115,18 +115,18 @@ class Grid:
             if isinstance(found, pa.ChunkedArray) and self._layout.sorts[one.position + self._margin] == "number":
                 yield found
 
-    def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Indices, list[str]]:
+    def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Lines, list[str]]:
         """One pass over the table. Each column comes back as numbers, as text, or as None if it must be read again."""
         habits = self._habits
         mark = habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
         stores = [_Store(mark, plain=at in plain) for at in range(len(wanted))]
-        lines = bytearray()
+        lines = []
         for block in _read_ahead(self._blocks([one.position + self._margin for one in wanted])):
             for store, text in zip(stores, block.columns, strict=True):
                 store.add(text)
-            lines += block.lines.astype(np.uint32).data
+            lines.append(block.lines)
         gathered = [store.result() for store in stores]
-        columns, kept = _without(block.extras.rows, gathered, np.frombuffer(lines, np.uint32))
+        columns, kept = _without(block.extras.rows, gathered, _joined(lines))
         return columns, kept, [*self._layout.notes, *block.extras.remarks]
 
 
@@ -153,9 +153,20 @@ class _Store:
         return None if self._numbers else arrow.joined(self._chunks)
 
 
-def _without(rows: Sequence[Row], columns: list[arrow.Texts], lines: Indices) -> tuple[list[arrow.Texts], Indices]:
+def _joined(parts: Sequence[Lines]) -> Lines:
+    parts = [part for part in parts if len(part)]
+    span = range(parts[0][0], parts[-1][-1] + 1) if parts else range(0)
+    return span if len(span) == sum(map(len, parts)) else np.concatenate([*map(_as_array, parts)])
+
+
+def _as_array(lines: Lines) -> Indices:
+    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
+
+
+def _without(rows: Sequence[Row], columns: list[arrow.Texts], lines: Lines) -> tuple[list[arrow.Texts], Lines]:
     if not rows or not len(lines) or rows[0].line > lines[-1]:
         return columns, lines
+    lines = _as_array(lines)
     kept = ~np.isin(lines, [row.line for row in rows])
 
     def thinned(column: arrow.Texts) -> arrow.Texts:

@@ -40,7 +40,7 @@ def read_values(values: Any, wanted: Wanted, options: ReadOptions, notes: list[s
     from gd_regression.tables.cells import Cells, Habits
     from gd_regression.tables.convert import convert
 
-    return convert(Cells(wanted.name, as_text(array), np.arange(1, len(array) + 1), Habits(options), notes), wanted)
+    return convert(Cells(wanted.name, as_text(array), range(1, len(array) + 1), Habits(options), notes), wanted)
 
 
 def as_array(name: str, values: Any) -> NDArray[Any]:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from gd_regression.support.arrays import Indices
 from gd_regression.support.errors import InputError, refuse_above
-from gd_regression.tables.column import Column, Kind
+from gd_regression.tables.column import Column, Kind, Lines
 
 MAX_COLUMNS = 10_000
 
@@ -33,7 +32,7 @@ class Skipped:
 @dataclass(frozen=True)
 class Loaded:
     columns: list[Column | Skipped]
-    lines: Indices
+    lines: Lines
     notes: list[str]
 
 

@@ -112,7 +112,7 @@ class _Reader:
     def _regular_block(self, piece: str, line: int, positions: Sequence[int]) -> Block | None:
         """The fast path: a piece in which every line is one full row of data. For any other, None."""
         delimiter, quotes, spaces = self.delimiter, '"' in piece, " " in piece or "\t" in piece
-        if piece.startswith(self._header_line) or f"\n{self._header_line}" in piece:
+        if max(self._header_line) in piece and f"\n{self._header_line}" in f"\n{piece}":  # one letter is found faster
             return None
         if ("#" in piece and re.search(r"(?m)^[ \t]*#", piece)) or (quotes and spaces and ' "' in piece):
             return None
@@ -138,12 +138,11 @@ class _Reader:
         columns = table.columns
         if spaces or not piece.isascii():
             columns = [pc.utf8_trim_whitespace(column) for column in columns]
-        filled = [arrow.mask(pc.binary_length(column).cast(pa.bool_())) for column in columns]
-        if not np.any(filled, axis=0).all() or np.any(filled[len(kept) :]):
+        if any(map(arrow.end_to_end, columns[len(kept) :])) or _has_empty_row(columns):
             return None
         if quotes and len(table) != piece.count("\n"):
             return None
-        return Block(columns[: len(kept)], np.arange(line, line + len(table)))
+        return Block(columns[: len(kept)], range(line, line + len(table)))
 
     def _pieces(self) -> Generator[str, None, None]:
         """The text in whole rows. A small file is one piece; the last piece of a large one is its foot."""
@@ -185,6 +184,15 @@ def _read_rows(stream: io.TextIOWrapper, size: int) -> str:
         if stray in text:
             text = text.replace(stray, "")
     return text
+
+
+def _has_empty_row(columns: Sequence[arrow.Texts]) -> bool:
+    empty = np.ones(1, dtype=bool)
+    for column in columns:
+        empty = empty & ~arrow.mask(pc.binary_length(column).cast(pa.bool_()))
+        if not empty.any():
+            return False
+    return True
 
 
 def _foot_apart(piece: str) -> list[str]:

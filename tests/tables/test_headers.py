@@ -50,7 +50,7 @@ def test_other_numbers_far_from_their_columns_ask(read):
 
 def test_the_header_can_be_any_line(read):
     reading = read("old,names\n1,2\n# x,y\n" + BODY, header=3)
-    assert (list(reading.columns), reading.lines.tolist()) == (["x", "y"], list(range(4, 16)))
+    assert (list(reading.columns), list(reading.lines)) == (["x", "y"], list(range(4, 16)))
     assert read("town\nRome\n", header=0).columns["col1"].levels == ("Rome", "town")
     with pytest.raises(gd.InputError, match="--header 40: that line is empty"):
         read(BODY, header=40)

@@ -118,7 +118,7 @@ def test_names_and_rows(read, text, names, rows):
 
 
 def test_lines_count_everything_above_them(read):
-    assert read('# note\nx,y,z\n\n1,2,"a\nb"\n3,4,c\n').lines.tolist() == [4, 6]
+    assert list(read('# note\nx,y,z\n\n1,2,"a\nb"\n3,4,c\n').lines) == [4, 6]
 
 
 def test_what_is_left_out_is_reported(read):

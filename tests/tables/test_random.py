@@ -88,7 +88,7 @@ def test_random_tables_read_back(read, seed):
         assert "--decimal" in reading or "--date-format day-first" in reading
         return
     np.testing.assert_array_equal([column.values for column in reading.columns.values()], values)
-    assert reading.lines.tolist() == lines
+    assert list(reading.lines) == lines
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -68,7 +68,7 @@ def test_sheets(tmp_path):
     data = [["Title"], [], [None, "x", "y"], [None, 1, 2.125], [None, 2, "3,5"], [None, 4, 1], [None, "Total", 6.625]]
     path = save_workbook(tmp_path / "book.xlsx", about=[["Read me"]], Data=data, other=[["a"], [1]])
     reading = open_table(path).read(["y"])
-    assert (reading.columns["y"].values.tolist(), reading.lines.tolist()) == ([2.125, 3.5, 1], [4, 5, 6])
+    assert (reading.columns["y"].values.tolist(), list(reading.lines)) == ([2.125, 3.5, 1], [4, 5, 6])
     assert "--sheet" in reading.notes[0]
     assert [open_table(path, ReadOptions(sheet=key)).names for key in (" OTHER", 4, "4")] == [("a",)] * 3
     with pytest.raises(InputError, match="Did you mean 'Data'"):
