@@ -9,7 +9,7 @@ import numpy as np
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array
 
-CACHE_CELLS = 2**17
+CACHE_CELLS = 2**19
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,4 +65,4 @@ def keep_memory_warm() -> None:
 
     Without this, fetching the same pages again and again can take longer than all the arithmetic.
     """
-    np.empty(16 * CACHE_CELLS)
+    np.empty(4 * CACHE_CELLS)
