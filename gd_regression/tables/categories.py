@@ -34,7 +34,8 @@ def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
     rows = int(np.count_nonzero(~np.isnan(values)))
     if wanted.optional and _is_free_text(len(positions), rows):
         return Skipped("free text")
-    if wanted.kind is None and len(positions) > max(MOST_LONE_LEVELS, 0.9 * rows):
+    most_lone = 2 if _look_like_times(positions) else MOST_LONE_LEVELS
+    if wanted.kind is None and len(positions) > max(most_lone, 0.9 * rows):
         cells.refuse(
             ~np.isnan(values),
             "is neither a number nor a date, and no category either, as nearly every row differs. Write plain numbers, "
@@ -44,6 +45,10 @@ def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
         cells.note(f"{spellings['na']!r} was kept as a category. Leave those cells empty if it means missing.")
     _note_lookalikes(cells, spellings.values())
     return Column(cells.name, values, "category", tuple(spellings[key] for key in positions))
+
+
+def _look_like_times(levels: Collection[str]) -> bool:
+    return all(re.match("[0-9].*:[0-9]{2}", level) for level in levels)
 
 
 def _note_lookalikes(cells: Cells, levels: Collection[str]) -> None:

@@ -53,6 +53,8 @@ class Cells:
         """Quote the first of these cells, if there are any."""
         if where.any():
             place = f"{self.habits.row_word} {self.lines[int(np.argmax(where))]}"
+            if self.habits.row_word == "line" and where[0] and not where[len(where) // 2 :].any():
+                complaint += " If this line belongs to the heading, remove it or give the last such line as --header."
             raise bad_cell(self.name, place, self.first(where).replace(POINT, "."), complaint)
 
     def note(self, remark: str) -> None:

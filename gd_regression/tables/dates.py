@@ -13,7 +13,7 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
 from gd_regression.tables import arrow
 from gd_regression.tables.cells import Cells
-from gd_regression.tables.spelling import MOMENT, MONTHS, orders_shown
+from gd_regression.tables.spelling import MOMENT, MONTHS, ZONE_HOURS, orders_shown
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SECONDS_A_DAY = 86_400
@@ -34,7 +34,7 @@ def read_dates(cells: Cells) -> Array:
             days = np.full(len(cells.text), np.nan)
         cells.refuse(cells.present & np.isnan(days), f"does not fit --date-format {pattern}. Correct one or the other.")
     if days is None:
-        compact = arrow.matches(cells.text, "^[0-9]{6}(?:[0-9]{2})?$")
+        compact = arrow.matches(cells.text, "^[0-9]{6}[0-9T]*$")
         days = _each(cells.text, compact_day) if compact[cells.present].all() else _spelt_days(cells)
         cells.refuse(cells.present & np.isnan(days), NOT_A_DATE)
     return days
@@ -53,25 +53,32 @@ def by_pattern(cell: str, pattern: str) -> float:
 
 
 def compact_day(cell: str) -> float:
-    """20240131, or the first day of 202401."""
-    fits = re.fullmatch("(1[89]|2[01])[0-9]{4}([0-9]{2})?", cell)
-    return by_pattern(f"{cell}01"[:8], "%Y%m%d") if fits else np.nan
+    """20240131, the first day of 202401, or a moment such as 2024013123. Seconds since 1970 seldom fit."""
+    if not re.fullmatch("(1[89]|2[01])[0-9]{4}([0-9]{2})?|(19|20)[0-9]{6}T?([0-9]{2}){1,3}", cell):
+        return np.nan
+    digits = cell.replace("T", "")
+    return by_pattern(digits + "00000001000000"[len(digits) :], "%Y%m%d%H%M%S")
 
 
 def check_clock(cells: Cells, days: Array) -> None:
-    """Times with no date may be a log that runs past midnight, or a stopwatch's minutes and seconds."""
+    """Times with no date may be a log whose clock starts again, or a stopwatch's minutes and seconds."""
     times = days[cells.present]
     if cells.habits.options.date_format or len(times) < 3 or times.min() < 0 or times.max() > 1:
         return
     steps = np.diff(times, prepend=times[0])
-    if np.count_nonzero(steps < 0) == 1 and steps.min() < -0.5 and times[-1] < times[0]:
-        wraps = np.zeros(len(days), dtype=bool)
-        wraps[cells.present] = steps < 0
-        cells.refuse(
-            wraps,
-            "seems to be on the next day. Put the date in each cell or, to fit the time of day, give its pattern with "
-            "--date-format, such as %H:%M.",
-        )
+    back, forward = steps < 0, steps[steps > 0]
+    if back.any() and len(forward) >= 2 * back.sum():
+        restarts = np.zeros(len(days), dtype=bool)
+        restarts[cells.present] = back
+        for period, when, remedy in ((1.0, "on the next day", "the date"), (0.5, "past 12 o'clock", "AM or PM")):
+            if ((steps[back] < -period / 2) & (np.abs(steps[back] + period) < 1.01 * forward.max())).all():
+                cells.refuse(
+                    restarts,
+                    f"seems to be {when}. Put {remedy} in each cell or, to fit the time as it stands, give its pattern "
+                    "with --date-format, such as %H:%M.",
+                )
+    if np.diff(np.sort(times)).max() > 0.5:
+        cells.note("times after midnight count as the earliest of the day. Add dates if they are the latest.")
     if arrow.matches(cells.text, "^[0-9]+:[0-9]+$").any():
         cells.note("read as hours and minutes; --date-format %M:%S reads minutes and seconds.")
 
@@ -176,5 +183,7 @@ def _clock_seconds(text: str) -> float:
 
 
 def _zone_seconds(text: str) -> float:
-    digits = re.sub("[^0-9]", "", text).ljust(4, "0")
-    return (-1 if text.startswith("-") else 1) * (3600 * int(digits[:2]) + 60 * int(digits[2:]))
+    offset = re.search("([-+])([0-9]{1,2}?):?([0-9]{2})?$", text)
+    if not offset:
+        return 3600 * ZONE_HOURS.get(text, 0)
+    return (-1 if offset[1] == "-" else 1) * (3600 * int(offset[2]) + 60 * int(offset[3] or 0))

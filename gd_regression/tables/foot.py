@@ -24,6 +24,8 @@ STATISTIC = re.compile(
 """These may be names, like Max, so they count only beside a total or in a column of numbers."""
 HINT = re.compile(r"(?i)\b(totals?|sum|all|mean|average|avg|overall|combined)\b")
 """In a label such as "UK total" or "Class average". The row's numbers must bear it out."""
+DOUBT = re.compile(r"(?i)(^|\s)(totals?|mean|average)$|^(world|points possible)$")
+"""Seldom the label of an observation."""
 SUBTOTAL = re.compile(r"(?i)sub-? ?total.*|.+ total|total .+")
 NOTE = re.compile(r"(?i)(data )?(sources?|notes?|quelle|fuente|fonte|bron)\s*:.*|[©*†].*[a-z]{3}.*|.* .*:.*[a-z].*")
 
@@ -71,7 +73,7 @@ def totals_and_notes(rows: Sequence[Row], layout: Layout, middle: Middle | None 
     doubts = [
         f"Kept {layout.row_word} {line} as data, though it is labelled {quoted(_label(row))}. Remove it if it is not."
         for line, row in ends.items()
-        if TOTAL.fullmatch(_label(row)) or SUBTOTAL.fullmatch(_label(row))
+        if DOUBT.search(_label(row))
     ]
     found = sorted(left.values())
     return Extras(found, _remarks(found, layout.row_word) + doubts)
@@ -91,8 +93,10 @@ def _sums_up(row: Row, others: Sequence[Row], layout: Layout, middle: Middle | N
     if summary.all_add_up(set_apart):
         return True
     if HINT.search(label) and all(_label(other) != label for other in others[-FOOT_ROWS:]):
-        return summary.one_adds_up(digits=1) or summary.averages()
-    return (set_apart or bool(label)) and len(others) >= 5 and summary.one_adds_up(digits=3)
+        has_gap = not all(row.cells[: layout.width]) and bool(DOUBT.search(label))
+        return has_gap or summary.one_adds_up(digits=1, times=1) or summary.averages()
+    # In a series of halves the first is about the sum of the rest, and twice the second.
+    return (set_apart or bool(label)) and len(others) >= 5 and summary.one_adds_up(digits=3, times=2.5)
 
 
 def _closes_group(rows: Sequence[Row]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from gd_regression.support.errors import InputError
 from gd_regression.tables.rows import Row, is_hashed
@@ -28,6 +29,12 @@ def is_units(row: Row, sorts: Sequence[Sort]) -> bool:
     if not words or any(map(is_value, cells)):
         return False
     return _looks_like_units(words) or sum(map(_is_word, words)) > 1
+
+
+def names_index(row: Row, sorts: Sequence[Sort]) -> bool:
+    """Under a header of several rows, pandas gives the name of the first column a row to itself."""
+    alone = len(row.cells) > 1 and row.filled == row.cells[:1]
+    return alone and sorts[0] == "date" and _is_word(row.cells[0]) and not UNIT.fullmatch(row.cells[0][:40])
 
 
 def under_values(row: Row, sorts: Sequence[Sort]) -> list[str]:
@@ -60,7 +67,8 @@ def _worded_heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) 
 def _commented_heading(above: Sequence[Row], length: int, aligned: bool) -> Row | None:
     """A header behind a #, as NumPy writes it, perhaps with its units on the next line."""
     headings = []
-    for row in reversed(above[-2:]):
+    gappy_data = takewhile(lambda row: is_value(row.cells[0]), reversed(above))
+    for row in reversed(above[: len(above) - len(list(gappy_data))][-2:]):
         first, *rest = row.cells
         bare = first if re.fullmatch("# ?of .*", first) or (first == "#" and not aligned) else first.lstrip("# ")
         cells = [bare, *rest] if bare or not aligned else rest

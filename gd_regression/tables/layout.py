@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.heading import find_heading, heading_at, is_label, is_units, under_values
-from gd_regression.tables.numeric_names import is_unlike_data, names_years
+from gd_regression.tables.heading import find_heading, heading_at, is_label, is_units, names_index, under_values
+from gd_regression.tables.numeric_names import names_columns
 from gd_regression.tables.rows import RULE, Row, is_hashed
 from gd_regression.tables.source import quoted, refuse_wide
 from gd_regression.tables.spelling import Sort, is_value, sort_of
@@ -86,10 +86,9 @@ def find_layout(
     remarks = []
     if header is None:
         heading = find_heading(rows[:start], sorts, aligned)
-        if names_years(rows[start], body) or (not heading and is_unlike_data(rows[start], body, row_word)):
+        if names_columns(rows[start], body, heading, row_word):
             heading, start = rows[start], start + 1
-            if not heading.cells[0] or sorts[0] != "text":
-                remarks = [f"Took the numbers on {row_word} {heading.line} for names; --header 0 reads them as data."]
+            remarks = [f"Took the numbers on {row_word} {heading.line} for names; --header 0 reads them as data."]
 
     used = max(row.extent for row in [*rows[start:], body[-1]] if len(row.cells) == length)
     if heading is None:
@@ -108,9 +107,12 @@ def find_layout(
     first_line = heading.line + 1
     for row in rows[:start]:
         if row.line >= first_line and not is_hashed(row.cells[0]):
-            if not is_units(row, sorts):
+            if names_index(row, sorts):
+                names = [row.cells[0], *names[1:]]
+            elif is_units(row, sorts):
+                notes.append(f"Skipped the units on {row_word} {row.line}: {quoted(', '.join(row.filled))}.")
+            else:
                 break
-            notes.append(f"Skipped the units on {row_word} {row.line}: {quoted(', '.join(row.filled))}.")
             first_line = row.line + 1
     blank: list[Sort] = ["missing"] * width
     return Layout(names[:width], (sorts + blank)[:width], first_line, tuple(notes), row_word)

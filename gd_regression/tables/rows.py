@@ -96,7 +96,7 @@ def find_delimiter(lines: Sequence[str]) -> tuple[str, int]:
     def rows_of(delimiter: str, width: int) -> int:
         return sum(len(cells) == width for cells in splits[delimiter])
 
-    if best == SPACES and len(splits[SPACES][0]) != best_width:  # spaces may split cells, but then not the header
+    if best_width > 1 and len(splits[best][0]) != best_width:  # a mark within cells does not split the header too
         for delimiter in "\t;|,":
             names = splits[delimiter][0]
             if len(names) > 1 and not any(map(is_value, names)) and rows_of(delimiter, len(names)) == len(lines):

@@ -80,9 +80,12 @@ _DAYS = (
     "[0-9]{4}[- ]?q[1-4]|q[1-4][- ][0-9]{4}",
 )
 CLOCK = r"[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[ap]m)?| ?[ap]m)"
+ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2}
+ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONE = "|".join([*ZONE_HOURS, "(?:[-+][0-9]{2}|(?:utc|gmt)[-+][0-9]{1,2})(?::?[0-9]{2})?"])
 MOMENT = (
     rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<day>{'|'.join(_DAYS)})?"
-    rf"(?:(?:^|t|,? +)(?P<clock>{CLOCK}) ?(?P<zone>z|utc|gmt|[-+][0-9]{{2}}(?::?[0-9]{{2}})?)?)?$"
+    rf"(?:(?:^|t|,? +)(?P<clock>{CLOCK}) ?(?P<zone>{_ZONE})?)?$"
 )
 """A whole cell that is a day, a time of day, or both."""
 

@@ -31,13 +31,16 @@ class Summary:
         if not columns or len(self.others) < (3 if set_apart else 5) or (len(columns) < 2 and not set_apart):
             return False
         # A sum of thousands of rows dwarfs them, so an ordinary row costs no second pass through a large file.
-        return (not self.more or any(map(self._towers, columns))) and all(map(self._is_sum, columns))
+        return (not self.more or any(self._towers(at, 2) for at in columns)) and all(map(self._is_sum, columns))
 
-    def one_adds_up(self, digits: int) -> bool:
-        """Whether some number of so many significant digits is the sum of its column. Others may be rates or codes."""
+    def one_adds_up(self, digits: int, times: float) -> bool:
+        """Whether some number is the sum of its column, has so many significant digits, and is so many times any term.
+
+        The row's other numbers may be rates or codes.
+        """
         cells = self.row.cells
         long = (at for at in self._columns if sum(map(str.isdigit, cells[at].strip("0.,"))) >= digits)
-        return any(map(self._is_sum, islice(filter(self._towers, long), CONVINCING)))
+        return any(map(self._is_sum, islice((at for at in long if self._towers(at, times)), CONVINCING)))
 
     def averages(self) -> bool:
         """Whether its numbers are the means of their columns, to the digits that it shows."""
@@ -47,9 +50,9 @@ class Summary:
     def _columns(self) -> list[int]:
         return [at for at, cell in enumerate(self.row.cells[:MOST_COLUMNS]) if sort_of(cell) == "number"]
 
-    def _towers(self, at: int) -> bool:
+    def _towers(self, at: int, times: float) -> bool:
         near = list(_column(self.others[:: 1 + len(self.others) // NEIGHBOURS], at))
-        factor = 2 if self.more else 1
+        factor = max(times, 2) if self.more else times
         return any(
             abs(number) > factor * max((abs(rough_number(cell, mark)) for cell in near), default=0)
             for mark, number, _ in self._readings(at)

@@ -114,7 +114,7 @@ class Table:
         if not self._has_names:
             counter = position == 0 and len(self.names) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
         elif INDEX_NAMES.fullmatch(name) and (name or position == 0):
-            counter = (values == np.round(values)).all()
+            counter = (values == np.round(values)).all() and not 1800 <= values.min() <= values.max() <= 2100
         elif ROW_NAMES.fullmatch(name):
             counter = (values == np.round(values)).all() and len(np.unique(values)) == len(values)
         else:

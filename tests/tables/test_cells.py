@@ -201,3 +201,23 @@ def test_cells_that_are_not_understood_do_not_become_a_category_each(column):
 def test_millions_beside_bare_numbers_are_refused(column):
     with pytest.raises(InputError, match="'51300' lacks the 'M'"):
         column(["6.87M", "51300", "1.2M", "3M"])
+
+
+@pytest.mark.parametrize(
+    ("log", "complaint"),
+    [
+        (["11:30", "12:00", "12:30", "1:00", "1:30"], "'1:00' seems to be past 12"),
+        ([f"{hour % 24}:00" for hour in range(8, 70, 4)], "'0:00' seems to be on the next day"),
+    ],
+)
+def test_a_clock_that_starts_again_is_refused(column, log, complaint):
+    with pytest.raises(InputError, match=complaint):
+        column(log)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["2024031420", "20240314T200000", "2024/03/14 3:00:00 PM EST", "2024/03/14 9:00 PM GMT+1", "2024-03-15 01:30+0530"],
+)
+def test_stamps_and_named_zones(column, cell):
+    assert column([cell] * 3, name="date").values == pytest.approx([days(2024, 3, 14, 20)] * 3, abs=1e-9)

@@ -67,3 +67,21 @@ def test_an_index_with_repeats_and_a_column_of_remarks_are_no_features(tmp_path)
     pd.concat([half, half]).eval("y = 4 * x").to_csv(tmp_path / "joined.csv")
     data = gd.load(tmp_path / "joined.csv", y="y")
     assert (data.features, len(data)) == (("x",), 18)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("City,old,new\nAustin,1850,1920\nBoston,2900,3050\nWaco,950,990\n", "City old new", 3),
+        (",Age,Age\nCountry,2019,2015\nChad,54.2,53.1\nPeru,76.7,75.8\n", "Country 2019 2015", 2),
+        ("Student,1,2\n" + "".join(f"{'AB'[n % 2]},{60 + n},{90 - 2 * n}\n" for n in range(6)), "Student 1 2", 6),
+        ("0,1\n1,0.61\n2,0.37\n3,0.22\n4,0.14\n5,0.08\n", "col1 col2", 6),
+        ("0,1\n1.0,18.2\n2.0,15.9\n3.0,14.1\n4.0,12.0\n5.0,9.8\n", "0 1", 5),
+        ("Price,Close,Open\nTicker,AB,AB\nDate,,\n2024-01-02,5.5,5\n2024-01-03,6.5,6\n", "Date Close Open", 2),
+        ("# id,a,b,c,y\n" + "7,,,,1\n" * 2 + "7,3,5,4,2\n" * 3, "id a b c y", 5),
+        ("days,kind,y\n8,a|2,9\n5,b|1,4\n3,a|2,7\n", "days kind y", 3),
+    ],
+)
+def test_the_header_is_found(read, text, names, rows):
+    reading = read(text)
+    assert (list(reading.columns), len(reading.lines)) == (names.split(), rows)

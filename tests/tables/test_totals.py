@@ -67,6 +67,7 @@ SUMMED_UP = {
     "subtotals alone": [*SIX[:3], "Subtotal,66,42.1\n", *SIX[3:], "Subtotal,165,60.2\n"],
     "a sum beside a mean": [*SIX, "UK total,231,17.05\n"],
     "a country above its states": ["United States,231,17.4\n", *SIX],
+    "a weighted mean with a gap": [*SIX, "League Average,40.2,\n"],
     "margins": [*SIX, "All,38.5,17.05\n"],
     "rounded means": [*SIX, "Class average,38.5,17\n"],
 }
@@ -83,6 +84,7 @@ def test_summary_rows_are_left_out_unless_asked_for(table_of, lines):
     "lines",
     [
         [*SIX, "All Saints,40,19\n"],
+        [f"S{step},{100 / 2**step},{y}\n" for step, y in enumerate([0.969, 0.5, 0.25, 0.125, 0.063, 0.031])],
         [*SIX, "the old mill,,\n"],
         [*(f"{'AB'[row % 2]},{row},3\n" for row in range(9)), "Average,9,4\n"],
         ["Z,1500,3\n", *(f"{name},{100 * size},2\n" for size, name in enumerate("ABCDE", 1))],
