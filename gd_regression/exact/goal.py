@@ -30,6 +30,10 @@ class Goal:
         return cls(data, loss, ridge)
 
     @property
+    def is_least_squares(self) -> bool:
+        return bool(self.loss.quadratic) and not self.ridge
+
+    @property
     def weight(self) -> float:
         return 1.0 if self.loss.summed else 1 / len(self.data)
 

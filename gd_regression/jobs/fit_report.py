@@ -56,7 +56,7 @@ def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
         models["least squares"] = least_squares
     method = f"{run.options} --optimizer {plan.optimizer}"
     if not plan.steady:
-        method += f" --schedule {plan.schedule}"
+        method += f" --schedule {plan.schedule} --steps {plan.steps}"
     if plan.batches:
         method += f" --batch-size {plan.batches.size}"
     outcome = f"{run.verdict}, with a gap of {number(run.gap, 2)} after {counted(run.steps, 'step')}. {run.advice}"

@@ -111,7 +111,7 @@ class Result(Shown):
     @cached_property
     def least_squares(self) -> LeastSquares | None:
         """The plain least-squares fit. Ridge also takes data that has none, such as too few rows."""
-        if self.goal.loss.quadratic and not self.goal.ridge:
+        if self.goal.is_least_squares:
             return self.closed_form
         with suppress(InputError):
             return least_squares(self.data)

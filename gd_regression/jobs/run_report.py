@@ -13,10 +13,12 @@ GAP = "the gap is a run's distance from the best fit, as a share of y's spread"
 
 
 def run_facts(runs: Runs, exact: LeastSquares | None) -> Facts:
-    facts = [("Exact fit", fit_text(exact)), *centred_facts(exact, exact.data)] if exact else []
-    for goal in dict.fromkeys(run.plan.problem.goal for run in runs):
+    goals = dict.fromkeys(run.plan.problem.goal for run in runs)
+    name = "Exact fit" if all(goal.is_least_squares for goal in goals) else "Least squares"
+    facts = [(name, fit_text(exact)), *centred_facts(exact, exact.data)] if exact else []
+    for goal in goals:
         facts.append(("Loss", loss_text(goal)))
-        if goal.ridge or not goal.loss.quadratic:
+        if not goal.is_least_squares:
             facts.append((f"Best {goal.loss.name}", fit_text(goal.minimum) + ("" if goal.unique else ", among others")))
     if _share_a_limit(runs):
         facts += Curvature(runs[0].group.rates).facts()

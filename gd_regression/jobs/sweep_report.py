@@ -120,7 +120,7 @@ def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
 
 def _theory(sweep: Sweep) -> str:
     curvature = Curvature(sweep.landmarks)
-    marks = {"zig-zag above": curvature.zigzag, "fastest at": sweep.landmarks.fastest, "limit": curvature.limit}
+    marks = {"zig-zag above": curvature.zigzag, "fastest at": curvature.fastest_to_print, "limit": curvature.limit}
     rates = ", ".join(f"{name} {number(rate, 5)}" for name, rate in marks.items() if rate)
     return f"{rates}; condition number {number(curvature.condition_number, 5)}"
 

@@ -1,6 +1,6 @@
 """One sentence for each run: what happened, in numbers, and what to do about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -70,6 +70,10 @@ class Adviser:
     def gap(self) -> str:
         return number(self.trace.final_gaps[0], 2)
 
+    @property
+    def _decay(self) -> float:
+        return getattr(self.plan.optimizer, "weight_decay", 0.0)
+
     @cached_property
     def signs(self) -> Symptoms:
         return Symptoms(self.trace)
@@ -125,18 +129,30 @@ class Adviser:
             return "is barely moving"
         floor = max(self.plan.tolerance, self.signs.scatter[0] if self.plan.batches else 0.0)
         goal = " to get down to the batch noise" if floor > self.plan.tolerance else ""
-        return f"needs roughly {more_steps(np.log(gap / floor) / fall)}{goal}"
+        steps = np.log(gap / floor) / fall
+        if self.plan.pushes_harder():
+            steps = max(steps, self._steps_along_valley(floor))
+        sure = self.plan.can_explode or self.plan.problem.valley.condition_number < 10
+        return f"needs {'roughly' if sure else 'at least'} {more_steps(steps)}{goal}"
+
+    def _steps_along_valley(self, floor: float) -> float:
+        """So far the gap has fallen across the valley. What is left may lie along it, where each step does less."""
+        plan = self.plan
+        rest = replace(plan, start=plan.problem.model(self.trace.trained[-1, :, 0]).raw).theory
+        rate = self.trace.used[self.signs.late].mean() * plan.gain
+        return float(np.max(np.log(np.maximum(rest.errors / floor, 1)) / (rate * rest.eigenvalues)))
 
     @property
     def _faster(self) -> str:
-        decay = getattr(self.plan.optimizer, "weight_decay", 0.0)
+        decay = self._decay
         if not self.plan.pushes_harder() and decay * np.abs(self.plan.problem.best).max() > 1:
             return f"first set weight_decay=0, since {decay} holds every parameter below about {number(1 / decay)}"
         if self.remedies.needs_scaling:
             return self.remedies.rescale
+        longer = "give it more epochs or steps" if self.plan.batches else "raise --steps"
         if self.remedies.good > 1.3 * self.lr:
-            return f"try {retyped(self.remedies.good, self.plan)}, or raise --steps"
-        return "raise --steps"
+            return f"try {retyped(self.remedies.good, self.plan)}, or {longer}"
+        return longer
 
     @property
     def _distance(self) -> float:
@@ -159,8 +175,10 @@ class Adviser:
         data, loss = self.plan.problem.data, self.plan.problem.goal.loss
         size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
         if not self.plan.pushes_harder() and self._distance > self.trace.used[-1, 0] * self.plan.steps / 2:
+            moves = np.abs(np.diff(self.trace.trained[..., 0], axis=0)) / np.diff(self.trace.recorded)[:, None]
+            move = number(self.lr, 3) if moves.max() > self.lr / 3 else number(moves.max(), 1)
             return (
-                f"{self.plan.optimizer.name} moves a parameter by only about {number(self.lr, 3)} a step, while {size} "
+                f"{self.plan.optimizer.name} moves a parameter by only about {move} a step, while {size} "
                 f"leaves {number(self._distance, 2)} to go"
             )
         pull = loss.slope(self._miss)[0]
@@ -171,14 +189,25 @@ class Adviser:
 
     def _jumping(self) -> str:
         state = f"Still jumping across the minimum at a gap of {self.gap}"
+        if self._dying_down:
+            more = more_steps(np.log(self.trace.gaps[self.signs.late].max() / self.plan.tolerance) / self.signs.fall[0])
+            return f"{state}, but less each time, and needs roughly {more}: raise --steps."
+        if self.remedies.needs_scaling:
+            return f"{state}, and a lower rate would crawl: {self.remedies.rescale}."
         if self.remedies.good < self.lr / 1.3:
             decay = "decay the rate with --schedule cosine" if self.plan.exact else self.remedies.calm_down(self._level)
             return f"{state}: try {retyped(self.remedies.good, self.plan)}, or {decay}."
-        # Steps of a fixed size never shrink with the error, however the last stretch looks.
-        settles = self.plan.can_explode or not self.plan.steady
-        if settles and self.signs.approaching[0] and not self.signs.chattering[0]:
+        if self.plan.can_explode and self.signs.approaching[0] and not self.signs.chattering[0]:
             return f"{state}, though less each time: raise --steps."
         return f"{state}: {self.remedies.calm_down(self._level)}."
+
+    @property
+    def _dying_down(self) -> bool:
+        """Whether the swings fade fast, and can go on fading: steps of a fixed size never shrink with the error."""
+        plan, signs, gaps = self.plan, self.signs, self.trace.gaps
+        if plan.exact or plan.batches or not plan.steady or self._saturated or self._decay:
+            return False
+        return bool(signs.fall[0] > 0 and gaps[signs.late].max() < gaps[signs.earlier].max() / 2 and plan.eases_off)
 
     def _ringing(self) -> str:
         more = more_steps(self.rates.arrival(self.lr) - self.plan.steps, 3)
@@ -212,8 +241,8 @@ class Adviser:
         return f"{state}: decay more slowly, over more steps."
 
     def _weight_decay(self) -> str:
-        decay = self.plan.optimizer.settings["weight_decay"]
-        return f"Weight decay pulls it towards zero and holds the gap at {self.gap}: lower weight_decay from {decay}."
+        state = f"Weight decay pulls it towards zero and holds the gap at {self.gap}"
+        return f"{state}: lower weight_decay from {self._decay}."
 
     def _rounding(self) -> str:
         remedy = "try --scale whiten, or raise --tolerance" if self.remedies.better_scale else "raise --tolerance"
@@ -222,14 +251,15 @@ class Adviser:
     def _growing(self) -> str:
         row, limit, gaps = self.trace.overflow[0], self.rates.limit, self.trace.gaps
         fate = f"overflowed by step {self.trace.recorded[row]:,}" if row else "keeps growing"
-        if not row and not self.plan.exact and gaps[-2:].max() < 0.9 * gaps.max():
+        if not row and not self.plan.exact and (gaps[-2:].max() < 0.9 * gaps.max() or self.signs.fall[0] >= 0):
             fate = f"blew up, with a gap of {number(gaps.max(), 2)} at its peak"
         if limit is None or limit >= self.lr:
             cause = f"At rate {number(self.lr, 4)} the error {fate}"
         else:
-            digits = next(digits for digits in range(4, 18) if number(self.lr, digits) != number(limit, digits))
-            known = f"measured limit {number(limit, 3)}" if self.rates.measured else f"limit {number(limit, digits)}"
-            cause = f"Rate {number(self.lr, digits)} is above the {known}, so the error {fate}"
+            fewest = 3 if self.rates.measured else 4
+            digits = next(digits for digits in range(fewest, 18) if number(self.lr, digits) != number(limit, digits))
+            known = f"{'measured ' * self.rates.measured}limit {number(limit, digits)}"
+            cause = f"Rate {number(self.lr, max(digits, 4))} is above the {known}, so the error {fate}"
         if self.remedies.needs_scaling:
             return f"{cause}, and a stable rate would crawl: {self.remedies.rescale}."
         lower = self.remedies.good if self.remedies.good < self.lr else rounded(self.lr / 10, 2)

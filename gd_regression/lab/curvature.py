@@ -40,6 +40,11 @@ class Curvature(Shown):
         return self.rates.fastest
 
     @property
+    def fastest_to_print(self) -> float | None:
+        """None in a long valley, where it is the limit to many digits, and rounded it could diverge."""
+        return self.fastest if self.fastest and self.limit and self.fastest < 0.9999 * self.limit else None
+
+    @property
     def zigzag(self) -> float | None:
         """Plain descent jumps across the valley above this rate."""
         plan = self.rates.plan
@@ -60,7 +65,8 @@ class Curvature(Shown):
             limit = f"rates diverge above {number(self.limit)}{under}"
         if self.zigzag:
             limit += f", and zig-zag above {number(self.zigzag)}"
-        fastest = f"; the fastest rate is {number(self.fastest)}" if self.fastest else ""
+        rate = number(self.fastest_to_print) if self.fastest_to_print else "just below the limit"
+        fastest = f"; the fastest rate is {rate}" if self.fastest else ""
         return [("Limit", limit), ("Valley", f"condition number {number(self.condition_number, 5)}{fastest}")]
 
     def blocks(self) -> list[Block]:

@@ -77,6 +77,12 @@ def experiment(data: Dataset, requests: Sequence[Request]) -> Runs:
     places = [(group, place) for group in groups for place in range(len(group.trace.rates))]
     names = distinct(_names(requests, settled))
     notes = [note for rates in settled for note in rates.plan.problem.data.notes]
+    notes += [
+        f"{ask.optimizer.name} on {ask.loss.name} takes steps of a bounded size, so overshoot is a very high rate "
+        "that need not diverge."
+        for ask, rates in zip(requests, settled, strict=True)
+        if "overshoot" in ask.rates and not rates.plan.can_explode
+    ]
     return Runs((Run(name, *place) for name, place in zip(names, places, strict=True)), [*notes, *tuner.notes])
 
 

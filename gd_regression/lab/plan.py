@@ -1,5 +1,6 @@
 """Everything about a run except its rate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -85,6 +86,24 @@ class Plan:
                 direction, _ = self.optimizer.direction(params + gradient, params, self.optimizer.start(params), step)
             sizes.append(np.max(np.abs(direction)))
         return bool(sizes[1] > 1e5 * sizes[0])
+
+    @cached_property
+    def gain(self) -> float:
+        """How many times its rate the optimizer comes to move down a steady slope of 1. Momentum builds up."""
+        return self._last_move([1.0] * 500)
+
+    @cached_property
+    def eases_off(self) -> bool:
+        """Whether its steps shrink as the gradient fades. Lion's do not, nor RMSprop's, which soon forgets."""
+        return self._last_move([1.0] * 100 + [1e-3] * 500) < 0.005 * self.gain
+
+    def _last_move(self, gradients: Sequence[float]) -> float:
+        params = np.zeros_like(self.origin)
+        state = self.optimizer.start(params)
+        with np.errstate(all="ignore"):
+            for step, gradient in enumerate(gradients, 1):
+                direction, state = self.optimizer.direction(params + gradient, params, state, step)
+        return float(np.abs(direction).max())
 
     @cached_property
     def can_explode(self) -> bool:

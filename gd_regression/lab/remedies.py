@@ -7,7 +7,7 @@ from gd_regression.data.scaling import SCALES
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.probe import TRIAL_STEPS, Probe
 from gd_regression.lab.problem import Problem
-from gd_regression.lab.rates import MOST_STEPS, Rates
+from gd_regression.lab.rates import MEASURED_STEPS, MOST_STEPS, Rates
 from gd_regression.schedules import Cosine
 from gd_regression.support.display import number
 
@@ -72,5 +72,6 @@ class Remedies:
             return "decay the rate further, over more steps"
         trial = self._decayed
         options = f"{retyped(trial.named('good'), self.plan)} --schedule cosine"
-        helps = trial.scan.closeness[trial.good] < gap or trial.plan.steps < self.plan.steps
-        return f"decay the rate, with {options}{'' if helps else ' and more steps'}"
+        helps = bool(trial.scan.closeness[trial.good] < gap) or trial.plan.steps < self.plan.steps
+        over = f" over the same {self.plan.steps:,} steps" * (helps and self.plan.steps > MEASURED_STEPS)
+        return f"decay the rate{over}, with {options}{'' if helps else ' and more steps'}"

@@ -20,8 +20,8 @@ from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Group, Run, Runs
 from gd_regression.lab.trace import train_until
 from gd_regression.optimizers import Momentum
-from gd_regression.schedules import Exponential
-from gd_regression.support.arrays import EPS
+from gd_regression.schedules import Constant, Exponential
+from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.errors import InputError
 
 HAND_TUNING = {"lr", "optimizer", "schedule", "batch_size"}
@@ -69,10 +69,17 @@ def _for_squares(plan: Plan) -> tuple[Plan, float]:
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     """Start with steps long enough for y's scale, and shrink them to what the loss's sharpest bend allows."""
     problem, loss = plan.problem, plan.problem.goal.loss
-    size = float(np.sqrt(np.mean(plan.objective.residuals(plan.origin) ** 2))) or problem.data.y_scale
+    residuals = plan.objective.residuals(plan.origin)
+    size = float(np.sqrt(np.mean(residuals**2))) or problem.data.y_scale
     widths = np.geomspace(1e-11 * problem.data.y_scale, max(size, 1e-10 * problem.data.y_scale), 40)
-    with np.errstate(all="ignore"):
-        bends = np.nan_to_num((loss.slope(widths) - loss.slope(-widths)) / (2 * widths))
+
+    def bend(widths: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return np.nan_to_num((loss.slope(widths) - loss.slope(-widths)) / (2 * widths))
+
+    # A loss that is steeper than a parabola bends most at the worst point.
+    bends = bend(widths)
+    bends[-1] = max(bends[-1], *bend(2 * np.abs(residuals).max(keepdims=True)))
     rows, penalty = problem.goal.condensed(problem.scaling), problem.goal.penalty(problem.scaling)
     of_data = rows.weight * np.linalg.norm(rows.design, 2) ** 2
     of_ridge = 0.0 if penalty is None else 2 * np.linalg.norm(penalty, 2) ** 2
@@ -82,7 +89,7 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     beta, gamma = (0.98, 0.996) if bends.max() > 30 * bends[widths <= problem.data.y_scale][-1] else (0.9, 0.99)
     gamma = round(1 - rounded((1 - gamma) * min(MOST_STEPS / plan.steps, 1)), 12)  # more steps allow a slower decay
     schedule = Exponential(gamma=gamma, floor=min(rounded(safe / first, 2), 1.0))
-    return replace(plan, optimizer=Momentum(beta), schedule=schedule), first
+    return replace(plan, optimizer=Momentum(beta), schedule=schedule if schedule.floor < 1 else Constant()), first
 
 
 def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:

@@ -66,8 +66,9 @@ class Tuner:
         chosen = next(scale for scale, miss in misses.items() if miss <= (least + np.log(3) if least else 0))
         if chosen != "none":
             raw, scaled = (self.problem(requests[0], scale).valley.condition_number for scale in ("none", chosen))
+            why = "ends further off" if least else "does not arrive"
             self.notes.append(
-                f"Training with --scale {chosen}, since the good rate does not arrive on the data as given (condition "
+                f"Training with --scale {chosen}, since the good rate {why} on the data as given (condition "
                 f"number {number(raw, 3)}, now {number(scaled, 3)}). Results are in the data's own units."
             )
         return chosen

@@ -27,7 +27,7 @@ from gd_regression.pictures.panel import Panel
 from gd_regression.pictures.scatter import held_out_key
 from gd_regression.pictures.step_panels import GapPanel, LossPanel, RatePanel
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
-from gd_regression.pictures.timeline import frame_steps
+from gd_regression.pictures.timeline import eventful_steps, frame_steps
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, listing
@@ -50,7 +50,7 @@ class Scene:
         self.pens = [self.theme.pen(place) for place in range(len(self.runs))]
         self.lanes = [(place + 0.5) / len(self.runs) for place in range(len(self.runs))]
         self.land = Landscape.of(self.runs)
-        self.steps = frame_steps(max(self.runs, key=lambda run: run.steps).recorded, look.frames)
+        self.steps = frame_steps(eventful_steps(self.runs), look.frames)
         """The step that each frame shows."""
 
     def rows(self, run: Run) -> Indices:
@@ -81,9 +81,9 @@ class Scene:
     def guides(self) -> list[Guide]:
         """The exact answers: the runs' own, and least squares beside them where that differs."""
         goals = [run.plan.problem.goal for run in self.runs]
-        squares = next((goal.minimum for goal in goals if goal.loss.quadratic and not goal.ridge), None)
+        squares = next((goal.minimum for goal in goals if goal.is_least_squares), None)
         own = {goal.formula: (goal, pen) for goal, pen in zip(goals[::-1], self.pens[::-1], strict=True)}
-        others = [(goal, pen) for goal, pen in own.values() if goal.ridge or not goal.loss.quadratic][::-1]
+        others = [(goal, pen) for goal, pen in own.values() if not goal.is_least_squares][::-1]
         if not others:
             return [Guide("exact fit", goals[0].minimum, exact_style(self.theme.ink))]
         guides = [

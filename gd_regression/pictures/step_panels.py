@@ -11,10 +11,13 @@ from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.data_panels import exact_style
 from gd_regression.pictures.panel import Panel, pairs
 from gd_regression.pictures.theme import Theme
+from gd_regression.pictures.timeline import eventful_steps
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
 HEADROOM = 1e3
+MOST_GAP = 1e30
+"""Well below where a run overflows, so that it leaves the window and does not seem to level off."""
 LEAST_GAP = 1e-17
 """Where a gap of zero is drawn: just under rounding."""
 
@@ -24,7 +27,7 @@ class StepPanel(Panel):
     """Values to mark with a line across."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        last = max(run.steps for run in runs)
+        last = int(eventful_steps(runs)[-1])
         self.x = Axis("step", -0.03 * last, 1.04 * last, "count")
 
     @abstractmethod
@@ -54,6 +57,8 @@ class GapPanel(StepPanel):
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
         held, tolerance = self._held(runs, HEADROOM), runs[0].plan.tolerance
+        if all(run.verdict == "diverged" for run in runs):  # then there is no calm run to flatten
+            held = [np.minimum(self.values(run), MOST_GAP) for run in runs]
         # Far below the tolerance there is only rounding to see.
         held = [np.maximum(each, min(tolerance / 1e3, each[0])) for each in held]
         # A tolerance that no run comes near would only squash the curves.

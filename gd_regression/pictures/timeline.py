@@ -1,7 +1,10 @@
 """Which steps a film shows, and for how long."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from gd_regression.lab.runs import Run
 from gd_regression.support.arrays import Indices
 
 ONE_BY_ONE = 0.2
@@ -9,6 +12,11 @@ ONE_BY_ONE = 0.2
 LINGER = (4, 4, 3, 3, 2, 2, 2, 2)
 """The first jumps explain the rest, so they stay for this many beats."""
 HOLD_SECONDS = 2.0
+
+
+def eventful_steps(runs: Sequence[Run]) -> Indices:
+    """The recorded steps, until the last run has ended or overflowed."""
+    return max((run.recorded[: run.finite_rows + 1] for run in runs), key=lambda steps: steps[-1])
 
 
 def frame_steps(recorded: Indices, frames: int) -> Indices:

@@ -159,3 +159,45 @@ def test_absolute_loss_at_a_constant_rate_is_not_told_to_wait():
 def test_weight_decay_is_named_before_it_has_begun_to_bite():
     houses = gd.load("houses", x="SquareFeet", y="Price")
     assert "weight_decay=0" in gd.descend(houses, 0.01, optimizer="adamw", steps=100)[0].advice
+
+
+def steps_asked_for(run):
+    return int(re.search(r"([\d,]+) more steps", run.advice)[1].replace(",", ""))
+
+
+def test_swings_that_are_dying_down_need_only_more_steps():
+    short, long = (gd.descend(gd.load(), 1.0, optimizer="adam", steps=steps)[0] for steps in (200, 500))
+    assert (short.verdict, long.verdict) == ("oscillating", "converged")
+    assert short.advice.endswith("raise --steps.")
+    assert 0.5 < steps_asked_for(short) / (long.arrived_at - 200) < 2
+
+
+def test_steps_still_needed_allow_for_the_length_of_the_valley():
+    x = np.linspace(1, 10, 25)
+    data = gd.Dataset(x, 30 + 6 * x + np.random.default_rng(0).normal(0, 3, 25))
+    short = gd.descend(data, 0.001, batch_size=5, steps=50)[0]
+    long = gd.descend(data, 0.001, batch_size=5, steps=50 + steps_asked_for(short))[0]
+    assert long.gap < short.gap / 20
+
+
+def test_the_size_of_adadeltas_steps_is_the_one_it_took():
+    run = gd.descend(gd.load("houses", x="SquareFeet", y="Price"), 0.01, optimizer="adadelta", steps=500)[0]
+    said = float(re.search(r"only about (\S+) a step", run.advice)[1])
+    assert said == pytest.approx(np.abs(np.diff(run.path, axis=0)).max(), rel=0.5)
+
+
+def test_a_fastest_rate_that_rounds_to_the_limit_is_not_printed():
+    height = np.linspace(150, 195, 30)
+    assert "fastest rate is just below the limit" in " ".join(str(gd.curvature(gd.Dataset(height, height))).split())
+    assert "0.0338983" in str(gd.curvature(gd.load()))
+
+
+def test_fit_tunes_itself_to_a_loss_steeper_than_a_parabola():
+    class Fourth(gd.Loss):
+        def value(self, residual):
+            return residual**4
+
+        def slope(self, residual):
+            return 4 * residual**3
+
+    assert gd.fit("ten-points", loss=Fourth()).runs[0].verdict == "converged"

@@ -9,6 +9,7 @@ from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.axis import Axis
 from gd_regression.pictures.look import PANELS, Look
 from gd_regression.pictures.space import Space
+from gd_regression.pictures.step_panels import GapPanel
 
 
 def scene_of(runs, **options):
@@ -180,3 +181,10 @@ def test_the_window_holds_the_start_and_the_optimum_in_any_units(seed):
                 points = np.vstack([points, panel.slice.centre])
             shares = np.array([x_axis.share(points[:, 0]), y_axis.share(points[:, 1])])
             assert ((shares >= 0) & (shares <= 1)).all(), name
+
+
+def test_a_lone_blow_up_is_followed_far_and_the_steps_end_with_it():
+    runs = gd.descend(gd.load(), 50.0, steps=10_000)
+    panel = GapPanel(runs)
+    assert runs[0].finite_rows < panel.x.high < 2 * runs[0].finite_rows
+    assert runs[0].gap > panel.y.high > 1e30

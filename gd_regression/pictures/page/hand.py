@@ -33,7 +33,7 @@ def is_line(data: Dataset) -> bool:
 class Hand:
     def __init__(self, scene: Scene, backdrops: Backdrops) -> None:
         goal = scene.land.problem.goal
-        if goal.ridge or not goal.loss.quadratic or not scene.land.is_shared:
+        if not goal.is_least_squares or not scene.land.is_shared:
             scene = Scene(descend(scene.data, "good", steps=1, scale=scene.land.problem.scale), Look())
         self.land, self.data = scene.land, scene.data
         self.panels = [scene.panels.get(name) or scene.panel(name) for name in ("fit", "contours")]

@@ -22,7 +22,8 @@ def facts(scene: Scene) -> list[tuple[str, str]]:
     goals = {run.plan.problem.goal.formula: run.plan.problem.goal for run in scene.runs}
     for formula, goal in goals.items():
         found.append(("Loss", f"{goal.loss.name} = {formula}, with r = prediction − {data.target}"))
-        found.append(("Exact fit", _equation(goal.minimum) + ("" if goal.unique else ", among others")))
+        name = "Exact fit" if goal.is_least_squares else f"Best {goal.loss.name}"
+        found.append((name, _equation(goal.minimum) + ("" if goal.unique else ", among others")))
     found += [("Least squares", _equation(guide.model)) for guide in scene.guides if guide.name != "exact fit"]
     plans = {(run.plan.problem, str(run.plan.optimizer), run.plan.exact) for run in scene.runs}
     return found + (Curvature(first.group.rates).facts() if len(plans) == 1 and first.plan.exact else [])

@@ -12,7 +12,7 @@ from gd_regression.lab.runs import Run
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.page.strokes import Stroke, strokes
 from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.timeline import beats, frame_steps
+from gd_regression.pictures.timeline import beats, eventful_steps, frame_steps
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import number, plain
 
@@ -43,7 +43,7 @@ class Stage:
     @cached_property
     def steps(self) -> Indices:
         """The step that each frame shows."""
-        return frame_steps(max(self.runs, key=lambda run: run.steps).recorded, self.frames)
+        return frame_steps(eventful_steps(self.runs), self.frames)
 
     def timeline(self, fps: float) -> dict[str, Any]:
         pauses = 1000 / fps * beats(len(self.steps), fps)
