@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from compileall import compile_dir
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,9 @@ def func_animation(suffix: str) -> Work:
 
 
 def command(*arguments: str) -> Work:
+    # pip compiles what it installs, the peers included, but not a checkout; and Python may be told to keep no bytecode.
+    compile_dir(HERE.parents[1] / "gd_regression", quiet=1)
+
     def work() -> Any:
         output = subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
         fit = json.loads(output)["closed_form"]
