@@ -48,7 +48,7 @@ def record_compiled(
     try:
         states = _stacked(plan.optimizer.start(params), params.shape)
         memories = _stacked(schedule.start(objective.value(params)) if schedule.watches_loss else (), (1, len(rates)))
-        now = (params, states, memories, rates.copy(), 0 * params, 0 * rates, 0 * rates)
+        now = tuple(map(_aligned, (params, states, memories, rates, 0 * params, 0 * rates, 0 * rates)))
         loop = kernel(tuple(map(type, parts)), (len(states), len(memories)), schedule.watches_loss, len(rates) == 1)
         records = tuple(map(as_record, parts))
 
@@ -77,6 +77,14 @@ def record_compiled(
 
 def _step_work(plan: Plan, runs: int) -> int:
     return (plan.batches.size if plan.batches else len(plan.objective.target)) * len(plan.origin) * runs
+
+
+def _aligned(array: Array) -> Array:
+    """A copy that starts on a cache line, so that no vector of runs straddles two."""
+    room = np.empty(array.size + 8)
+    copy = room[-room.ctypes.data % 64 // 8 :][: array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 def _stacked(state: State, shape: tuple[int, ...]) -> Array:
