@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from gd_regression.tables.rows import Row
-from gd_regression.tables.spelling import POINT, marks_fitting, rough_number, sort_of
+from gd_regression.tables.spelling import MISSING, POINT, marks_fitting, rough_number, sort_of
 
 CONVINCING = 3
 """So many columns that add up are no chance."""
@@ -87,7 +87,7 @@ class Summary:
 
     def _numbers(self, at: int, mark: str) -> Iterable[float]:
         cells = chain(_column(self.others, at), self.more(at) if self.more else ())
-        return (rough_number(cell, mark) for cell in cells if cell)
+        return (rough_number(cell, mark) for cell in cells if cell.lower() not in MISSING)
 
 
 def _column(rows: Iterable[Row], at: int) -> Iterable[str]:

@@ -92,3 +92,7 @@ def test_summary_rows_are_left_out_unless_asked_for(table_of, lines):
 )
 def test_rows_that_only_sound_like_summaries_stay(read, lines):
     assert len(read("name,x,y\n" + "".join(lines)).lines) == len(lines)
+
+
+def test_a_mean_passes_over_missing_cells(read):
+    assert len(read("kind,x,y\nA,1,10\nA,2,NA\nB,3,20\nB,4,30\nA,5,40\nAverage,3,25\n").lines) == 5
