@@ -140,18 +140,16 @@ def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, 
     kinds = {name: recipe.inputs[place].kind for place, name in names.items()}
     levels = {name: recipe.inputs[place].levels for place, name in names.items()}
     reading = table.read(list(kinds), kinds=kinds, levels=levels)
-    unused = np.zeros(len(reading.lines))
-    values = [
-        _coded(reading.columns[names[place]], source, reading.lines) if place in names else unused
-        for place, source in enumerate(recipe.inputs)
-    ]
+    values: list[Array] = [np.zeros(len(reading.lines))] * len(recipe.inputs)
+    for place, name in names.items():
+        column, source = reading.columns[name], recipe.inputs[place]
+        _refuse_doubtful_percent(column, source)
+        values[place] = _coded(column, source, reading.lines)
     return values, reading.notes
 
 
 def _coded(column: Column, source: Input, lines: Lines | None = None) -> Array:
     if source.kind != "category":
-        if lines is not None and column.percent != source.percent:
-            _refuse_doubtful_percent(column, source)
         return column.values
     known = {folded(level): code for code, level in enumerate(source.levels)}
     for code, level in enumerate(column.levels):
@@ -166,14 +164,16 @@ def _coded(column: Column, source: Input, lines: Lines | None = None) -> Array:
 
 def _refuse_doubtful_percent(column: Column, source: Input) -> None:
     """12% is 12 in a text file and 0.12 in a workbook. Where only one side has the sign, the other may be fractions."""
-    sizes = np.abs(column.values[~np.isnan(column.values)])
+    if column.percent == source.percent:
+        return
     if column.percent and abs(source.centre) < 1:
         raise InputError(
             f"The model was fitted to {source.name} without percent signs, around {number(source.centre)}, so 12% "
             "could be 12 or 0.12. Write the values as the training table stores them."
         )
-    if source.percent and len(sizes) and 0 < np.median(sizes) < 1:
+    sizes = np.abs(column.values[~np.isnan(column.values)])
+    if source.percent and len(sizes) and 0 < (typical := np.median(sizes)) < 1:
         raise InputError(
-            f"The model was fitted to {source.name} in percent, where 12% is 12, but {number(np.median(sizes))} looks "
+            f"The model was fitted to {source.name} in percent, where 12% is 12, but {number(typical)} looks "
             "like a fraction, as a workbook stores it. Write the percent sign, or save the sheet as CSV."
         )

@@ -70,10 +70,6 @@ class Adviser:
     def gap(self) -> str:
         return number(self.trace.final_gaps[0], 2)
 
-    @property
-    def _decay(self) -> float:
-        return getattr(self.plan.optimizer, "weight_decay", 0.0)
-
     @cached_property
     def signs(self) -> Symptoms:
         return Symptoms(self.trace)
@@ -144,7 +140,7 @@ class Adviser:
 
     @property
     def _faster(self) -> str:
-        decay = self._decay
+        decay = self.plan.weight_decay
         if not self.plan.pushes_harder() and decay * np.abs(self.plan.problem.best).max() > 1:
             return f"first set weight_decay=0, since {decay} holds every parameter below about {number(1 / decay)}"
         if self.remedies.needs_scaling:
@@ -205,7 +201,7 @@ class Adviser:
     def _dying_down(self) -> bool:
         """Whether the swings fade fast, and can go on fading: steps of a fixed size never shrink with the error."""
         plan, signs, gaps = self.plan, self.signs, self.trace.gaps
-        if plan.exact or plan.batches or not plan.steady or self._saturated or self._decay:
+        if plan.exact or plan.batches or not plan.steady or self._saturated or plan.weight_decay:
             return False
         return bool(signs.fall[0] > 0 and gaps[signs.late].max() < gaps[signs.earlier].max() / 2 and plan.eases_off)
 
@@ -242,7 +238,7 @@ class Adviser:
 
     def _weight_decay(self) -> str:
         state = f"Weight decay pulls it towards zero and holds the gap at {self.gap}"
-        return f"{state}: lower weight_decay from {self._decay}."
+        return f"{state}: lower weight_decay from {self.plan.weight_decay}."
 
     def _rounding(self) -> str:
         remedy = "try --scale whiten, or raise --tolerance" if self.remedies.better_scale else "raise --tolerance"

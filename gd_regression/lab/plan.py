@@ -77,15 +77,13 @@ class Plan:
             hidden = ((problem.objective.penalty @ valley.inverse @ valley.directions) ** 2).sum(axis=0)
         return Theory(self.optimizer, valley.eigenvalues, offsets * np.sqrt(np.abs(1 - hidden)), offsets > noise)
 
+    @property
+    def weight_decay(self) -> float:
+        return getattr(self.optimizer, "weight_decay", 0.0)
+
     def pushes_harder(self, step: int = 1000) -> bool:
         """Whether a steeper gradient makes this optimizer take a longer step. Adam's steps stay about the rate."""
-        sizes = []
-        for gradient in (1e20, 1e30):
-            params = np.zeros_like(self.origin)
-            with np.errstate(all="ignore"):
-                direction, _ = self.optimizer.direction(params + gradient, params, self.optimizer.start(params), step)
-            sizes.append(np.max(np.abs(direction)))
-        return bool(sizes[1] > 1e5 * sizes[0])
+        return self._last_move([1e30], step) > 1e5 * self._last_move([1e20], step)
 
     @cached_property
     def gain(self) -> float:
@@ -97,11 +95,12 @@ class Plan:
         """Whether its steps shrink as the gradient fades. Lion's do not, nor RMSprop's, which soon forgets."""
         return self._last_move([1.0] * 100 + [1e-3] * 500) < 0.005 * self.gain
 
-    def _last_move(self, gradients: Sequence[float]) -> float:
+    def _last_move(self, gradients: Sequence[float], first_step: int = 1) -> float:
+        """The size of the optimizer's direction once it has met these gradients in turn."""
         params = np.zeros_like(self.origin)
         state = self.optimizer.start(params)
         with np.errstate(all="ignore"):
-            for step, gradient in enumerate(gradients, 1):
+            for step, gradient in enumerate(gradients, first_step):
                 direction, state = self.optimizer.direction(params + gradient, params, state, step)
         return float(np.abs(direction).max())
 

@@ -87,7 +87,7 @@ class Probe:
     @cached_property
     def limit(self) -> float | None:
         """None if no rate diverges."""
-        if not (self.plan.can_explode or self.plan.optimizer.settings.get("weight_decay")):
+        if not (self.plan.can_explode or self.plan.weight_decay):
             return None
         # At a constant rate, a short trial tells growth from decay as well as a long one.
         if self.full.steady and self.full.steps > TRIAL_STEPS:

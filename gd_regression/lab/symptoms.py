@@ -103,7 +103,7 @@ class Symptoms:
     @cached_property
     def held_back(self) -> Mask:
         """Whether weight decay is cancelling most of each step towards the minimum."""
-        trace, decay = self.trace, getattr(self.trace.plan.optimizer, "weight_decay", 0.0)
+        trace, decay = self.trace, self.trace.plan.weight_decay
         first = max(self.late.start - 1, 0)
         moved = np.linalg.norm(trace.trained[-1] - trace.trained[first], axis=0)
         pulled = decay * trace.used[-1] * np.linalg.norm(trace.trained[-1], axis=0)

@@ -57,7 +57,7 @@ def totals_and_notes(rows: Sequence[Row], layout: Layout, middle: Middle | None 
             or _says_total(label, labels)
             or (STATISTIC.fullmatch(label) and in_value_column)
             or (at >= end - 2 and _sums_up(row, rows[:at], layout, middle))
-            or _closes_group(rows[: at + 1])
+            or (label.lower() == "total" and _closes_group(row, rows[:at]))
         ):
             end = at
         elif not STATISTIC.fullmatch(label) and any(map(is_value, row.cells)):
@@ -99,11 +99,9 @@ def _sums_up(row: Row, others: Sequence[Row], layout: Layout, middle: Middle | N
     return (set_apart or bool(label)) and len(others) >= 5 and summary.one_adds_up(digits=3, times=2.5)
 
 
-def _closes_group(rows: Sequence[Row]) -> bool:
-    """Whether the last row is one of several labelled Total, and the sum of the rows since the one before it."""
-    *above, row = rows
-    if (label := _label(row)).lower() != "total":
-        return False
+def _closes_group(row: Row, above: Sequence[Row]) -> bool:
+    """Whether the row is the sum of the rows since the last one with its label."""
+    label = _label(row)
     group = list(takewhile(lambda other: _label(other) != label, reversed(above)))
     return Summary(row, group).all_add_up(set_apart=True)
 

@@ -20,17 +20,18 @@ def names_columns(row: Row, body: Sequence[Row], heading: Row | None, row_word: 
     names = list(values.values())
     if not later or len(set(names)) < len(names) or not "".join(names).isdecimal():
         return False
+    years = _are_years(row) and not any(map(_are_years, later))
+    if heading and not years:
+        return False
     below = [[other.cells[at] for other in later if at < len(other.cells)] for at in values]
     below = [[cell for cell in cells if sort_of(cell) == "number"] for cells in below]
     distances = [_distance(float(name), cells) for name, cells in zip(names, below, strict=True)]
     fractional = [bool(cells) and all(re.search(f"[.,{POINT}]", cell) for cell in cells) for cells in below]
     labelled = len(row.filled) > len(names)
 
-    if _are_years(row) and not any(map(_are_years, later)):
+    if years:
         fully_named = heading is not None and len(set(heading.filled)) >= len(row.filled)
         return not fully_named or min(distances) > 1
-    if heading:
-        return False
     if len(names) > 1 and row.filled == [str(position) for position in range(len(names))]:
         return not row.cells[0] or (not _follow_0_1(below) and (max(distances) > 0.5 or any(fractional)))
     if labelled and len(names) > 1 and names == [str(position) for position in range(1, len(names) + 1)]:

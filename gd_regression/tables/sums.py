@@ -60,9 +60,7 @@ class Summary:
 
     def _is_sum(self, at: int) -> bool:
         for mark, total, unit in self._readings(at):
-            running, largest, terms = 0.0, 0.0, 0
-            for term in filter(None, self._numbers(at, mark)):
-                running, largest, terms = running + term, max(largest, abs(term)), terms + 1
+            running, largest, terms = _tally(filter(None, self._numbers(at, mark)))
             # A spreadsheet sums its hidden digits too. That slack is given only to a number too large to be data.
             slack = min(unit * math.sqrt(terms), abs(total) / 1e3) if unit < 1 and abs(total) > 2 * largest else 0.0
             if terms > 2 and total != 0 and math.isclose(running, total, rel_tol=1e-9, abs_tol=slack):
@@ -71,9 +69,7 @@ class Summary:
 
     def _is_mean(self, at: int) -> bool:
         for mark, mean, unit in self._readings(at):
-            running, terms = 0.0, 0
-            for term in self._numbers(at, mark):
-                running, terms = running + term, terms + 1
+            running, _, terms = _tally(self._numbers(at, mark))
             if terms > 2 and math.isclose(running / terms, mean, rel_tol=1e-3, abs_tol=0.51 * unit):
                 return True
         return False
@@ -88,6 +84,14 @@ class Summary:
     def _numbers(self, at: int, mark: str) -> Iterable[float]:
         cells = chain(_column(self.others, at), self.more(at) if self.more else ())
         return (rough_number(cell, mark) for cell in cells if cell.lower() not in MISSING)
+
+
+def _tally(numbers: Iterable[float]) -> tuple[float, float, int]:
+    """Their sum, the largest size among them, and their count, in one pass."""
+    running, largest, count = 0.0, 0.0, 0
+    for number in numbers:
+        running, largest, count = running + number, max(largest, abs(number)), count + 1
+    return running, largest, count
 
 
 def _column(rows: Iterable[Row], at: int) -> Iterable[str]:
