@@ -27,6 +27,16 @@ class Input:
     levels: tuple[str, ...] = ()
     percent: bool = False
 
+    @property
+    def is_clock(self) -> bool:
+        """Whether it holds times with no date, which lie on day 0."""
+        return self.kind == "date" and 0 < self.centre < 1
+
+    @property
+    def origin(self) -> str:
+        """What its days are counted from, if it holds dates or times."""
+        return "midnight" if self.is_clock else "1970-01-01"
+
 
 @dataclass(frozen=True)
 class Feature:

@@ -15,7 +15,7 @@ from gd_regression.data.points import as_array, by_column
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
-from gd_regression.tables.column import Column, Lines, folded
+from gd_regression.tables.column import Column, folded
 from gd_regression.tables.memory import column_from
 from gd_regression.tables.table import Table, is_table, open_table
 
@@ -144,18 +144,18 @@ def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, 
     for place, name in names.items():
         column, source = reading.columns[name], recipe.inputs[place]
         _refuse_doubtful_percent(column, source)
-        values[place] = _coded(column, source, reading.lines)
+        values[place] = _coded(column, source)
     return values, reading.notes
 
 
-def _coded(column: Column, source: Input, lines: Lines | None = None) -> Array:
+def _coded(column: Column, source: Input) -> Array:
     if source.kind != "category":
         return column.values
     known = {folded(level): code for code, level in enumerate(source.levels)}
     for code, level in enumerate(column.levels):
         if folded(level) not in known:
             row = int(np.argmax(column.values == code))
-            place = "" if lines is None or len(lines) == 1 else f" (row {lines[row]})"
+            place = f" (row {row + 1})" if len(column.values) > 1 else ""
             advice = suggestion(level, source.levels)
             raise InputError(f"The model has never seen {source.name} {level!r}{place}. {advice}")
     codes = np.array([*(known[folded(level)] for level in column.levels), np.nan])

@@ -6,6 +6,7 @@ from math import floor
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
+from gd_regression.data.features import Input
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.goal import Goal
@@ -45,7 +46,7 @@ def _mean_text(mean: float, column: Column) -> str:
     """A mean of dates is given to the day, or to the second if they have times."""
     if column.kind == "date":
         mean = round(mean * 86_400) / 86_400 if np.any(column.values % 1) else floor(mean)
-    return value_text(mean, column.kind)
+    return value_text(mean, Input(column.name, column.kind, centre=mean))
 
 
 def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
@@ -54,9 +55,9 @@ def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
     models = {"closed form" if goal.loss.quadratic else "exact minimum": goal.minimum, "descent": run.model}
     if least_squares and least_squares is not goal.minimum:
         models["least squares"] = least_squares
-    method = f"{run.options} --optimizer {plan.optimizer}"
+    method = f"{run.options} --optimizer {plan.optimizer} --steps {plan.steps}"
     if not plan.steady:
-        method += f" --schedule {plan.schedule} --steps {plan.steps}"
+        method += f" --schedule {plan.schedule}"
     if plan.batches:
         method += f" --batch-size {plan.batches.size}"
     outcome = f"{run.verdict}, with a gap of {number(run.gap, 2)} after {counted(run.steps, 'step')}. {run.advice}"

@@ -36,7 +36,7 @@ class Places:
         texts = {}
         for used in self.recipe.used:
             source, value = self.recipe.inputs[used], self.values[used][row]
-            texts[source.name] = source.levels[int(value)] if source.levels else value_text(value, source.kind, 12)
+            texts[source.name] = source.levels[int(value)] if source.levels else value_text(value, source, 12)
         return texts
 
     def predicted_by(self, model: SavedModel) -> list[dict[str, Any]]:

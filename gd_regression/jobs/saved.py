@@ -50,7 +50,7 @@ class SavedModel(Model):
             source, (low, high) = self.recipe.inputs[place], span
             margin = FAR * (high - low)
             if len(rows := np.flatnonzero((values[place] < low - margin) | (values[place] > high + margin))):
-                ends = " to ".join(value_text(end, source.kind) for end in span)
+                ends = " to ".join(value_text(end, source) for end in span)
                 notes.append(
                     f"{source.name} is far outside the training range ({ends}) in {counted(len(rows), 'row')}, where "
                     f"the prediction is an extrapolation ({rows_text(rows)})."

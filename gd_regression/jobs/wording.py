@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.data.features import Feature, Recipe
+from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.data.model import Model, terms_cancel
 from gd_regression.exact.goal import Goal
 from gd_regression.jobs.checks import Values
@@ -13,18 +13,18 @@ from gd_regression.lab.plan import Plan
 from gd_regression.lab.request import parse_rate
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
-from gd_regression.tables.column import Kind
 
 HALF_MSE_HINT = "The loss is mean(r²). If your course's cost has 1/2m in front, add --loss half-mse to match its rates."
 MILLISECONDS_A_DAY = 86_400_000
 
 
-def value_text(value: float, kind: Kind, digits: int = 6) -> str:
-    """A number, or a count of days as the date that it stands for."""
-    if kind != "date" or not abs(value) < 1e8:
+def value_text(value: float, source: Input, digits: int = 6) -> str:
+    """A number, or a count of days as the date or time that it stands for."""
+    if source.kind != "date" or not abs(value) < 1e8:
         return number(value, digits)
     moment = np.datetime64(round(value * MILLISECONDS_A_DAY), "ms")
-    return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
+    day, _, time = str(np.datetime_as_string(moment, unit="auto")).partition("T")
+    return (time or "00:00") if source.is_clock and 0 <= value < 1 else f"{day} {time}".strip()
 
 
 def rows_text(rows: Indices) -> str:
@@ -36,8 +36,8 @@ def rows_text(rows: Indices) -> str:
 def fit_text(model: Model) -> str:
     """The equation, and how to read it."""
     recipe = model.recipe
-    dates = [recipe.inputs[place].name for place in recipe.used if recipe.inputs[place].kind == "date"]
-    remarks = [f"{name} counts days from 1970-01-01" for name in dates]
+    dates = [recipe.inputs[place] for place in recipe.used if recipe.inputs[place].kind == "date"]
+    remarks = [f"{source.name} counts days from {source.origin}" for source in dates]
     if len(model.features) == 1:
         intercept = f"intercept a = {number(model.intercept)}, " if recipe.intercept else ""
         remarks.insert(0, f"{intercept}slope b = {number(model.coefficients[0])}{' per day' if dates else ''}")
@@ -63,7 +63,7 @@ def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:
     source = recipe.inputs[feature.input]
     if feature.level is not None or feature.power == feature.anchor or not source.centre:
         return name
-    shift = f"({source.name} − {value_text(source.centre, source.kind, 15)})".replace("− -", "+ ")
+    shift = f"({source.name} − {value_text(source.centre, source, 15)})".replace("− -", "+ ")
     powers = [(source.name, feature.anchor), (shift, feature.power - feature.anchor)]
     return "·".join(base if power == 1 else f"{base}^{power}" for base, power in powers if power)
 

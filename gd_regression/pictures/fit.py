@@ -190,4 +190,5 @@ def _heading(model: Model, data: Dataset) -> str:
         return f"{model.target} from {len(model.features):,} features"
     if len(model.features) > 1 and terms_cancel(model, data):  # the equation would mislead if retyped
         return f"{model.target} from {', '.join(model.features)}"
-    return model.equation + ", in days from 1970" * any(source.kind == "date" for source in inputs)
+    origins = " or ".join(dict.fromkeys(source.origin for source in inputs if source.kind == "date"))
+    return f"{model.equation}, in days from {origins}" if origins else model.equation

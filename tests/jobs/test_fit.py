@@ -96,6 +96,33 @@ def test_dates_read_as_dates(cli, write):
     assert "Means time 2024-03-01 11:30," in cli("fit", "t.csv").words
 
 
+def test_times_with_no_date_are_shown_without_one(cli, write):
+    write("t.csv", "time,y\n00:00,1\n06:00,2\n18:00,4\n")
+    words = cli("fit", "t.csv", "--at", "12:00", "--line", "0,4").words
+    assert "slope b = 4 per day; time counts days from midnight" in words
+    assert "Means time 08:00," in words
+    assert "00:00 1 0 -1" in words
+    assert "At time = 12:00 y = 3" in words
+    assert "1970" not in words
+
+
+def test_dates_around_1970_keep_their_day(cli, write):
+    write("t.csv", "day,y\n1969-12-31,1\n1970-01-01,2\n1970-01-02,4\n")
+    words = cli("fit", "t.csv").words
+    assert "day counts days from 1970-01-01" in words
+    assert "Means day 1970-01-01," in words
+
+
+@pytest.mark.parametrize("loss", ["mse", "huber", "mae"])
+def test_the_printed_descent_is_repeated_by_run(loss, cli):
+    job = ("ten-points", "--loss", loss)
+    printed = re.search("Descent (.*) Verdict", cli("fit", *job).words)[1].split()
+    (fitted,) = cli("fit", *job, "--json").json["runs"]
+    (repeated,) = cli("run", *job, *printed, "--json").json["runs"]
+    assert repeated["steps"] == fitted["steps"]
+    assert repeated["coefficients"] == pytest.approx(fitted["coefficients"], rel=1e-12)
+
+
 @pytest.mark.parametrize("options", [{"degree": 8}, {"degree": 5, "intercept": False}])
 def test_the_centred_equation_on_years_can_be_retyped(options):
     year = np.arange(1980.0, 2020)

@@ -66,6 +66,7 @@ def _equation(model: Model) -> str:
         return f"{counted(len(model.features), 'coefficient')}, in the table below"
     if len(model.features) > 1:
         return model.equation
-    dated = model.recipe.inputs[model.recipe.used[0]].kind == "date"
+    source = model.recipe.inputs[model.recipe.used[0]]
+    unit = f" a day since {source.origin}" if source.kind == "date" else ""
     intercept = f"intercept a = {number(model.intercept)}, " * model.recipe.intercept
-    return f"{model.equation} ({intercept}slope b = {number(model.coefficients[0])}{' a day since 1970' * dated})"
+    return f"{model.equation} ({intercept}slope b = {number(model.coefficients[0])}{unit})"
