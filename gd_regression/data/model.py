@@ -16,7 +16,7 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
 from gd_regression.tables.column import Column, folded
-from gd_regression.tables.memory import column_from
+from gd_regression.tables.formats.memory import column_from
 from gd_regression.tables.table import Table, is_table, open_table
 
 

@@ -13,7 +13,7 @@ from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing
 from gd_regression.tables.column import Column, Lines
-from gd_regression.tables.memory import column_from
+from gd_regression.tables.formats.memory import column_from
 from gd_regression.tables.table import is_table, open_table
 
 

@@ -49,7 +49,7 @@ class Predictions(Shown):
 
     def write(self, stream: BinaryIO) -> None:
         """Every row and column of the table, then the predictions, as CSV."""
-        from gd_regression.tables.write import write_csv
+        from gd_regression.tables.formats.write import write_csv
 
         write_csv(stream, self.table, dict(zip(self._names(), self.columns.values(), strict=True)))
 

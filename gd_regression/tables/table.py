@@ -10,11 +10,11 @@ import numpy as np
 
 from gd_regression.support.errors import InputError, listing, suggestion
 from gd_regression.tables.column import Column, Kind, Reading, folded
-from gd_regression.tables.files import open_file
-from gd_regression.tables.frames import is_frame, open_frame, open_parquet
+from gd_regression.tables.formats.files import open_file
+from gd_regression.tables.formats.frames import is_frame, open_frame, open_parquet
+from gd_regression.tables.formats.source import Skipped, Source, Wanted, refuse_wide
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.source import Skipped, Source, Wanted, refuse_wide
-from gd_regression.tables.spelling import POINT
+from gd_regression.tables.values.spelling import POINT
 
 DEFAULTS = ReadOptions()
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -149,13 +149,13 @@ def _open_source(source: Any, options: ReadOptions) -> Source:
     file = open_file(source)
     signature = file.start(4)
     if signature in WORKBOOK_SIGNATURES:
-        from gd_regression.tables.workbook import open_workbook
+        from gd_regression.tables.formats.workbook import open_workbook
 
         return open_workbook(file, options)
     _refuse_sheet(file.name, options)
     if signature == b"PAR1":
         return open_parquet(file, options)
-    from gd_regression.tables.text import open_text
+    from gd_regression.tables.formats.text import open_text
 
     return open_text(file, options)
 

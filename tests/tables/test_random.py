@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables import text
+from gd_regression.tables.formats import text
 
 
 @pytest.fixture

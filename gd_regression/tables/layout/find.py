@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.heading import find_heading, heading_at, is_label, is_units, names_index, under_values
-from gd_regression.tables.numeric_names import names_columns
-from gd_regression.tables.rows import RULE, Row, is_hashed
-from gd_regression.tables.source import quoted, refuse_wide
-from gd_regression.tables.spelling import Sort, is_value, sort_of
+from gd_regression.tables.formats.rows import RULE, Row, is_hashed
+from gd_regression.tables.formats.source import quoted, refuse_wide
+from gd_regression.tables.layout.heading import find_heading, heading_at, is_label, is_units, names_index, under_values
+from gd_regression.tables.layout.numeric_names import names_columns
+from gd_regression.tables.values.spelling import Sort, is_value, sort_of
 
 SAMPLE_CELLS = 6_000
 FAILED_CELL = re.compile(r"#{3,}|#\S+[!?]")

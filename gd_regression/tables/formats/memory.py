@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
 from gd_regression.tables.column import Column, Kind
+from gd_regression.tables.formats.source import NOT_FINITE, Skipped, Wanted, bad_cell
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.source import NOT_FINITE, Skipped, Wanted, bad_cell
-from gd_regression.tables.spelling import is_nothing, spelt
+from gd_regression.tables.values.spelling import is_nothing, spelt
 
 
 def column_from(name: str, values: Any, kind: Kind | None = None) -> Column:
@@ -37,8 +37,8 @@ def read_values(values: Any, wanted: Wanted, options: ReadOptions, notes: list[s
             raise bad_cell(wanted.name, f"row {row + 1}", str(array[row]), NOT_FINITE)
         return Column(wanted.name, numbers)
 
-    from gd_regression.tables.cells import Cells, Habits
-    from gd_regression.tables.convert import convert
+    from gd_regression.tables.values.cells import Cells, Habits
+    from gd_regression.tables.values.convert import convert
 
     return convert(Cells(wanted.name, as_text(array), range(1, len(array) + 1), Habits(options), notes), wanted)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.source import refuse_wide
-from gd_regression.tables.spelling import BLANKS, is_value, sort_of
+from gd_regression.tables.formats.source import refuse_wide
+from gd_regression.tables.values.spelling import BLANKS, is_value, sort_of
 
 SPACES, GAPS = " ", "  "
 """Delimiters for aligned text: any run of spaces, or only a run of two or more, so that cells may hold a space."""

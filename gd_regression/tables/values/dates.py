@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
 from gd_regression.tables import arrow
-from gd_regression.tables.cells import Cells
-from gd_regression.tables.spelling import MOMENT, MONTHS, ZONE_HOURS, orders_shown
+from gd_regression.tables.values.cells import Cells
+from gd_regression.tables.values.spelling import MOMENT, MONTHS, ZONE_HOURS, orders_shown
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SECONDS_A_DAY = 86_400

@@ -14,13 +14,13 @@ from pyarrow import csv
 from gd_regression.support.errors import InputError, refuse_above
 from gd_regression.support.progress import progress
 from gd_regression.tables import arrow
-from gd_regression.tables.encoding import encoding_of
-from gd_regression.tables.files import File
-from gd_regression.tables.foot import FOOT_ROWS, Extras, totals_and_notes
-from gd_regression.tables.grid import Block, Grid, block_of, last_block
-from gd_regression.tables.layout import find_layout
+from gd_regression.tables.formats.encoding import encoding_of
+from gd_regression.tables.formats.files import File
+from gd_regression.tables.formats.grid import Block, Grid, block_of, last_block
+from gd_regression.tables.formats.rows import FIELDS, Row, find_delimiter, split_rows
+from gd_regression.tables.layout.find import find_layout
+from gd_regression.tables.layout.foot import FOOT_ROWS, Extras, totals_and_notes
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.rows import FIELDS, Row, find_delimiter, split_rows
 
 ENCODING_BYTES = 32 << 20
 """So much of a file decides its encoding. Later bytes that do not fit are an error."""

@@ -10,16 +10,16 @@ import pyarrow as pa
 
 from gd_regression.support.arrays import Indices
 from gd_regression.tables import arrow
-from gd_regression.tables.cells import Cells, Habits
 from gd_regression.tables.column import Column, Lines
-from gd_regression.tables.convert import are_dates_in_digits, convert
-from gd_regression.tables.foot import Extras
-from gd_regression.tables.layout import Layout, sampled
-from gd_regression.tables.numbers import plain_numbers
+from gd_regression.tables.formats.rows import Row
+from gd_regression.tables.formats.source import Loaded, Skipped, Wanted
+from gd_regression.tables.layout.find import Layout, sampled
+from gd_regression.tables.layout.foot import Extras
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.rows import Row
-from gd_regression.tables.source import Loaded, Skipped, Wanted
-from gd_regression.tables.spelling import NUMBER, marks_shown, orders_shown, sort_of
+from gd_regression.tables.values.cells import Cells, Habits
+from gd_regression.tables.values.convert import are_dates_in_digits, convert
+from gd_regression.tables.values.numbers import plain_numbers
+from gd_regression.tables.values.spelling import NUMBER, marks_shown, orders_shown, sort_of
 
 
 class Block(NamedTuple):

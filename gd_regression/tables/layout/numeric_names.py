@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.rows import Row
-from gd_regression.tables.source import quoted
-from gd_regression.tables.spelling import POINT, is_value, marks_fitting, rough_number, sort_of
+from gd_regression.tables.formats.rows import Row
+from gd_regression.tables.formats.source import quoted
+from gd_regression.tables.values.spelling import POINT, is_value, marks_fitting, rough_number, sort_of
 
 YEAR = re.compile("(1[89]|20)[0-9]{2}")
 ENOUGH_ROWS = 5

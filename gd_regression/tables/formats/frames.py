@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.files import File
-from gd_regression.tables.memory import as_array, as_text, read_values
+from gd_regression.tables.formats.files import File
+from gd_regression.tables.formats.memory import as_array, as_text, read_values
+from gd_regression.tables.formats.source import Loaded, Wanted
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.source import Loaded, Wanted
 
 
 class Frame:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from gd_regression.support.arrays import Array
 from gd_regression.tables import arrow
-from gd_regression.tables.spelling import NUMBER
 from gd_regression.tables.table import Table
+from gd_regression.tables.values.spelling import NUMBER
 
 CELLS_A_BLOCK = 2_000_000
 

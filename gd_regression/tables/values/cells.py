@@ -8,9 +8,9 @@ import numpy as np
 from gd_regression.support.arrays import Mask
 from gd_regression.tables import arrow
 from gd_regression.tables.column import Lines
+from gd_regression.tables.formats.source import bad_cell
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.source import bad_cell
-from gd_regression.tables.spelling import MISSING, POINT
+from gd_regression.tables.values.spelling import MISSING, POINT
 
 
 @dataclass(frozen=True)

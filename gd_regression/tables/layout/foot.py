@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, takewhile
 from typing import NamedTuple, Protocol
 
-from gd_regression.tables.layout import Layout
-from gd_regression.tables.rows import Row
-from gd_regression.tables.source import quoted
-from gd_regression.tables.spelling import POINT, is_value, sort_of
-from gd_regression.tables.sums import Summary
+from gd_regression.tables.formats.rows import Row
+from gd_regression.tables.formats.source import quoted
+from gd_regression.tables.layout.find import Layout
+from gd_regression.tables.layout.sums import Summary
+from gd_regression.tables.values.spelling import POINT, is_value, sort_of
 
 FOOT_ROWS = 200
 TOTAL = re.compile(

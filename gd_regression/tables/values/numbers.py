@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from gd_regression.support.arrays import Array, Mask
 from gd_regression.tables import arrow
-from gd_regression.tables.cells import Cells
-from gd_regression.tables.source import NOT_FINITE
-from gd_regression.tables.spelling import CURRENCY, INFINITY, MINUS, MISSING, NUMBER, POINT, SYMBOL
+from gd_regression.tables.formats.source import NOT_FINITE
+from gd_regression.tables.values.cells import Cells
+from gd_regression.tables.values.spelling import CURRENCY, INFINITY, MINUS, MISSING, NUMBER, POINT, SYMBOL
 
 MARK_NAMES = {".": "point", ",": "comma"}
 

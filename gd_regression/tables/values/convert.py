@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gd_regression.tables import arrow
-from gd_regression.tables.categories import read_categories
-from gd_regression.tables.cells import Cells
 from gd_regression.tables.column import Column, Kind
-from gd_regression.tables.dates import by_pattern, check_clock, compact_day, read_dates
-from gd_regression.tables.numbers import read_numbers
-from gd_regression.tables.source import Skipped, Wanted
-from gd_regression.tables.spelling import SPACE, UNIT, sort_of
+from gd_regression.tables.formats.source import Skipped, Wanted
+from gd_regression.tables.values.categories import read_categories
+from gd_regression.tables.values.cells import Cells
+from gd_regression.tables.values.dates import by_pattern, check_clock, compact_day, read_dates
+from gd_regression.tables.values.numbers import read_numbers
+from gd_regression.tables.values.spelling import SPACE, UNIT, sort_of
 
 SAMPLE = 2_000
 """So many cells, evenly spread, decide a column's kind. Every cell must then fit it."""

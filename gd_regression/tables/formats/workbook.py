@@ -11,13 +11,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.column import folded
-from gd_regression.tables.files import File
-from gd_regression.tables.foot import Extras, totals_and_notes
-from gd_regression.tables.grid import Block, Grid, last_block
-from gd_regression.tables.layout import find_layout
+from gd_regression.tables.formats.files import File
+from gd_regression.tables.formats.grid import Block, Grid, last_block
+from gd_regression.tables.formats.rows import Row
+from gd_regression.tables.layout.find import find_layout
+from gd_regression.tables.layout.foot import Extras, totals_and_notes
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.rows import Row
-from gd_regression.tables.spelling import is_value, spelt
+from gd_regression.tables.values.spelling import is_value, spelt
 
 MAX_BYTES = 1_000_000_000
 """Unpacked."""

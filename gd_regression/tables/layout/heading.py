@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.rows import Row, is_hashed
-from gd_regression.tables.spelling import UNIT, Sort, is_value, sort_of
+from gd_regression.tables.formats.rows import Row, is_hashed
+from gd_regression.tables.values.spelling import UNIT, Sort, is_value, sort_of
 
 
 def find_heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) -> Row | None:

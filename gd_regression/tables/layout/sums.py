@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
-from gd_regression.tables.rows import Row
-from gd_regression.tables.spelling import MISSING, POINT, marks_fitting, rough_number, sort_of
+from gd_regression.tables.formats.rows import Row
+from gd_regression.tables.values.spelling import MISSING, POINT, marks_fitting, rough_number, sort_of
 
 CONVINCING = 3
 """So many columns that add up are no chance."""

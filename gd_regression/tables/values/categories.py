@@ -8,10 +8,10 @@ import numpy as np
 
 from gd_regression.support.errors import refuse_above
 from gd_regression.tables import arrow
-from gd_regression.tables.cells import Cells
 from gd_regression.tables.column import Column, folded
-from gd_regression.tables.source import Skipped, Wanted
-from gd_regression.tables.spelling import BLANKS, MISSING_WORDS, POINT
+from gd_regression.tables.formats.source import Skipped, Wanted
+from gd_regression.tables.values.cells import Cells
+from gd_regression.tables.values.spelling import BLANKS, MISSING_WORDS, POINT
 
 MAX_LEVELS = 1_000
 MOST_LONE_LEVELS = 8

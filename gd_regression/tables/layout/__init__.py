@@ -1,0 +1,1 @@
+"""Which rows are data, and which name the columns."""
