@@ -2,13 +2,13 @@ from .data.dataset import Dataset as Dataset
 from .data.load import load as load
 from .data.model import Model as Model
 from .exact.closed_form import LeastSquares as LeastSquares, least_squares as least_squares
-from .jobs.animate import animate as animate
-from .jobs.fit import fit as fit
-from .jobs.model_file import load_model as load_model
-from .jobs.predict import predict as predict
+from .jobs.commands.animate import animate as animate
+from .jobs.commands.fit import fit as fit
+from .jobs.commands.predict import predict as predict
+from .jobs.commands.run import run as run
+from .jobs.commands.sweep import sweep as sweep
+from .jobs.output.model_file import load_model as load_model
 from .jobs.result import Result as Result
-from .jobs.run import run as run
-from .jobs.sweep import sweep as sweep
 from .lab.claims.check import check as check
 from .lab.curvature import Curvature as Curvature, curvature as curvature
 from .lab.experiment import descend as descend

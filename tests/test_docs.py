@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gd_regression.cli.main import main
-from gd_regression.jobs.settings import OPTIONS, flag
+from gd_regression.jobs.config.settings import OPTIONS, flag
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -42,7 +42,7 @@ def test_code_blocks_run_in_order(page, tmp_path):
 
 @every_page
 def test_toml_blocks_are_valid_configs(page, tmp_path):
-    from gd_regression.jobs.config import Config
+    from gd_regression.jobs.config.toml import Config
 
     for _, code in blocks(page, "toml"):
         (tmp_path / "config.toml").write_text(code, encoding="utf-8")

@@ -102,7 +102,7 @@ class Commands(Helpful, click.Group):
 
 def _list_sources(formatter: click.HelpFormatter) -> None:
     from gd_regression.data.examples import EXAMPLES
-    from gd_regression.jobs.lessons import about, lessons
+    from gd_regression.jobs.config.lessons import about, lessons
 
     with formatter.section("Built-in examples"):
         formatter.write_dl([(name, example.about) for name, example in EXAMPLES.items()])

@@ -40,7 +40,7 @@ def commands(context: click.Context) -> None:
 @commands.command(help=f"Compare small, good and overshooting rates.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def run(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.run import run
+    from gd_regression.jobs.commands.run import run
 
     _report(run(source, **DEFAULT_FOLDER | options))
 
@@ -48,7 +48,7 @@ def run(source: str | None, **options: Any) -> None:
 @commands.command(help=f"Write the same runs as one GIF, WebP, MP4 or HTML file.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def animate(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.animate import AnimateResult
+    from gd_regression.jobs.commands.animate import AnimateResult
     from gd_regression.jobs.job import Job
 
     job = Job.of("animate", source, options)
@@ -60,7 +60,7 @@ def animate(source: str | None, **options: Any) -> None:
 @commands.command(help=f"Give the exact fit, beside a descent that tunes itself.\n\n{SOURCE_HELP}")
 @click.argument("source")
 def fit(source: str, **options: Any) -> int:
-    from gd_regression.jobs.fit import fit
+    from gd_regression.jobs.commands.fit import fit
 
     result = fit(source, **DEFAULT_FOLDER | options)
     _report(result)
@@ -76,7 +76,7 @@ def predict(model: str, table: str, **options: Any) -> None:
     Writes the table again as CSV, with the prediction and its 95% interval added: to the file after -o, or else to
     standard output. A terminal is shown the first predictions instead, unless you give -o -.
     """
-    from gd_regression.jobs.predict import predict
+    from gd_regression.jobs.commands.predict import predict
 
     wants_csv = options.get("output") == "-" or not sys.stdout.isatty()
     if options.get("output") == "-":
@@ -98,7 +98,7 @@ def predict(model: str, table: str, **options: Any) -> None:
 @commands.command(help=f"Try hundreds of rates at once, and name the best.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def sweep(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.sweep import sweep
+    from gd_regression.jobs.commands.sweep import sweep
 
     _report(sweep(source, **DEFAULT_FOLDER | options))
 

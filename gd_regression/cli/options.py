@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gd_regression.jobs.settings import OPTIONS, Option, flag, is_on_by_default, is_switch, our_name
+from gd_regression.jobs.config.settings import OPTIONS, Option, flag, is_on_by_default, is_switch, our_name
 from gd_regression.support.errors import listing
 
 GROUPS = ("Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")

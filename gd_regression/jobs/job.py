@@ -11,11 +11,11 @@ from typing import Any
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE
 from gd_regression.data.load import load
-from gd_regression.jobs.checks import Values, checked, refuse_foreign
-from gd_regression.jobs.inline import fingerprint, inline_table, retyped
-from gd_regression.jobs.precedence import overridden, run_entries
-from gd_regression.jobs.settings import DESTINATIONS, LOOK_KEYS, OPTIONS, SHAPE_KEYS, Settings
-from gd_regression.jobs.source import Source, read_source, table_name
+from gd_regression.jobs.config.merge import overridden, run_entries
+from gd_regression.jobs.config.points import fingerprint, inline_table, retyped
+from gd_regression.jobs.config.settings import DESTINATIONS, LOOK_KEYS, OPTIONS, SHAPE_KEYS, Settings
+from gd_regression.jobs.config.source import Source, read_source, table_name
+from gd_regression.jobs.config.validate import Values, checked, refuse_foreign
 from gd_regression.lab.experiment import requests_for
 from gd_regression.lab.request import Request
 from gd_regression.pictures.look import Look

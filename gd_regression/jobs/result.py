@@ -10,14 +10,14 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.goal import Goal
-from gd_regression.jobs.destinations import check_destinations
-from gd_regression.jobs.documents import json_text, strict
-from gd_regression.jobs.folder import Writer, write_folder
-from gd_regression.jobs.inline import fingerprint
+from gd_regression.jobs.config.points import fingerprint
+from gd_regression.jobs.config.portable import in_order, portable
+from gd_regression.jobs.config.replay import RESULT_FILE, RESULT_FORMAT
+from gd_regression.jobs.config.starter import write_starter
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.portable import in_order, portable
-from gd_regression.jobs.replay import RESULT_FILE, RESULT_FORMAT
-from gd_regression.jobs.starter import write_starter
+from gd_regression.jobs.output.destinations import check_destinations
+from gd_regression.jobs.output.folder import Writer, write_folder
+from gd_regression.jobs.output.json import json_text, strict
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.runs import Runs
 from gd_regression.support.display import Shown, counted

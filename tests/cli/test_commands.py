@@ -8,8 +8,8 @@ import pytest
 
 import gd_regression as gd
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.jobs.lessons import lessons
-from gd_regression.jobs.settings import OPTIONS, flag
+from gd_regression.jobs.config.lessons import lessons
+from gd_regression.jobs.config.settings import OPTIONS, flag
 
 PLUGIN = """
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gd_regression as gd
-from gd_regression.jobs import history
+from gd_regression.jobs.output import history
 
 
 @pytest.mark.parametrize(("loss", "cost", "thinned"), [("mae", np.abs, True), ("mse", np.square, False)])

@@ -140,7 +140,7 @@ def test_a_table_that_has_changed_or_gone(cli, refused, homes, write):
 
 
 def test_points_too_many_to_keep(refused, monkeypatch):
-    monkeypatch.setattr("gd_regression.jobs.inline.MAX_INLINE_CELLS", 5)
+    monkeypatch.setattr("gd_regression.jobs.config.points.MAX_INLINE_CELLS", 5)
     gd.fit({"x": [1, 2, 3], "y": [2, 4, 7]}, out="first", pictures=False, save_config="c.toml")
     assert "--data" in refused("fit", "first")
     assert 'data = "-"' in Path("c.toml").read_text()

@@ -7,8 +7,8 @@ import pytest
 import tomli_w
 
 import gd_regression as gd
+from gd_regression.jobs.config.settings import OPTIONS, flag, spelling
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.settings import OPTIONS, flag, spelling
 
 # For each setting: as it is typed (None for a switch), and as TOML and Python hold it.
 SAMPLES = {

@@ -11,8 +11,8 @@ from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.goal import Goal
 from gd_regression.exact.scores import Scores, scores
-from gd_regression.jobs.places import Places
-from gd_regression.jobs.saved import SavedModel
+from gd_regression.jobs.commands.fit_at import Places
+from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.wording import centred_facts, fit_text, loss_text, value_text
 from gd_regression.lab.runs import Run, coefficient_grid
 from gd_regression.support.display import Block, Facts, Grid, Heading, counted, number

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gd_regression.jobs.values import ColumnKey, FilePath, Number, Rows, Several, Share, Whole
+from gd_regression.jobs.config.types import ColumnKey, FilePath, Number, Rows, Several, Share, Whole
 
 TRAINING = ("run", "animate", "fit", "sweep")
 FOLDER = ("run", "fit", "sweep")

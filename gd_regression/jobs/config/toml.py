@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.jobs.checks import Location, Values, checked, located
-from gd_regression.jobs.documents import read_text
-from gd_regression.jobs.settings import DESTINATIONS
+from gd_regression.jobs.config.settings import DESTINATIONS
+from gd_regression.jobs.config.validate import Location, Values, checked, located
+from gd_regression.jobs.output.json import read_text
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file
 

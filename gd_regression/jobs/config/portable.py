@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.jobs.inline import as_inline
+from gd_regression.jobs.config.plain import plain
+from gd_regression.jobs.config.points import as_inline
+from gd_regression.jobs.config.settings import DESTINATIONS, ORIGIN, Settings
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.plain import plain
-from gd_regression.jobs.settings import DESTINATIONS, ORIGIN, Settings
 from gd_regression.lab.request import parse_rate
 
 NOT_CARRIED = {*DESTINATIONS, *ORIGIN, "as_json", "pictures", "data", "points"}

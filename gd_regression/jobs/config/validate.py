@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from gd_regression.jobs.settings import (
+from gd_regression.jobs.config.settings import (
     LOOK_KEYS,
     OPTIONS,
     ORIGIN,

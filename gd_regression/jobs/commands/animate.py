@@ -5,10 +5,10 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-from gd_regression.jobs.checks import checked
+from gd_regression.jobs.commands.run import RunResult
+from gd_regression.jobs.config.settings import LOOK_KEYS
+from gd_regression.jobs.config.validate import checked
 from gd_regression.jobs.result import Result
-from gd_regression.jobs.run import RunResult
-from gd_regression.jobs.settings import LOOK_KEYS
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.look import Look

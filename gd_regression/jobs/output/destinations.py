@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from gd_regression.jobs.folder import check_folder
+from gd_regression.jobs.config.starter import check_starter_path
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.model_file import check_model_path
-from gd_regression.jobs.starter import check_starter_path
+from gd_regression.jobs.output.folder import check_folder
+from gd_regression.jobs.output.model_file import check_model_path
 from gd_regression.pictures.animation import check_output as check_animation_path
 from gd_regression.support.errors import InputError
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from gd_regression.jobs.config.portable import in_order, portable, relative
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.portable import in_order, portable, relative
 from gd_regression.lab.request import DEFAULT_RATES
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import atomic, check_writable

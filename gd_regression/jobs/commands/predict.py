@@ -8,13 +8,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from gd_regression.data.model import table_values
-from gd_regression.jobs.checks import checked, refuse_foreign
-from gd_regression.jobs.documents import json_text
-from gd_regression.jobs.fit import FitResult
-from gd_regression.jobs.model_file import load_model
-from gd_regression.jobs.replay import RESULT_FORMAT
-from gd_regression.jobs.saved import SavedModel
-from gd_regression.jobs.settings import Settings
+from gd_regression.jobs.commands.fit import FitResult
+from gd_regression.jobs.config.replay import RESULT_FORMAT
+from gd_regression.jobs.config.settings import Settings
+from gd_regression.jobs.config.validate import checked, refuse_foreign
+from gd_regression.jobs.output.json import json_text
+from gd_regression.jobs.output.model import SavedModel
+from gd_regression.jobs.output.model_file import load_model
 from gd_regression.jobs.wording import rows_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number

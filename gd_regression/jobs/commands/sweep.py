@@ -6,12 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gd_regression.jobs.folder import Writer
+from gd_regression.jobs.commands.sweep_report import (
+    findings,
+    map_blocks,
+    race_blocks,
+    range_test_blocks,
+    recommendation,
+)
+from gd_regression.jobs.config.settings import OPTIONS, flag
 from gd_regression.jobs.job import Job
+from gd_regression.jobs.output.folder import Writer
+from gd_regression.jobs.output.sweep_table import write_runs
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.jobs.settings import OPTIONS, flag
-from gd_regression.jobs.sweep_report import findings, map_blocks, race_blocks, range_test_blocks, recommendation
-from gd_regression.jobs.sweep_table import write_runs
 from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.sweeps.study import Scope, Study

@@ -9,8 +9,8 @@ import numpy as np
 
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import table_values
-from gd_regression.jobs.plain import plain
-from gd_regression.jobs.saved import SavedModel
+from gd_regression.jobs.config.plain import plain
+from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.wording import value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted

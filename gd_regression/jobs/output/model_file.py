@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from gd_regression.data.dataset import MAX_DEGREE
 from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.exact.uncertainty import Uncertainty
-from gd_regression.jobs.documents import json_text, read_json
-from gd_regression.jobs.saved import SavedModel
+from gd_regression.jobs.output.json import json_text, read_json
+from gd_regression.jobs.output.model import SavedModel
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
 from gd_regression.tables.column import Kind

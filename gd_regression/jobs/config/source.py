@@ -8,12 +8,12 @@ from typing import Any
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
-from gd_regression.jobs.checks import Values
-from gd_regression.jobs.config import Config
-from gd_regression.jobs.lessons import lessons
-from gd_regression.jobs.replay import RESULT_FILE, read_replay
-from gd_regression.jobs.settings import READING_KEYS
-from gd_regression.jobs.values import with_home
+from gd_regression.jobs.config.lessons import lessons
+from gd_regression.jobs.config.replay import RESULT_FILE, read_replay
+from gd_regression.jobs.config.settings import READING_KEYS
+from gd_regression.jobs.config.toml import Config
+from gd_regression.jobs.config.types import with_home
+from gd_regression.jobs.config.validate import Values
 from gd_regression.support.errors import InputError, suggestion
 from gd_regression.support.files import is_file
 

@@ -6,15 +6,21 @@ from typing import Any
 
 from gd_regression.data.model import Model, model_of
 from gd_regression.exact.scores import Scores, scores
-from gd_regression.jobs.fit_report import fit_facts, line_blocks, prediction_facts, side_by_side, statistics_blocks
-from gd_regression.jobs.folder import Writer
-from gd_regression.jobs.history import HISTORY_FILE, write_history
+from gd_regression.jobs.commands.fit_at import Places, read_places
+from gd_regression.jobs.commands.fit_report import (
+    fit_facts,
+    line_blocks,
+    prediction_facts,
+    side_by_side,
+    statistics_blocks,
+)
+from gd_regression.jobs.config.merge import differing, single_entry
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.model_file import save_model
-from gd_regression.jobs.places import Places, read_places
-from gd_regression.jobs.precedence import differing, single_entry
+from gd_regression.jobs.output.folder import Writer
+from gd_regression.jobs.output.history import HISTORY_FILE, write_history
+from gd_regression.jobs.output.model import SavedModel
+from gd_regression.jobs.output.model_file import save_model
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.jobs.saved import SavedModel
 from gd_regression.jobs.wording import loss_hints
 from gd_regression.lab.paper.explain import explain
 from gd_regression.lab.self_tuned import one_descent

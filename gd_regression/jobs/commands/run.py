@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.exact.scores import Scores, scores
-from gd_regression.jobs.folder import Writer
-from gd_regression.jobs.history import HISTORY_FILE, write_history
+from gd_regression.jobs.commands.run_report import held_out_blocks, run_facts
+from gd_regression.jobs.config.merge import run_entries
+from gd_regression.jobs.config.replay import settled
+from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.precedence import run_entries
-from gd_regression.jobs.replay import settled
+from gd_regression.jobs.output.folder import Writer
+from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.jobs.run_report import held_out_blocks, run_facts
-from gd_regression.jobs.settings import RUN_KEYS
 from gd_regression.jobs.wording import loss_hints
 from gd_regression.lab.experiment import experiment
 from gd_regression.lab.paper.explain import explain

@@ -1,7 +1,7 @@
 """Which setting holds: an option beats a `[[runs]]` value, which beats a shared key."""
 
-from gd_regression.jobs.checks import Values
-from gd_regression.jobs.settings import ORIGIN, READING_KEYS, RUN_KEYS
+from gd_regression.jobs.config.settings import ORIGIN, READING_KEYS, RUN_KEYS
+from gd_regression.jobs.config.validate import Values
 
 LENGTHS = {"steps", "epochs"}
 COMPARED = {"lr", "optimizer"}

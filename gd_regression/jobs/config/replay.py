@@ -5,11 +5,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.jobs.checks import Values, checked
-from gd_regression.jobs.config import table_beside
-from gd_regression.jobs.documents import read_json
-from gd_regression.jobs.plain import plain
-from gd_regression.jobs.settings import DESTINATIONS
+from gd_regression.jobs.config.plain import plain
+from gd_regression.jobs.config.settings import DESTINATIONS
+from gd_regression.jobs.config.toml import table_beside
+from gd_regression.jobs.config.validate import Values, checked
+from gd_regression.jobs.output.json import read_json
 from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.errors import InputError
