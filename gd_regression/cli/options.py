@@ -73,7 +73,7 @@ def _names(key: str) -> list[str]:
 def _choices() -> dict[str, str]:
     from gd_regression.losses import Loss
     from gd_regression.optimizers import Optimizer
-    from gd_regression.pictures.look import PANELS
+    from gd_regression.pictures.style import PANELS
     from gd_regression.schedules import Schedule
 
     families: list[Any] = [Optimizer, Schedule, Loss]

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.formats import FILMS, PAGE, STILLS, suffix_of
-from gd_regression.pictures.look import Look
+from gd_regression.pictures.style import Look
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from gd_regression.pictures.reel import Reel
+    from gd_regression.pictures.film.render import Reel
     from gd_regression.pictures.scene import Scene
 
 
@@ -51,7 +51,7 @@ class Animation:
 
     def figure(self) -> "Figure":
         """The final state, as a new matplotlib figure."""
-        from gd_regression.pictures.painter import FinalMarks
+        from gd_regression.pictures.film.marks import FinalMarks
 
         board = self.scene.board()
         board.figure.add_artist(FinalMarks(self.scene, board))
@@ -66,18 +66,18 @@ class Animation:
             with atomic(path) as draft:
                 draft.write_text(report(self.scene, self.runs.notes), encoding="utf-8")
             return Path(path)
-        from gd_regression.pictures import film
-        from gd_regression.pictures.figures import save_figure
+        from gd_regression.pictures.film import encode
+        from gd_regression.pictures.layout.figure import save_figure
 
-        if suffix not in film.WRITERS:
+        if suffix not in encode.WRITERS:
             return save_figure(self.figure(), path)
         reel = self._reel
         with atomic(path) as draft:
-            film.WRITERS[suffix](reel, draft)
+            encode.WRITERS[suffix](reel, draft)
         return Path(path)
 
     @cached_property
     def _reel(self) -> "Reel":
-        from gd_regression.pictures.reel import Reel
+        from gd_regression.pictures.film.render import Reel
 
         return Reel(self.scene)

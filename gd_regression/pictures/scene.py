@@ -9,13 +9,13 @@ import numpy as np
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import least_squares
 from gd_regression.lab.runs import Run, Runs
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.coefficient_panel import CoefficientPanel
-from gd_regression.pictures.data_panels import Guide, PredictedPanel, data_panel, exact_style
-from gd_regression.pictures.landscape import Landscape
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.loss_panels import (
+from gd_regression.pictures.film.timeline import eventful_steps, frame_steps
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.panels.coefficients import CoefficientPanel
+from gd_regression.pictures.panels.data import Guide, PredictedPanel, data_panel, exact_style
+from gd_regression.pictures.panels.landscape import Landscape
+from gd_regression.pictures.panels.loss import (
     BowlPanel,
     ContourPanel,
     ParabolaPanel,
@@ -23,11 +23,11 @@ from gd_regression.pictures.loss_panels import (
     optimum_key,
     start_key,
 )
-from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.scatter import held_out_key
-from gd_regression.pictures.step_panels import GapPanel, LossPanel, RatePanel
+from gd_regression.pictures.panels.panel import Panel
+from gd_regression.pictures.panels.scatter import held_out_key
+from gd_regression.pictures.panels.steps import GapPanel, LossPanel, RatePanel
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
-from gd_regression.pictures.timeline import eventful_steps, frame_steps
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, listing

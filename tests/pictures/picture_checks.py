@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 from PIL import Image, ImageSequence
 
-from gd_regression.pictures.text import any_letters
+from gd_regression.pictures.layout.text import any_letters
 
 
 def decoded(path):

@@ -7,12 +7,12 @@ from pictures.picture_checks import decoded, shows
 
 import gd_regression as gd
 from gd_regression.lab.trace import checkpoints
-from gd_regression.pictures import film
 from gd_regression.pictures.animation import Animation
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.reel import Reel
+from gd_regression.pictures.film import encode
+from gd_regression.pictures.film.render import Reel
+from gd_regression.pictures.film.timeline import frame_steps
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import THEMES
-from gd_regression.pictures.timeline import frame_steps
 
 RATES, STEPS = (0.001, 0.004), 12
 COLOURS = THEMES["light"].colours
@@ -125,7 +125,7 @@ def test_a_failure_leaves_the_earlier_file_whole(animation, tmp_path, monkeypatc
         raise KeyboardInterrupt
 
     (target := tmp_path / "film.gif").write_bytes(b"earlier")
-    monkeypatch.setitem(film.WRITERS, ".gif", interrupted)
+    monkeypatch.setitem(encode.WRITERS, ".gif", interrupted)
     with pytest.raises(KeyboardInterrupt):
         animation.save(target)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]

@@ -5,9 +5,9 @@ from scipy import stats
 
 import gd_regression as gd
 from gd_regression.data.model import model_of
-from gd_regression.pictures.figures import save_figure
-from gd_regression.pictures.fit import fit_figure, line_figure
-from gd_regression.pictures.look import Look
+from gd_regression.pictures.layout.figure import save_figure
+from gd_regression.pictures.stills.fit import fit_figure, line_figure
+from gd_regression.pictures.style import Look
 
 
 def drawn(axes, label):

@@ -7,9 +7,9 @@ from pictures.picture_checks import faults, wording
 import gd_regression as gd
 from gd_regression.data.examples import EXAMPLES
 from gd_regression.pictures.animation import Animation
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.look import PANELS, Look
-from gd_regression.pictures.text import fitted, width
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.text import fitted, width
+from gd_regression.pictures.style import PANELS, Look
 
 OPTIMIZERS = [f"adam:beta1=0.8{digit}2345,beta2=0.98765,eps=1e-7" for digit in range(10)] + ["gd", "momentum"]
 LONG = "Ελληνικά Цена 价格 and a name that goes on and on and on and on and on and on and on, number "

@@ -5,7 +5,7 @@ import pytest
 
 import gd_regression as gd
 from gd_regression.pictures.animation import Animation, check_output
-from gd_regression.pictures.look import Look
+from gd_regression.pictures.style import Look
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from pictures.picture_checks import wording
 
 import gd_regression as gd
 from gd_regression.pictures.animation import Animation
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.look import PANELS, Look
-from gd_regression.pictures.space import Space
-from gd_regression.pictures.step_panels import GapPanel
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.panels.projection import Space
+from gd_regression.pictures.panels.steps import GapPanel
+from gd_regression.pictures.style import PANELS, Look
 
 
 def scene_of(runs, **options):

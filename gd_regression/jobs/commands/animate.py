@@ -11,7 +11,7 @@ from gd_regression.jobs.config.validate import checked
 from gd_regression.jobs.result import Result
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.animation import Animation
-from gd_regression.pictures.look import Look
+from gd_regression.pictures.style import Look
 from gd_regression.support.errors import InputError, listing
 
 

@@ -109,8 +109,8 @@ class FitResult(Result):
         return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path)}
 
     def _draw(self, path: Path) -> None:
-        from gd_regression.pictures.figures import save_figure
-        from gd_regression.pictures.fit import fit_figure, line_figure
+        from gd_regression.pictures.layout.figure import save_figure
+        from gd_regression.pictures.stills.fit import fit_figure, line_figure
 
         if self.line and path.stem == "line":
             save_figure(line_figure(self.minimum, self.line, self.data, self.job.look), path)

@@ -79,8 +79,8 @@ class SweepResult(Result):
 
     def figure(self, name: str = "sweep") -> "Figure":
         """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""
-        from gd_regression.pictures.sweeps.figures import race_figure, range_test_figure, sweep_figure
-        from gd_regression.pictures.sweeps.rate_map import map_figure
+        from gd_regression.pictures.stills.rate_map import map_figure
+        from gd_regression.pictures.stills.sweep import race_figure, range_test_figure, sweep_figure
 
         if name not in (names := _figure_names(self.job)):
             raise InputError(f"This sweep has no figure called {name!r}. {suggestion(name, names)}")
@@ -103,7 +103,7 @@ class SweepResult(Result):
         return writers | {"sweep.csv": lambda path: write_runs(self.sweeps, self.maps, path)}
 
     def _draw(self, path: Path) -> None:
-        from gd_regression.pictures.figures import save_figure
+        from gd_regression.pictures.layout.figure import save_figure
 
         save_figure(self.figure(path.stem), path)
 

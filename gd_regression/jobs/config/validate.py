@@ -21,7 +21,7 @@ from gd_regression.jobs.config.settings import (
 )
 from gd_regression.lab.experiment import requests_for
 from gd_regression.lab.paper.explain import MAX_EXPLAINED
-from gd_regression.pictures.look import Look
+from gd_regression.pictures.style import Look
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions
 

@@ -11,10 +11,10 @@ from markupsafe import Markup
 from matplotlib import rc_context
 from matplotlib.colors import to_rgb
 
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.figures import DPI, ON_TOP, write_figure
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.panel import Panel, PixelMap
+from gd_regression.pictures.layout.figure import DPI, ON_TOP, write_figure
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.panels.panel import Panel, PixelMap
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import THEMES, Theme
 
 SIZE = (400, 360)

@@ -11,11 +11,11 @@ import numpy as np
 from gd_regression.data.dataset import Dataset
 from gd_regression.exact.closed_form import least_squares
 from gd_regression.lab.experiment import descend
-from gd_regression.pictures.look import Look
 from gd_regression.pictures.page.backdrop import Backdrops
-from gd_regression.pictures.panel import pairs
-from gd_regression.pictures.scatter import sample
+from gd_regression.pictures.panels.panel import pairs
+from gd_regression.pictures.panels.scatter import sample
 from gd_regression.pictures.scene import Scene
+from gd_regression.pictures.style import Look
 from gd_regression.support.arrays import Array
 
 HANDLES = np.array([0.15, 0.85])

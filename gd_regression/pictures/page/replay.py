@@ -8,7 +8,7 @@ import tomli_w
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.axis import DAY
+from gd_regression.pictures.layout.axis import DAY
 from gd_regression.tables.column import Column
 
 MOST_CELLS = 5_000

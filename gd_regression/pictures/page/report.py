@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
-from gd_regression.pictures.brush import LARGER
-from gd_regression.pictures.figures import write_figure
+from gd_regression.pictures.film.shapes import LARGER
+from gd_regression.pictures.layout.figure import write_figure
 from gd_regression.pictures.page import prose
 from gd_regression.pictures.page.backdrop import SIZE, Backdrops, palette
 from gd_regression.pictures.page.hand import Hand, is_line

@@ -9,12 +9,12 @@ from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Runs
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.optimizers import GD
-from gd_regression.pictures.look import Look
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.page.stage import Stage
 from gd_regression.pictures.page.stops import Stops
-from gd_regression.pictures.panel import Panel
+from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.scene import Scene
+from gd_regression.pictures.style import Look
 from gd_regression.support.display import counted, number
 
 LETTERS = 650_000

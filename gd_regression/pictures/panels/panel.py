@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.axis import Axis
+from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices, Mask
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
-from gd_regression.pictures.palette import UNCHANGED, Palette, packed
-from gd_regression.pictures.reel import Reel
-from gd_regression.pictures.timeline import beats
+from gd_regression.pictures.film.palette import UNCHANGED, Palette, packed
+from gd_regression.pictures.film.render import Reel
+from gd_regression.pictures.film.timeline import beats
 from gd_regression.support.arrays import Indices
 
 KEEP = 1

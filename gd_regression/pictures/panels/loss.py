@@ -9,11 +9,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.landscape import Landscape, parameter_names, same_goal
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.panel import Panel, View, pairs
-from gd_regression.pictures.space import Space
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.panels.landscape import Landscape, parameter_names, same_goal
+from gd_regression.pictures.panels.panel import Panel, View, pairs
+from gd_regression.pictures.panels.projection import Space
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number

@@ -10,9 +10,9 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.panel import PixelMap
-from gd_regression.pictures.text import TITLE, outline
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.text import TITLE, outline
+from gd_regression.pictures.panels.panel import PixelMap
 from gd_regression.pictures.theme import Pen
 from gd_regression.support.arrays import Array
 

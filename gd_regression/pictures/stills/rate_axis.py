@@ -11,10 +11,10 @@ from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.lab.verdicts import Verdict
-from gd_regression.pictures.axis import Axis, Ticks
-from gd_regression.pictures.figures import DASHED
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.text import SMALL, lettering
+from gd_regression.pictures.layout.axis import Axis, Ticks
+from gd_regression.pictures.layout.figure import DASHED
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.layout.text import SMALL, lettering
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number

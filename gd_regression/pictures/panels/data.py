@@ -13,11 +13,11 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.figures import DASHED, ON_TOP
-from gd_regression.pictures.panel import Mark, Panel, View, kept_still, pairs, sticks
-from gd_regression.pictures.scatter import MOST_MARKERS, draw_held_out, draw_points, sample
-from gd_regression.pictures.space import Space
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.figure import DASHED, ON_TOP
+from gd_regression.pictures.panels.panel import Mark, Panel, View, kept_still, pairs, sticks
+from gd_regression.pictures.panels.projection import Space
+from gd_regression.pictures.panels.scatter import MOST_MARKERS, draw_held_out, draw_points, sample
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices
 

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from gd_regression.pictures.figures import DPI
-from gd_regression.pictures.legend import Key
+from gd_regression.pictures.layout.figure import DPI
+from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices
 

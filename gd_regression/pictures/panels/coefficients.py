@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.landscape import Landscape, spread
-from gd_regression.pictures.panel import Mark, Panel, kept_still, pairs, sticks
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.panels.landscape import Landscape, spread
+from gd_regression.pictures.panels.panel import Mark, Panel, kept_still, pairs, sticks
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from gd_regression.pictures import legend
-from gd_regression.pictures.axis import Ticks
-from gd_regression.pictures.figures import new_figure, style_axes
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.panel import Panel, PixelMap, View
-from gd_regression.pictures.text import HEADING, LABEL, SMALL, TITLE, fitted, lettering, width
+from gd_regression.pictures.layout import legend
+from gd_regression.pictures.layout.axis import Ticks
+from gd_regression.pictures.layout.figure import new_figure, style_axes
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.layout.text import HEADING, LABEL, SMALL, TITLE, fitted, lettering, width
+from gd_regression.pictures.panels.panel import Panel, PixelMap, View
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import THEMES
 
 EDGE = 14.0

@@ -14,9 +14,11 @@ from gd_regression.data.model import Model, terms_cancel
 from gd_regression.data.points import Points
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.uncertainty import Uncertainty
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.data_panels import (
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.layout.text import SMALL, lettering
+from gd_regression.pictures.panels.data import (
     CURVE_POINTS,
     MOST_RESIDUALS,
     CurvePanel,
@@ -27,11 +29,9 @@ from gd_regression.pictures.data_panels import (
     data_panel,
     exact_style,
 )
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.panel import Panel, View, pairs
-from gd_regression.pictures.scatter import held_out_key, sample
-from gd_regression.pictures.text import SMALL, lettering
+from gd_regression.pictures.panels.panel import Panel, View, pairs
+from gd_regression.pictures.panels.scatter import held_out_key, sample
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from gd_regression.pictures.text import SMALL, fitted, width
+from gd_regression.pictures.layout.text import SMALL, fitted, width
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 

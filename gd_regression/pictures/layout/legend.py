@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from gd_regression.pictures.text import LABEL, fitted, width
+from gd_regression.pictures.layout.text import LABEL, fitted, width
 
 SWATCH, GAP, BETWEEN, ROW = 26.0, 6.0, 16.0, 20.0
 NAME_LENGTHS = (300.0, 200.0, 150.0, 110.0)

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.transforms import Bbox
 
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.figures import DPI
-from gd_regression.pictures.panel import View, sticks
-from gd_regression.pictures.text import LABEL, POINTS, SMALL, fitted, lettering, width
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.figure import DPI
+from gd_regression.pictures.layout.text import LABEL, POINTS, SMALL, fitted, lettering, width
+from gd_regression.pictures.panels.panel import View, sticks
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array
 

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.brush import Brush, corner_writer
-from gd_regression.pictures.figures import ON_TOP
-from gd_regression.pictures.panel import Mark, PixelMap
+from gd_regression.pictures.film.shapes import Brush, corner_writer
+from gd_regression.pictures.layout.figure import ON_TOP
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.panels.panel import Mark, PixelMap
 from gd_regression.pictures.scene import Scene
 from gd_regression.support.arrays import Array, Indices
 

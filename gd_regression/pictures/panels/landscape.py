@@ -13,7 +13,7 @@ from gd_regression.exact.goal import Goal
 from gd_regression.lab.problem import Problem
 from gd_regression.lab.runs import Run
 from gd_regression.objective import Objective
-from gd_regression.pictures.scatter import sample
+from gd_regression.pictures.panels.scatter import sample
 from gd_regression.support.arrays import Array
 
 MOST_ROWS = 1_000

@@ -11,12 +11,19 @@ from matplotlib.figure import Figure
 from gd_regression.lab.scan import CONVERGED, DIVERGED
 from gd_regression.lab.sweeps.rate_map import RateMap
 from gd_regression.lab.verdicts import VERDICTS
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.sweeps.panels import CountAxis, RateAxis, star_style, swatch, theory_style, verdict_colour
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.panels.panel import Panel
+from gd_regression.pictures.stills.rate_axis import (
+    CountAxis,
+    RateAxis,
+    star_style,
+    swatch,
+    theory_style,
+    verdict_colour,
+)
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number

@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgb
 from numpy.typing import NDArray
 from PIL import Image
 
-from gd_regression.pictures.reel import Pixels
+from gd_regression.pictures.film.render import Pixels
 
 Packed = NDArray[np.uint32]
 """A pixel's four bytes as one number, red the lowest."""

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from numpy.typing import NDArray
 
-from gd_regression.pictures.painter import Painter
+from gd_regression.pictures.film.marks import Painter
+from gd_regression.pictures.layout.text import any_letters
 from gd_regression.pictures.scene import Scene
-from gd_regression.pictures.text import any_letters
 from gd_regression.support.progress import progress
 
 Pixels = NDArray[np.uint8]

@@ -11,12 +11,11 @@ from matplotlib.figure import Figure
 from gd_regression.lab.sweeps.ramp import RangeTest
 from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import GD
-from gd_regression.pictures.axis import Axis
-from gd_regression.pictures.board import Board
-from gd_regression.pictures.legend import Key
-from gd_regression.pictures.look import Look
-from gd_regression.pictures.panel import Panel
-from gd_regression.pictures.sweeps.panels import (
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.panels.panel import Panel
+from gd_regression.pictures.stills.rate_axis import (
     SHADE,
     CountAxis,
     Landmark,
@@ -34,6 +33,7 @@ from gd_regression.pictures.sweeps.panels import (
     thinned,
     verdict_colour,
 )
+from gd_regression.pictures.style import Look
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number

@@ -1,0 +1,1 @@
+"""From a scene to frames, and from frames to a file."""

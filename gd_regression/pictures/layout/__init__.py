@@ -1,0 +1,1 @@
+"""Where things go on a figure: the grid of panels, axes, the legend and text."""

@@ -1,0 +1,1 @@
+"""The panels: each a backdrop, and the marks that move over it."""
