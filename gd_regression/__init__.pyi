@@ -9,10 +9,10 @@ from .jobs.commands.run import run as run
 from .jobs.commands.sweep import sweep as sweep
 from .jobs.output.model_file import load_model as load_model
 from .jobs.result import Result as Result
-from .lab.claims.check import check as check
+from .lab.api import descend as descend
+from .lab.check.claims import check as check
 from .lab.curvature import Curvature as Curvature, curvature as curvature
-from .lab.experiment import descend as descend
-from .lab.paper.explain import explain as explain
+from .lab.explain.explanation import explain as explain
 from .lab.runs import Run as Run, Runs as Runs
 from .lab.stepwise import Update as Update, iterate as iterate
 from .losses import (

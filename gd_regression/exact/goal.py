@@ -10,7 +10,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale, Scaling, scaling
 from gd_regression.exact.closed_form import least_squares, posed
-from gd_regression.exact.newton import minimise
+from gd_regression.exact.minima import minimise
 from gd_regression.exact.solve import solve
 from gd_regression.losses import Loss
 from gd_regression.objective import Objective

@@ -16,8 +16,8 @@ from gd_regression.jobs.config.points import fingerprint, inline_table, retyped
 from gd_regression.jobs.config.settings import DESTINATIONS, LOOK_KEYS, OPTIONS, SHAPE_KEYS, Settings
 from gd_regression.jobs.config.source import Source, read_source, table_name
 from gd_regression.jobs.config.validate import Values, checked, refuse_foreign
-from gd_regression.lab.experiment import requests_for
-from gd_regression.lab.request import Request
+from gd_regression.lab.api import requests_for
+from gd_regression.lab.options import Request
 from gd_regression.pictures.style import Look
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file

@@ -9,8 +9,8 @@ from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.data.model import Model, terms_cancel
 from gd_regression.exact.goal import Goal
 from gd_regression.jobs.config.validate import Values
+from gd_regression.lab.options import parse_rate
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.request import parse_rate
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
 

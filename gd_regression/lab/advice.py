@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import rounded
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.remedies import Remedies, retyped
+from gd_regression.lab.sweeps.probe import rounded
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause

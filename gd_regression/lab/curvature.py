@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from gd_regression.data.dataset import Dataset, require_dataset
+from gd_regression.lab.options import Request
 from gd_regression.lab.rates import Rates
-from gd_regression.lab.request import Request
-from gd_regression.lab.tuning import Tuner
+from gd_regression.lab.settle import Tuner
 from gd_regression.optimizers import GD
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Shown, number

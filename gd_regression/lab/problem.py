@@ -10,10 +10,10 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
+from gd_regression.data.objectives import Blocked, Quadratic
 from gd_regression.data.scaling import Scale, Scaling
 from gd_regression.exact.goal import Goal
 from gd_regression.exact.valley import Valley
-from gd_regression.lab.shortcuts import Blocked, Quadratic
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from gd_regression.exact.theory import fastest_rate
+from gd_regression.lab.options import Rate
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import TRIAL_STEPS, Probe, rounded
-from gd_regression.lab.request import Rate
+from gd_regression.lab.sweeps.probe import TRIAL_STEPS, Probe, rounded
 from gd_regression.lab.verdicts import Cause
 from gd_regression.support.arrays import EPS
 from gd_regression.support.errors import InputError

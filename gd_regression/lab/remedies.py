@@ -5,9 +5,9 @@ from functools import cached_property
 
 from gd_regression.data.scaling import SCALES
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import TRIAL_STEPS, Probe
 from gd_regression.lab.problem import Problem
 from gd_regression.lab.rates import MEASURED_STEPS, MOST_STEPS, Rates
+from gd_regression.lab.sweeps.probe import TRIAL_STEPS, Probe
 from gd_regression.schedules import Cosine
 from gd_regression.support.display import number
 

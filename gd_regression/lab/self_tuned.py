@@ -11,13 +11,13 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES
 from gd_regression.descent import Move
 from gd_regression.exact.goal import Goal
-from gd_regression.lab.experiment import experiment, requests_for
+from gd_regression.lab.api import experiment, requests_for
+from gd_regression.lab.options import Request
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import rounded
 from gd_regression.lab.problem import Problem
 from gd_regression.lab.rates import MOST_STEPS, Rates
-from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Group, Run, Runs
+from gd_regression.lab.sweeps.probe import rounded
 from gd_regression.lab.trace import train_until
 from gd_regression.optimizers import Momentum
 from gd_regression.schedules import Constant, Exponential

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.dataset import Dataset, require_dataset
+from gd_regression.lab.options import Rate, Request
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.request import Rate, Request
+from gd_regression.lab.settle import Tuner
 from gd_regression.lab.trace import stepping
-from gd_regression.lab.tuning import Tuner
 from gd_regression.support.arrays import Array, State
 from gd_regression.support.errors import InputError
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from gd_regression.data.objectives import keep_memory_warm
 from gd_regression.descent import Move, moves
-from gd_regression.lab.fast.driver import record_compiled, wants_compiling
+from gd_regression.lab.compiled.driver import record_compiled, wants_compiling
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.shortcuts import keep_memory_warm
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.errors import refuse_above
 from gd_regression.support.progress import progress

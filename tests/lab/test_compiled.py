@@ -8,7 +8,7 @@ import pytest
 
 import gd_regression as gd
 from gd_regression.lab import trace
-from gd_regression.lab.fast import driver
+from gd_regression.lab.compiled import driver
 
 
 def built_in(family):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gd_regression as gd
-from gd_regression.lab import shortcuts
+from gd_regression.data import objectives
 from gd_regression.lab.trace import checkpoints
 
 
@@ -81,7 +81,7 @@ def test_working_in_blocks_changes_nothing(monkeypatch):
     options = {"lr": [0.01, 0.05], "steps": 20, "loss": "huber", "ridge": 0.1}
     whole = gd.descend(data, **options)
     expected = whole[1].path, whole[1].losses
-    monkeypatch.setattr(shortcuts, "CACHE_CELLS", 64)
+    monkeypatch.setattr(objectives, "CACHE_CELLS", 64)
     pieces = gd.descend(data, **options)
     np.testing.assert_allclose(pieces[1].path, expected[0], rtol=1e-12)
     np.testing.assert_allclose(pieces[1].losses, expected[1], rtol=1e-12)

@@ -22,7 +22,7 @@ from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import save_model
 from gd_regression.jobs.result import Result, pictures
 from gd_regression.jobs.wording import loss_hints
-from gd_regression.lab.paper.explain import explain
+from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.self_tuned import one_descent
 from gd_regression.lab.starts import given_params
 from gd_regression.support.arrays import Array

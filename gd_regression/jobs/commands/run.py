@@ -14,8 +14,8 @@ from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.result import Result, pictures
 from gd_regression.jobs.wording import loss_hints
-from gd_regression.lab.experiment import experiment
-from gd_regression.lab.paper.explain import explain
+from gd_regression.lab.api import experiment
+from gd_regression.lab.explain.explanation import explain
 from gd_regression.pictures.animation import Animation
 from gd_regression.support.display import Block, Heading
 

@@ -18,7 +18,7 @@ from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.sweep_table import write_runs
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.lab.request import Request
+from gd_regression.lab.options import Request
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.sweeps.study import Scope, Study
 from gd_regression.lab.sweeps.sweep import Sweep

@@ -10,7 +10,7 @@ from gd_regression.jobs.config.settings import DESTINATIONS
 from gd_regression.jobs.config.toml import table_beside
 from gd_regression.jobs.config.validate import Values, checked
 from gd_regression.jobs.output.json import read_json
-from gd_regression.lab.request import Request
+from gd_regression.lab.options import Request
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file

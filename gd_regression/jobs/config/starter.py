@@ -5,7 +5,7 @@ from typing import Any
 
 from gd_regression.jobs.config.portable import in_order, portable, relative
 from gd_regression.jobs.job import Job
-from gd_regression.lab.request import DEFAULT_RATES
+from gd_regression.lab.options import DEFAULT_RATES
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import atomic, check_writable
 

@@ -19,8 +19,8 @@ from gd_regression.jobs.config.settings import (
     our_name,
     spelling,
 )
-from gd_regression.lab.experiment import requests_for
-from gd_regression.lab.paper.explain import MAX_EXPLAINED
+from gd_regression.lab.api import requests_for
+from gd_regression.lab.explain.explanation import MAX_EXPLAINED
 from gd_regression.pictures.style import Look
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions

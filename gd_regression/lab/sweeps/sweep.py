@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gd_regression.lab.options import Request
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import measured_limit, rounded
 from gd_regression.lab.rates import Rates
-from gd_regression.lab.request import Request
 from gd_regression.lab.runs import Group, Run
-from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
+from gd_regression.lab.sweeps.probe import measured_limit, rounded
+from gd_regression.lab.sweeps.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
 from gd_regression.lab.trace import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
 from gd_regression.support.arrays import Array, Indices

@@ -10,7 +10,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.exact.closed_form import least_squares
-from gd_regression.lab.experiment import descend
+from gd_regression.lab.api import descend
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.panels.panel import pairs
 from gd_regression.pictures.panels.scatter import sample

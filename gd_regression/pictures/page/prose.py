@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gd_regression.data.model import Model
 from gd_regression.lab.curvature import Curvature
-from gd_regression.lab.paper.explain import Explanation
+from gd_regression.lab.explain.explanation import Explanation
 from gd_regression.lab.runs import Run, Runs, coefficient_grid
 from gd_regression.pictures.scene import Scene
 from gd_regression.support.display import Facts, Grid, counted, number

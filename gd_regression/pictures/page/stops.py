@@ -9,9 +9,9 @@ import numpy as np
 
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.probe import Probe, rate_span, rounded
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.runs import Group, Run
+from gd_regression.lab.sweeps.probe import Probe, rate_span, rounded
 from gd_regression.lab.trace import train
 from gd_regression.optimizers import GD, Adam, Momentum
 from gd_regression.support.arrays import Array

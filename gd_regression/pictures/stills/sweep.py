@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gd_regression.lab.sweeps.ramp import RangeTest
+from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import GD
 from gd_regression.pictures.layout.axis import Axis

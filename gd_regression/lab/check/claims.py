@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.descent import moves
-from gd_regression.lab.claims.trials import (
+from gd_regression.lab.check.trials import (
     Fault,
     called,
     mismatches,

@@ -8,9 +8,9 @@ import numpy as np
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.exact.goal import Goal
+from gd_regression.lab.options import NAMED_RATES, Request
 from gd_regression.lab.problem import Problem
 from gd_regression.lab.rates import MEASURED_STEPS, MOST_STEPS, Rates
-from gd_regression.lab.request import NAMED_RATES, Request
 from gd_regression.support.display import number
 
 

@@ -7,7 +7,7 @@ that the innermost loops become vector instructions. For a `lone` run those loop
 from functools import cache
 from typing import Any
 
-from gd_regression.lab.fast.jit import Compiled, compiled, prefetch, tuple_access
+from gd_regression.lab.compiled.jit import Compiled, compiled, prefetch, tuple_access
 from gd_regression.losses import Loss
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Schedule

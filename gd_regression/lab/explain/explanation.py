@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.lab.paper.rules import PULLS, RULES, Rule
-from gd_regression.lab.paper.worked import Sheet, Worked, work
+from gd_regression.lab.explain.rules import PULLS, RULES, Rule
+from gd_regression.lab.explain.worked import Sheet, Worked, work
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.losses import Loss
 from gd_regression.optimizers import GD

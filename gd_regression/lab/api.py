@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.dataset import Dataset, require_dataset
+from gd_regression.lab.options import DEFAULT_RATES, Rate, Request
 from gd_regression.lab.rates import Rates
-from gd_regression.lab.request import DEFAULT_RATES, Rate, Request
 from gd_regression.lab.runs import Group, Run, Runs, distinct
+from gd_regression.lab.settle import Tuner
 from gd_regression.lab.starts import Start
 from gd_regression.lab.trace import train
-from gd_regression.lab.tuning import Tuner
 from gd_regression.losses import Loss
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Schedule

@@ -36,8 +36,8 @@ def record_compiled(
     """Fill in the history. False, with nothing done, if some part does not compile."""
     from numba.core.errors import NumbaError
 
-    from gd_regression.lab.fast.jit import as_record
-    from gd_regression.lab.fast.kernel import kernel
+    from gd_regression.lab.compiled.jit import as_record
+    from gd_regression.lab.compiled.kernel import kernel
 
     objective, schedule = plan.objective, plan.schedule
     params = np.repeat(plan.origin[:, None], len(rates), axis=1)
