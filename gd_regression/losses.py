@@ -1,4 +1,4 @@
-"""Losses: what a residual costs, and how fast that cost changes. A residual is prediction − y."""
+"""Losses: what an error costs, and how fast that cost changes. The error r is prediction − y."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from gd_regression.support.ranges import Inside, Positive
 
 
 class Loss(Part, ABC):
-    """The cost of each residual. The loss of a fit is the mean of those costs."""
+    """The cost of each error. The loss of a fit is the mean of those costs."""
 
     formula: ClassVar[str] = "mean(value(r))"
 
@@ -20,7 +20,7 @@ class Loss(Part, ABC):
     """Add the costs up instead of taking their mean."""
 
     elementwise: ClassVar[bool] = False
-    """Claim: each cost depends on its own residual alone, so many runs can share one array."""
+    """Claim: each cost depends on its own error alone, so many runs can share one array."""
 
     quadratic: ClassVar[float | None] = None
     """Claim: the cost is this factor times r², so a few condensed rows can stand in for all the data."""
@@ -28,11 +28,11 @@ class Loss(Part, ABC):
     claims: ClassVar[dict[str, Any]] = {"formula": formula, "elementwise": False, "quadratic": None}
 
     @abstractmethod
-    def value(self, residual: Array) -> Array:
-        """The cost of each residual."""
+    def value(self, error: Array) -> Array:
+        """The cost of each error."""
 
     @abstractmethod
-    def slope(self, residual: Array) -> Array:
+    def slope(self, error: Array) -> Array:
         """The derivative of `value`."""
 
 
@@ -43,11 +43,11 @@ class MSE(Loss):
     formula = "mean(r²)"
     elementwise, quadratic = True, 1.0
 
-    def value(self, residual: Array) -> Array:
-        return residual**2
+    def value(self, error: Array) -> Array:
+        return error**2
 
-    def slope(self, residual: Array) -> Array:
-        return 2 * residual
+    def slope(self, error: Array) -> Array:
+        return 2 * error
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class HalfMSE(Loss):
     formula = "mean(r²)/2"
     elementwise, quadratic = True, 0.5
 
-    def value(self, residual: Array) -> Array:
-        return residual**2 / 2
+    def value(self, error: Array) -> Array:
+        return error**2 / 2
 
-    def slope(self, residual: Array) -> Array:
-        return residual
+    def slope(self, error: Array) -> Array:
+        return error
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,11 @@ class MAE(Loss):
     formula = "mean(|r|)"
     elementwise = True
 
-    def value(self, residual: Array) -> Array:
-        return np.abs(residual)
+    def value(self, error: Array) -> Array:
+        return np.abs(error)
 
-    def slope(self, residual: Array) -> Array:
-        return np.sign(residual)
+    def slope(self, error: Array) -> Array:
+        return np.sign(error)
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,13 @@ class Huber(Loss):
     formula = "mean(r²/2 if |r| ≤ delta, else delta·(|r| − delta/2))"
     elementwise = True
 
-    def value(self, residual: Array) -> Array:
-        size = np.abs(residual)
+    def value(self, error: Array) -> Array:
+        size = np.abs(error)
         near = np.minimum(size, self.delta)
         return near * (size - near / 2)
 
-    def slope(self, residual: Array) -> Array:
-        return np.clip(residual, -self.delta, self.delta)
+    def slope(self, error: Array) -> Array:
+        return np.clip(error, -self.delta, self.delta)
 
 
 @dataclass(frozen=True)
@@ -110,15 +110,15 @@ class LogCosh(Loss):
     formula = "mean(log cosh r)"
     elementwise = True
 
-    def value(self, residual: Array) -> Array:
+    def value(self, error: Array) -> Array:
         # cosh r = 1 + 2·sinh²(r/2) keeps the digits near zero. Past 30 the curve is straight, and cosh would overflow.
-        size = np.abs(residual)
+        size = np.abs(error)
         near = np.minimum(size, 30.0)
         cost: Array = np.log1p(2 * np.sinh(near / 2) ** 2) + (size - near)
         return cost
 
-    def slope(self, residual: Array) -> Array:
-        return np.tanh(residual)
+    def slope(self, error: Array) -> Array:
+        return np.tanh(error)
 
 
 @dataclass(frozen=True)
@@ -129,8 +129,8 @@ class Quantile(Loss):
     formula = "mean(max((1 − q)·r, −q·r))"
     elementwise = True
 
-    def value(self, residual: Array) -> Array:
-        return np.maximum((1 - self.q) * residual, -self.q * residual)
+    def value(self, error: Array) -> Array:
+        return np.maximum((1 - self.q) * error, -self.q * error)
 
-    def slope(self, residual: Array) -> Array:
-        return (residual > 0) * (1 - self.q) - (residual < 0) * self.q
+    def slope(self, error: Array) -> Array:
+        return (error > 0) * (1 - self.q) - (error < 0) * self.q

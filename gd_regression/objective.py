@@ -23,19 +23,19 @@ class Objective:
     penalty: Array | None = None
     """For ridge: the matrix that turns parameters into √ridge times the coefficients."""
 
-    def residuals(self, params: Array) -> Array:
+    def errors(self, params: Array) -> Array:
         """Prediction − y at each point, with a row for each run."""
         return (self.design @ params).T - self.target
 
     def value(self, params: Array) -> Array:
-        value: Array = self.weight * self.loss.value(self.residuals(params)).sum(axis=-1)
+        value: Array = self.weight * self.loss.value(self.errors(params)).sum(axis=-1)
         if self.penalty is not None:
             value = value + ((self.penalty @ params) ** 2).sum(axis=0)
         return value
 
     def gradient(self, params: Array) -> Array:
         """The chain rule: each point pulls on each parameter with its loss's slope times its own feature."""
-        slopes = self.loss.slope(self.residuals(params))
+        slopes = self.loss.slope(self.errors(params))
         gradient = self.weight * (self.design.T @ slopes.T)
         if self.penalty is not None:
             gradient = gradient + 2 * self.penalty.T @ (self.penalty @ params)

@@ -32,7 +32,7 @@ class Quadratic(Objective):
 
 @dataclass(frozen=True, eq=False)
 class Blocked(Objective):
-    """Keeps few enough residuals in hand to stay in the processor's cache, however many rows and runs there are."""
+    """Keeps few enough errors in hand to stay in the processor's cache, however many rows and runs there are."""
 
     def value(self, params: Array) -> Array:
         first, *rest = (block.value(params) for block in self._blocks(params))
@@ -53,11 +53,11 @@ class Blocked(Objective):
 
 @dataclass(frozen=True, eq=False)
 class _Block(Objective):
-    def residuals(self, params: Array) -> Array:
-        """With each run's residuals side by side in memory, and no second array to allocate."""
-        residuals = params.T @ self.design.T
-        residuals -= self.target
-        return residuals
+    def errors(self, params: Array) -> Array:
+        """With each run's errors side by side in memory, and no second array to allocate."""
+        errors = params.T @ self.design.T
+        errors -= self.target
+        return errors
 
 
 def keep_memory_warm() -> None:

@@ -1,6 +1,6 @@
 """The minimum of a loss that has no closed form, found by a method that shares nothing with gradient descent.
 
-Newton's method needs a second derivative, which absolute loss lacks. So the loss is blurred: averaged over residuals
+Newton's method needs a second derivative, which absolute loss lacks. So the loss is blurred: averaged over errors
 within ±width, which rounds every corner. The width then shrinks tenfold at a time, and the minimum follows it.
 """
 
@@ -16,7 +16,7 @@ from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
 
 NARROWEST = 1e-10
-"""The last width, as a share of the median residual."""
+"""The last width, as a share of the median error."""
 MOST_ITERATIONS = 60
 
 
@@ -28,11 +28,11 @@ class Blurred(Loss):
     width: float
     name = ""
 
-    def value(self, residual: Array) -> Array:
-        return self.loss.value(residual)
+    def value(self, error: Array) -> Array:
+        return self.loss.value(error)
 
-    def slope(self, residual: Array) -> Array:
-        low, high = residual - self.width, residual + self.width
+    def slope(self, error: Array) -> Array:
+        low, high = error - self.width, error + self.width
         slopes, at_high = self.loss.slope(low).astype(np.float64), self.loss.slope(high)
         bent = np.flatnonzero(slopes != at_high)  # elsewhere the loss is straight, and blurring changes nothing
         chord = (self.loss.value(high[bent]) - self.loss.value(low[bent])) / (2 * self.width)
@@ -41,21 +41,21 @@ class Blurred(Loss):
         slopes[bent] = np.clip(chord, np.minimum(*ends), np.maximum(*ends))
         return slopes
 
-    def bend(self, residual: Array) -> Array:
-        change = self.loss.slope(residual + self.width) - self.loss.slope(residual - self.width)
+    def bend(self, error: Array) -> Array:
+        change = self.loss.slope(error + self.width) - self.loss.slope(error - self.width)
         return np.maximum(change, 0) / (2 * self.width)
 
 
 class Place(NamedTuple):
     params: Array
-    residuals: Array
+    errors: Array
     """Carried along with each move, since y's rounding would drown the tiny ones at a corner."""
 
 
 def minimise(objective: Objective, params: Array, size: float) -> tuple[Array, bool]:
-    """The minimum, and whether it is the only one. The design must be whitened, and `size` a typical residual."""
-    start = Place(params, objective.residuals(params))
-    if not _is_separable(objective.loss, start.residuals[:64]):
+    """The minimum, and whether it is the only one. The design must be whitened, and `size` a typical error."""
+    start = Place(params, objective.errors(params))
+    if not _is_separable(objective.loss, start.errors[:64]):
         return _by_bfgs(objective, params, size), True
     typical = float(np.abs(objective.loss.slope(np.array([-size, size]))).max()) / size or 1.0
     search = Search(objective, size, typical)
@@ -75,7 +75,7 @@ class Search:
         guide = Blurred(self.objective.loss, 1e-7 * self.size)
         moved = np.inf
         for _ in range(12):
-            bends = guide.bend(place.residuals)
+            bends = guide.bend(place.errors)
             if bends.max() > 1e5 * self.typical or not bends.any():
                 break
             if moved <= self._resolution(place):
@@ -90,11 +90,11 @@ class Search:
             wider, width = Blurred(self.objective.loss, width), max(width / 10, self._resolution(place))
             loss = Blurred(self.objective.loss, width)
             # The first move at a new width keeps the old curvature, which still knows the points at the corner.
-            bends, last = wider.bend(place.residuals), np.inf
-            place = Place(place.params, self.objective.residuals(place.params))
+            bends, last = wider.bend(place.errors), np.inf
+            place = Place(place.params, self.objective.errors(place.params))
             place, _ = self._move(place, loss, bends)
             for _ in range(MOST_ITERATIONS):
-                place, moved = self._move(place, loss, loss.bend(place.residuals))
+                place, moved = self._move(place, loss, loss.bend(place.errors))
                 if not moved > 1e-8 * width or last / 2 < moved < 1e-2 * width:  # arrived, or down to noise
                     break
                 last = moved
@@ -103,7 +103,7 @@ class Search:
 
     def is_held(self, place: Place, width: float) -> bool:
         """Whether the loss bends in every direction. A point at the very edge of a corner holds only one way."""
-        bends = np.minimum(Blurred(self.objective.loss, (1 - 1e-6) * width).bend(place.residuals), self.typical)
+        bends = np.minimum(Blurred(self.objective.loss, (1 - 1e-6) * width).bend(place.errors), self.typical)
         return bool(np.linalg.eigvalsh(_hessian(self.objective, bends))[0] > 1e-10 * self._curvature)
 
     @property
@@ -111,16 +111,16 @@ class Search:
         return self.typical * self.objective.weight * len(self.objective.target)
 
     def _resolution(self, place: Place) -> float:
-        """The smallest residual that matters. It goes by the median, so that a wild outlier cannot coarsen it."""
+        """The smallest error that matters. It goes by the median, so that a wild outlier cannot coarsen it."""
         rounding = 4 * EPS * float(np.linalg.norm(place.params))
-        return max(NARROWEST * float(np.median(np.abs(place.residuals))), rounding, 1e-24 * self.size)
+        return max(NARROWEST * float(np.median(np.abs(place.errors))), rounding, 1e-24 * self.size)
 
     def _move(self, place: Place, loss: Loss, bends: Array) -> tuple[Place, float]:
         """Newton's step, cut or stretched to where the loss stops falling, and its length."""
-        objective, (params, residuals) = self.objective, place
+        objective, (params, errors) = self.objective, place
         penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
         pull = 2 * penalty.T @ (penalty @ params)
-        gradient = objective.weight * (loss.slope(residuals) @ objective.design) + pull
+        gradient = objective.weight * (loss.slope(errors) @ objective.design) + pull
         hessian = _hessian(objective, bends)
         # A trace of curvature everywhere keeps flat directions solvable.
         hessian += np.eye(len(params)) * (1e-12 * np.trace(hessian) or self._curvature)
@@ -129,12 +129,12 @@ class Search:
 
         def incline(length: float) -> float:
             ridge = pull @ move + 2 * length * np.sum((penalty @ move) ** 2)
-            blocks = row_blocks(len(residuals), 8)  # a blurred slope has about eight arrays in hand
-            of_data = sum(loss.slope(residuals[rows] + length * change[rows]) @ change[rows] for rows in blocks)
+            blocks = row_blocks(len(errors), 8)  # a blurred slope has about eight arrays in hand
+            of_data = sum(loss.slope(errors[rows] + length * change[rows]) @ change[rows] for rows in blocks)
             return float(objective.weight * of_data + ridge)
 
         length = _zero_of(incline, float(gradient @ move))
-        return Place(params + length * move, residuals + length * change), length * float(np.linalg.norm(move))
+        return Place(params + length * move, errors + length * change), length * float(np.linalg.norm(move))
 
 
 def _zero_of(incline: Callable[[float], float], first: float) -> float:
@@ -166,15 +166,15 @@ def _hessian(objective: Objective, bends: Array) -> Array:
     return hessian
 
 
-def _is_separable(loss: Loss, residuals: Array) -> bool:
+def _is_separable(loss: Loss, errors: Array) -> bool:
     if loss.elementwise:
         return True
-    alone = np.concatenate([loss.slope(residual) for residual in residuals[:, None]])
-    return bool(np.allclose(alone, loss.slope(residuals), rtol=1e-9, atol=0))
+    alone = np.concatenate([loss.slope(error) for error in errors[:, None]])
+    return bool(np.allclose(alone, loss.slope(errors), rtol=1e-9, atol=0))
 
 
 def _by_bfgs(objective: Objective, params: Array, size: float) -> Array:
-    """For a loss in which one residual's cost depends on the others."""
+    """For a loss in which one error's cost depends on the others."""
     from scipy.optimize import minimize
 
     def value_and_gradient(shift: Array) -> tuple[float, Array]:

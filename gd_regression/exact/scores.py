@@ -25,8 +25,8 @@ def scores(model: Model, points: Points) -> Scores:
     sums = np.zeros(4)
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(len(points), model.recipe.size):
-            residuals, y = model.at([x[rows] for x in points.values]) - points.y[rows], points.y[rows] - centre
-            sums += [np.square(residuals).sum(), np.abs(residuals).sum(), np.square(y).sum(), y.sum()]
+            errors, y = model.at([x[rows] for x in points.values]) - points.y[rows], points.y[rows] - centre
+            sums += [np.square(errors).sum(), np.abs(errors).sum(), np.square(y).sum(), y.sum()]
     sse, absolute, squares, total = sums.tolist()
     spread = squares - total**2 / len(points) if model.recipe.intercept else squares
     return Scores(len(points), sse, (sse / len(points)) ** 0.5, absolute / len(points), explained(sse, spread))

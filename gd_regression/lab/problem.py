@@ -92,7 +92,7 @@ class Problem:
         errors = self.errors(params)
         distances: Array = np.sqrt(np.einsum("...ij,...ij->...j", errors, errors))
         if not self.goal.unique:
-            distances = np.minimum(distances, self._residual_costing(self.losses(params) - self.best_loss))
+            distances = np.minimum(distances, self._error_costing(self.losses(params) - self.best_loss))
         return distances / self.data.y_scale
 
     def losses(self, params: Array) -> Array:
@@ -105,8 +105,8 @@ class Problem:
                 values = [self.objective.value(column) for column in columns.T]
         return np.hstack(values).reshape(*params.shape[:-2], -1)
 
-    def _residual_costing(self, excess: Array) -> Array:
-        """The residual that, at every point, would cost this much: an excess of loss in the units of y."""
+    def _error_costing(self, excess: Array) -> Array:
+        """The error that, at every point, would cost this much: an excess of loss in the units of y."""
         sizes = self.data.y_scale * np.logspace(-17, 12, 117)
         with np.errstate(all="ignore"):
             costs = np.minimum(self.goal.loss.value(sizes), self.goal.loss.value(-sizes))

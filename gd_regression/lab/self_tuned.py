@@ -69,8 +69,8 @@ def _for_squares(plan: Plan) -> tuple[Plan, float]:
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     """Start with steps long enough for y's scale, and shrink them to what the loss's sharpest bend allows."""
     problem, loss = plan.problem, plan.problem.goal.loss
-    residuals = plan.objective.residuals(plan.origin)
-    size = float(np.sqrt(np.mean(residuals**2))) or problem.data.y_scale
+    errors = plan.objective.errors(plan.origin)
+    size = float(np.sqrt(np.mean(errors**2))) or problem.data.y_scale
     widths = np.geomspace(1e-11 * problem.data.y_scale, max(size, 1e-10 * problem.data.y_scale), 40)
 
     def bend(widths: Array) -> Array:
@@ -79,7 +79,7 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
 
     # A loss that is steeper than a parabola bends most at the worst point.
     bends = bend(widths)
-    bends[-1] = max(bends[-1], *bend(2 * np.abs(residuals).max(keepdims=True)))
+    bends[-1] = max(bends[-1], *bend(2 * np.abs(errors).max(keepdims=True)))
     rows, penalty = problem.goal.condensed(problem.scaling), problem.goal.penalty(problem.scaling)
     of_data = rows.weight * np.linalg.norm(rows.design, 2) ** 2
     of_ridge = 0.0 if penalty is None else 2 * np.linalg.norm(penalty, 2) ** 2

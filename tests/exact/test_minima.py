@@ -88,11 +88,11 @@ def test_huber_equals_scipys(delta):
 
 
 class FourthPower(gd.Loss):
-    def value(self, residual):
-        return residual**4
+    def value(self, error):
+        return error**4
 
-    def slope(self, residual):
-        return 4 * residual**3
+    def slope(self, error):
+        return 4 * error**3
 
 
 @pytest.mark.parametrize("loss", [gd.Huber(), gd.LogCosh(), FourthPower()], ids=str)
@@ -107,13 +107,13 @@ def test_the_gradient_of_a_smooth_loss_vanishes(loss, unit, ridge):
 
 
 class Pooled(gd.Loss):
-    """Every residual costs the root of the mean square of them all."""
+    """Every error costs the root of the mean square of them all."""
 
-    def value(self, residual):
-        return np.full_like(residual, np.sqrt(np.mean(residual**2)))
+    def value(self, error):
+        return np.full_like(error, np.sqrt(np.mean(error**2)))
 
-    def slope(self, residual):
-        return residual / np.sqrt(np.mean(residual**2))
+    def slope(self, error):
+        return error / np.sqrt(np.mean(error**2))
 
 
 def test_a_loss_that_is_not_elementwise():

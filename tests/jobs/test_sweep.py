@@ -138,9 +138,9 @@ def test_refusals_name_the_cause(options, message):
         gd.sweep(**options)
 
 
-def test_too_many_residuals_are_refused():
+def test_too_many_errors_are_refused():
     x = np.linspace(0, 1, 100_000)
-    with pytest.raises(gd.InputError, match="500,000,000,000 residuals"):
+    with pytest.raises(gd.InputError, match="500,000,000,000 errors"):
         gd.sweep(gd.Dataset(x, x**2), loss="huber", count=5000)
 
 

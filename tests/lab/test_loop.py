@@ -21,8 +21,8 @@ def textbook(x, y, lr, steps, start):
         gradient = [0.0] * len(weights)
         for row, target in zip(x.tolist(), y.tolist(), strict=True):
             row = [1.0, *row]
-            residual = sum(w * value for w, value in zip(weights, row, strict=True)) - target
-            gradient = [g + 2 * residual * value / len(y) for g, value in zip(gradient, row, strict=True)]
+            error = sum(w * value for w, value in zip(weights, row, strict=True)) - target
+            gradient = [g + 2 * error * value / len(y) for g, value in zip(gradient, row, strict=True)]
         weights = [w - lr * g for w, g in zip(weights, gradient, strict=True)]
         path.append(weights)
     return np.array(path)

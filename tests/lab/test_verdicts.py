@@ -194,10 +194,10 @@ def test_a_fastest_rate_that_rounds_to_the_limit_is_not_printed():
 
 def test_fit_tunes_itself_to_a_loss_steeper_than_a_parabola():
     class Fourth(gd.Loss):
-        def value(self, residual):
-            return residual**4
+        def value(self, error):
+            return error**4
 
-        def slope(self, residual):
-            return 4 * residual**3
+        def slope(self, error):
+            return 4 * error**3
 
     assert gd.fit("ten-points", loss=Fourth()).runs[0].verdict == "converged"

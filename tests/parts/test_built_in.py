@@ -55,10 +55,10 @@ def test_a_run_is_the_same_alone_and_beside_others(each_part, ten, batch_size):
 
 
 def test_slope_matches_finite_differences(each_loss):
-    residuals = np.random.default_rng(0).normal(size=300) * np.logspace(-2, 3, 300)
-    width = 1e-6 * np.abs(residuals)
-    rise = (each_loss.value(residuals + width) - each_loss.value(residuals - width)) / (2 * width)
-    assert_allclose(each_loss.slope(residuals), rise, rtol=1e-7)
+    errors = np.random.default_rng(0).normal(size=300) * np.logspace(-2, 3, 300)
+    width = 1e-6 * np.abs(errors)
+    rise = (each_loss.value(errors + width) - each_loss.value(errors - width)) / (2 * width)
+    assert_allclose(each_loss.slope(errors), rise, rtol=1e-7)
 
 
 @pytest.mark.parametrize("ridge", [0.0, 0.7])

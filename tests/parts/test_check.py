@@ -65,14 +65,14 @@ SOUND = {
 
 WRONG = {
     "slope is 1.95026, but finite differences of its value give 3.90051": lambda: loss(slope=lambda r: r),
-    "residual of -.* its slope is": lambda: loss(np.abs, np.ones_like),
-    r"residual of 1\d{3}.* its slope is": lambda: loss(slope=lambda r: 2 * np.clip(r, -1000, 1000)),
+    "error of -.* its slope is": lambda: loss(np.abs, np.ones_like),
+    r"error of 1\d{3}.* its slope is": lambda: loss(slope=lambda r: 2 * np.clip(r, -1000, 1000)),
     "Make slope the derivative": lambda: loss(slope=lambda r: 2.001 * r),
     r"value returned the shape \(\)": lambda: loss(lambda r: np.mean(r**2)),
     "slope returned a NoneType": lambda: loss(slope=lambda r: None),
     "slope returned a list": lambda: loss(slope=lambda r: list(2 * r)),
-    "slope gives nan for a residual of 0": lambda: loss(np.abs, lambda r: r / abs(r)),
-    "value gives nan for a residual of -": lambda: loss(np.sqrt),
+    "slope gives nan for an error of 0": lambda: loss(np.abs, lambda r: r / abs(r)),
+    "value gives nan for an error of -": lambda: loss(np.sqrt),
     "slope changed its input from": lambda: loss(slope=doubled_in_place),
     "value raised ValueError: The truth value": lambda: loss(lambda r: r if r > 0 else -r),
     "the same inputs gave .* and then": lambda: loss(counting()),
@@ -82,7 +82,7 @@ WRONG = {
     "elementwise, but given many runs at once, value raised": lambda: loss(
         lambda r: np.array([float(each) ** 2 for each in r]), elementwise=True
     ),
-    "quadratic with factor 0.5, but a residual of .* costs": lambda: loss(quadratic=0.5),
+    "quadratic with factor 0.5, but an error of .* costs": lambda: loss(quadratic=0.5),
     "quadratic with factor 1, but": lambda: loss(lambda r: r**2 + 1, quadratic=1),
     "quadratic must be the factor": lambda: loss(quadratic=True),
     "direction must return two things": lambda: made(gd.Optimizer, {"direction": lambda self, g, p, s, t: g}),

@@ -118,9 +118,9 @@ def test_batches_name_their_rows(five):
     assert sorted(row for update in updates[3:] for row in update["rows"]) == [1, 2, 3, 4, 5]
     for update in updates:
         x, y = np.array(update["rows"]), five.y[np.array(update["rows"]) - 1]
-        residuals = update["before"][0] + update["before"][1] * x - y
-        assert_allclose(update["residuals"], residuals)
-        assert_allclose(update["gradient"], [2 * residuals.mean(), 2 * (residuals * x).mean()])
+        errors = update["before"][0] + update["before"][1] * x - y
+        assert_allclose(update["errors"], errors)
+        assert_allclose(update["gradient"], [2 * errors.mean(), 2 * (errors * x).mean()])
 
 
 def test_a_scaled_point_at_the_mean_is_zero(five):

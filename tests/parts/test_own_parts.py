@@ -73,8 +73,8 @@ def test_a_key_without_a_default_is_asked_for():
 
 def test_an_unfinished_part_is_told_what_it_lacks():
     class Half(gd.Loss):
-        def value(self, residual):
-            return residual**2
+        def value(self, error):
+            return error**2
 
     assert "half" not in gd.Loss.choices()
     for spec in ("half", Half):
@@ -97,11 +97,11 @@ def test_clipping_by_the_norm_is_the_same_alone_and_beside_others(ten):
 
 def test_claims_are_not_inherited(ten):
     class Quartic(gd.MSE):
-        def value(self, residual):
-            return residual**4
+        def value(self, error):
+            return error**4
 
-        def slope(self, residual):
-            return 4 * residual**3
+        def slope(self, error):
+            return 4 * error**3
 
     class Eager(gd.Momentum):
         pass
@@ -118,11 +118,11 @@ def test_claims_are_not_inherited(ten):
 
 def test_a_true_claim_changes_no_result(ten):
     class Triple(gd.Loss):
-        def value(self, residual):
-            return 3 * residual**2
+        def value(self, error):
+            return 3 * error**2
 
-        def slope(self, residual):
-            return 6 * residual
+        def slope(self, error):
+            return 6 * error
 
     class Claimed(Triple):
         elementwise, quadratic = True, 3.0

@@ -11,7 +11,7 @@ from gd_regression.tables.table import open_table
 
 HISTORY_FILE = "history.csv"
 MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
-MOST_RESIDUALS = 100_000_000
+MOST_ERRORS = 100_000_000
 """For one run's losses. Unless it is squared, each takes a pass over all the rows, which a mini-batch step does not."""
 
 
@@ -37,7 +37,7 @@ def _rows(run: Run, features: list[str]) -> Array:
 def _losses(run: Run) -> Array:
     """At every row or, where that would take too long, at the first, the last and a spread between."""
     problem, losses = run.plan.problem, np.full(len(run.recorded), np.nan)
-    affordable = max(MOST_RESIDUALS // len(problem.objective.target), FEWEST_CHECKPOINTS)
+    affordable = max(MOST_ERRORS // len(problem.objective.target), FEWEST_CHECKPOINTS)
     rows = checkpoints(run.finite_rows - 1, affordable)
     losses[rows] = problem.losses(run.trained[rows].T)
     return losses

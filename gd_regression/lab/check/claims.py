@@ -82,67 +82,67 @@ def _found(part: object) -> Loss | Optimizer | Schedule:
 
 
 def _loss(loss: Loss) -> Findings:
-    residuals = _residuals(loss)
+    errors = _errors(loss)
     for method in (loss.value, loss.slope):
-        given = np.append(residuals, 0.0)
-        require_finite(method.__name__, repeatable(partial(_answer, method), given), "a residual", given)
-    sizes = f"{len(residuals)} residuals of sizes from 0.001 to {number(residuals.max(), 1)}"
+        given = np.append(errors, 0.0)
+        require_finite(method.__name__, repeatable(partial(_answer, method), given), "an error", given)
+    sizes = f"{len(errors)} errors of sizes from 0.001 to {number(errors.max(), 1)}"
     yield "answers", f"finite at 0 and at {sizes}; {PURE}"
 
-    slopes = loss.slope(residuals)
+    slopes = loss.slope(errors)
     for place, slope in enumerate(slopes):
-        trials = [_difference(loss, residuals, place, share) for share in (1e-5, 1e-3, 1e-7)]
+        trials = [_difference(loss, errors, place, share) for share in (1e-5, 1e-3, 1e-7)]
         if not any(abs(slope - rise) <= SLOPE_TOLERANCE * abs(rise) + noise for rise, noise in trials):
             raise Fault(
-                f"at a residual of {number(residuals[place])} its slope is {number(slope)}, but finite differences "
+                f"at an error of {number(errors[place])} its slope is {number(slope)}, but finite differences "
                 f"of its value give {number(trials[0][0])}. Make slope the derivative of value."
             )
     yield "slope", "matches finite differences of value at each of them"
 
     if loss.elementwise:
         for method in (loss.value, loss.slope):
-            require_elementwise(partial(_answers, method), residuals.reshape(1, 2, -1))
+            require_elementwise(partial(_answers, method), errors.reshape(1, 2, -1))
     yield "elementwise", "holds" if loss.elementwise else NOT_CLAIMED
 
     if loss.quadratic is not None:
-        _require_quadratic(loss, loss.quadratic, residuals)
+        _require_quadratic(loss, loss.quadratic, errors)
     yield "quadratic", f"holds, with factor {number(loss.quadratic)}" if loss.quadratic else "not claimed"
 
 
-def _answer(method: Callable[[Array], Array], residuals: Array) -> Array:
-    return shaped(method.__name__, called(method, residuals), residuals.shape)
+def _answer(method: Callable[[Array], Array], errors: Array) -> Array:
+    return shaped(method.__name__, called(method, errors), errors.shape)
 
 
 def _answers(method: Callable[[Array], Array], series: Array) -> Array:
-    return np.array([_answer(method, residuals) for residuals in series])
+    return np.array([_answer(method, errors) for errors in series])
 
 
-def _residuals(loss: Loss) -> Array:
+def _errors(loss: Loss) -> Array:
     """Both signs, as far out as the loss stays finite. Sizes near 1 come first, to make a fault easy to read."""
     for reach in (6, 4, 2, 1):
         sizes = 0.987 * np.logspace(-3, reach, 8 * (reach + 3))  # off the round numbers, where kinks lie
-        residuals = np.outer(sizes[np.argsort(np.abs(np.log(sizes / 2)))], [1, -1.01]).ravel()
-        if np.isfinite(_answer(loss.value, residuals)).all() and np.isfinite(_answer(loss.slope, residuals)).all():
+        errors = np.outer(sizes[np.argsort(np.abs(np.log(sizes / 2)))], [1, -1.01]).ravel()
+        if np.isfinite(_answer(loss.value, errors)).all() and np.isfinite(_answer(loss.slope, errors)).all():
             break
-    return residuals
+    return errors
 
 
-def _difference(loss: Loss, residuals: Array, place: int, share: float) -> tuple[float, float]:
-    """How fast the total cost rises with one residual, and how much of that could be rounding."""
-    nudge = np.zeros_like(residuals)
-    nudge[place] = width = share * abs(residuals[place])
-    above, below = loss.value(residuals + nudge), loss.value(residuals - nudge)
+def _difference(loss: Loss, errors: Array, place: int, share: float) -> tuple[float, float]:
+    """How fast the total cost rises with one error, and how much of that could be rounding."""
+    nudge = np.zeros_like(errors)
+    nudge[place] = width = share * abs(errors[place])
+    above, below = loss.value(errors + nudge), loss.value(errors - nudge)
     moved = (above != below) | (nudge > 0)
     return (above - below).sum() / (2 * width), 10 * EPS * np.abs(above[moved]).sum() / width
 
 
-def _require_quadratic(loss: Loss, factor: float, residuals: Array) -> None:
+def _require_quadratic(loss: Loss, factor: float, errors: Array) -> None:
     if not Range(0, ends="()").holds(factor):
         raise Fault(f"quadratic must be the factor of r², a number above 0, not {factor!r}.")
-    values, claimed = loss.value(residuals), factor * residuals**2
+    values, claimed = loss.value(errors), factor * errors**2
     for place in mismatches(values, claimed):
         raise Fault(
-            f"it claims to be quadratic with factor {number(factor)}, but a residual of {number(residuals[place])} "
+            f"it claims to be quadratic with factor {number(factor)}, but an error of {number(errors[place])} "
             f"costs {number(values[place])}, not {number(claimed[place])}. Mend the factor, or drop the claim."
         )
 

@@ -91,18 +91,18 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
                 slopes[run] *= 2 * (end - begin) / len(order) if summed else 2.0
             pull(penalty, term, slopes, gradient)
 
-    def take_losses(loss: Any, objective: Any, params: Any, losses: Any, residuals: Any) -> None:
+    def take_losses(loss: Any, objective: Any, params: Any, losses: Any, errors: Any) -> None:
         design, target, weight, penalty = objective
         for run in range(len(losses)):
             losses[run] = 0.0
         for point in range(len(target)):
-            dot(design, point, params, -target[point], residuals)
+            dot(design, point, params, -target[point], errors)
             for run in range(len(losses)):
-                losses[run] += weight * value(loss, residuals[run])
+                losses[run] += weight * value(loss, errors[run])
         for term in range(len(penalty)):
-            dot(penalty, term, params, 0.0, residuals)
+            dot(penalty, term, params, 0.0, errors)
             for run in range(len(losses)):
-                losses[run] += residuals[run] ** 2
+                losses[run] += errors[run] ** 2
 
     return compiled(add_gradient, forceinline=True), compiled(take_losses)
 

@@ -26,7 +26,7 @@ Lines = Iterator[tuple[str, str]]
 
 
 def explain(run: Run, updates: int = 1) -> "Explanation":
-    """Work the run's first updates in full: predictions, residuals, the gradient's sums, and the step."""
+    """Work the run's first updates in full: predictions, errors, the gradient's sums, and the step."""
     if isinstance(run, Runs) and len(run) == 1:
         run = run[0]
     if not isinstance(run, Run):
@@ -63,7 +63,7 @@ class Explanation(Shown):
                 "batch_size": update.sheet.count,
                 "rows": (update.sheet.rows + 1).tolist(),
                 "predictions": _strict(update.sheet.predictions),
-                "residuals": _strict(update.sheet.residuals),
+                "errors": _strict(update.sheet.errors),
                 "loss": _strict(update.loss),
                 "before": _strict(update.before),
                 "gradient": _strict(update.gradient),
@@ -127,7 +127,7 @@ class Explanation(Shown):
             yield "z", "the features, mixed and rescaled so that the loss curves equally in every direction"
         if hidden:
             yield "…", f"{counted(hidden, 'more feature')}, worked the same way and not shown"
-        yield "residual", "r = prediction − y"
+        yield "error", "r = prediction − y"
 
     def _rule(self) -> Lines:
         plan, goal = self.run.plan, self.run.plan.problem.goal
@@ -160,7 +160,7 @@ class Explanation(Shown):
         features = {x: place for place, x in enumerate(self._symbols.values()) if x}
         # Each column is its cells and, where the working uses it, their sum over all the rows.
         columns: dict[str, tuple[Any, float | None]] = {x: (sheet.design[:, at], None) for x, at in features.items()}
-        columns |= {"y": (sheet.target, None), "prediction": (sheet.predictions, None), "r": (sheet.residuals, None)}
+        columns |= {"y": (sheet.target, None), "prediction": (sheet.predictions, None), "r": (sheet.errors, None)}
         square = self._loss.quadratic or 1.0
         columns["r²" if self._loss.quadratic else "cost"] = (sheet.costs / square, sheet.cost / square)
         columns[pull] = (sheet.pulls / factor, sheet.sums[0] / factor if self._first else None)

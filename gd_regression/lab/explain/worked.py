@@ -26,7 +26,7 @@ class Sheet:
     design: Array
     target: Array
     predictions: Array
-    residuals: Array
+    errors: Array
     costs: Array
     pulls: Array
     """The slope of each cost."""
@@ -38,18 +38,18 @@ class Sheet:
 
     @classmethod
     def of(cls, batch: Objective, rows: Indices, params: Array) -> "Sheet":
-        predictions, residuals = batch.design @ params, batch.residuals(params)
-        costs, pulls = batch.loss.value(residuals.copy()), batch.loss.slope(residuals.copy())
+        predictions, errors = batch.design @ params, batch.errors(params)
+        costs, pulls = batch.loss.value(errors.copy()), batch.loss.slope(errors.copy())
         kept = len(rows) if len(rows) <= MOST_ROWS else FIRST_ROWS
-        columns = (batch.design, batch.target, predictions, residuals, costs, pulls)
-        design, target, predictions, residuals, kept_costs, kept_pulls = (column[:kept].copy() for column in columns)
+        columns = (batch.design, batch.target, predictions, errors, costs, pulls)
+        design, target, predictions, errors, kept_costs, kept_pulls = (column[:kept].copy() for column in columns)
         return cls(
             count=len(rows),
             rows=rows[:kept].copy(),
             design=design,
             target=target,
             predictions=predictions,
-            residuals=residuals,
+            errors=errors,
             costs=kept_costs,
             pulls=kept_pulls,
             cost=float(costs.sum()),

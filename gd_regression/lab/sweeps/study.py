@@ -22,9 +22,9 @@ from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.ranges import Range
 
 USUAL_RATES, MAP_RATES, FEWEST_RATES = 300, 150, 40
-USUAL_RESIDUALS = 1_000_000_000
+USUAL_ERRORS = 1_000_000_000
 """Where a step goes through many rows, the default count shrinks to stay near this much work."""
-MAX_RESIDUALS = 200_000_000_000
+MAX_ERRORS = 200_000_000_000
 MAX_PASSES = 1_000
 MAX_DECADES = 100
 RATE_RANGE = Range(1e-250, 1e250)
@@ -142,8 +142,8 @@ class Study:
         check_size(count * len(passes), max(lengths))
         work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(passes, lengths, strict=True))
         remedy = "Lower --count or --steps, or use a small --batch-size."
-        refuse_above(MAX_RESIDUALS, count * work, "residuals (runs × steps × rows)", remedy)
-        return USUAL_RESIDUALS // work
+        refuse_above(MAX_ERRORS, count * work, "errors (runs × steps × rows)", remedy)
+        return USUAL_ERRORS // work
 
 
 def _rows_in_a_step(request: Request, data: Dataset) -> int:
