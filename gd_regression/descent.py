@@ -48,7 +48,7 @@ class Batches:
     def of(self, objective: Objective) -> Iterator[Objective]:
         for order in self.orders(len(objective.target)):
             for first in range(0, len(order), self.size):
-                yield objective.batch(order[first : first + self.size])
+                yield objective.rows(order[first : first + self.size])
 
 
 def moves(

@@ -3,14 +3,14 @@
 `params` is one vector, or a matrix with a column for each of many runs. The same lines serve both.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from gd_regression.losses import Loss
 from gd_regression.support.arrays import Array, Indices
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Objective:
     """weight · Σ loss(design @ params − target) + |penalty @ params|²"""
 
@@ -34,17 +34,18 @@ class Objective:
         return value
 
     def gradient(self, params: Array) -> Array:
-        """The chain rule: each point pulls on each parameter with its loss's slope times its own feature."""
+        """The chain rule: each point adds the slope of its cost, times its own feature, to each parameter."""
         slopes = self.loss.slope(self.errors(params))
         gradient = self.weight * (self.design.T @ slopes.T)
         if self.penalty is not None:
             gradient = gradient + 2 * self.penalty.T @ (self.penalty @ params)
         return gradient
 
-    def batch(self, rows: Indices) -> Self:
+    def rows(self, index: Indices | slice) -> Self:
         """The objective on some of the points: their own mean, or their own part of the sum."""
-        weight, penalty = 1 / len(rows), self.penalty
+        target = self.target[index]
+        weight, penalty = 1 / len(target), self.penalty
         if self.loss.summed:
             weight = 1.0
-            penalty = None if penalty is None else penalty * (len(rows) / len(self.target)) ** 0.5
-        return type(self)(self.design.take(rows, axis=0), self.target[rows], self.loss, weight, penalty)
+            penalty = None if penalty is None else penalty * (len(target) / len(self.target)) ** 0.5
+        return replace(self, design=self.design[index], target=target, weight=weight, penalty=penalty)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gd_regression as gd
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.self_tuned import one_descent
 
 RANDOM = np.random.default_rng(0)
@@ -66,7 +66,7 @@ def test_more_steps_cure_a_run_that_stalls_in_a_gully():
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_the_answer_is_never_read(example, monkeypatch):
     honest = one_descent(gd.load(example), {})[0].path
-    monkeypatch.setattr(Goal, "minimum", property(lambda _: pytest.fail("descent read the answer")))
+    monkeypatch.setattr(Problem, "minimum", property(lambda _: pytest.fail("descent read the answer")))
     assert_array_equal(one_descent(gd.load(example), {})[0].path, honest)
 
 

@@ -1,7 +1,7 @@
 """Quicker ways to the same sums as `objective.py`: one for a few condensed rows, and one for very many real ones."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,16 +10,17 @@ from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array
 
 CACHE_CELLS = 2**19
+FEWEST_ROWS = 64
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Quadratic(Objective):
     """Under squared loss the gradient is linear in the parameters, so it takes one product and one sum."""
 
     @cached_property
     def _linear_map(self) -> tuple[Array, Array, Array]:
         size = self.design.shape[1]
-        hessian = Objective(self.design, 0 * self.target, self.loss, self.weight, self.penalty).gradient(np.eye(size))
+        hessian = Objective.gradient(replace(self, target=0 * self.target), np.eye(size))
         at_zero = super().gradient(np.zeros(size))
         return hessian, at_zero, at_zero[:, None]
 
@@ -30,34 +31,29 @@ class Quadratic(Objective):
         return gradient
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Blocked(Objective):
     """Keeps few enough errors in hand to stay in the processor's cache, however many rows and runs there are."""
 
-    def value(self, params: Array) -> Array:
-        first, *rest = (block.value(params) for block in self._blocks(params))
-        return sum(rest, first)
-
-    def gradient(self, params: Array) -> Array:
-        if len(self.target) <= 64:
-            return super().gradient(params)
-        first, *rest = (block.gradient(params) for block in self._blocks(params))
-        return sum(rest, first)
-
-    def _blocks(self, params: Array) -> Iterator[Objective]:
-        size = max(CACHE_CELLS // max(params.shape), 64)
-        for first in range(0, len(self.target), size):
-            rows, penalty = slice(first, first + size), None if first else self.penalty
-            yield _Block(self.design[rows], self.target[rows], self.loss, self.weight, penalty)
-
-
-@dataclass(frozen=True, eq=False)
-class _Block(Objective):
     def errors(self, params: Array) -> Array:
         """With each run's errors side by side in memory, and no second array to allocate."""
         errors = params.T @ self.design.T
         errors -= self.target
         return errors
+
+    def value(self, params: Array) -> Array:
+        return self._by_blocks(Objective.value, params)
+
+    def gradient(self, params: Array) -> Array:
+        return self._by_blocks(Objective.gradient, params)
+
+    def _by_blocks(self, measure: Callable[[Objective, Array], Array], params: Array) -> Array:
+        rows = len(self.target)
+        if rows <= FEWEST_ROWS or rows <= (size := max(CACHE_CELLS // max(params.shape), FEWEST_ROWS)):
+            return measure(self, params)
+        blocks = (self.rows(slice(first, first + size)) for first in range(0, rows, size))
+        first, *rest = (self.weight / block.weight * measure(block, params) for block in blocks)
+        return sum(rest, first)
 
 
 def keep_memory_warm() -> None:

@@ -27,8 +27,8 @@ class Scaling:
     from_raw: Array
 
 
-def scaling(data: Dataset, name: Scale, ridge: float = 0.0, pull: float = 0.0) -> Scaling:
-    """`pull` is the ridge as it weighs against mean(r²), which is what whitening must flatten."""
+def scaling(data: Dataset, name: Scale, ridge: float = 0.0, relative_ridge: float = 0.0) -> Scaling:
+    """`relative_ridge` is the ridge as it weighs against mean(r²), which is what whitening must flatten."""
     recipe, first = data.recipe, int(data.recipe.intercept)
     design = data.factor[:-1, :-1] / np.sqrt(len(data))
     raw = design @ recipe.to_centred
@@ -38,7 +38,7 @@ def scaling(data: Dataset, name: Scale, ridge: float = 0.0, pull: float = 0.0) -
     if name == "none":
         return Scaling(name, means, deviations, recipe.to_centred, np.eye(recipe.size), np.eye(recipe.size))
     if name == "whiten":
-        root = penalised(design, recipe.to_raw[first:], pull)
+        root = penalised(design, recipe.to_raw[first:], relative_ridge)
         inverse = invert(root)
         return Scaling(name, means, deviations, inverse, recipe.to_raw @ inverse, root @ recipe.to_centred)
 

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.scaling import Scaling
-from gd_regression.data.triangular import invert, penalised, triangle
-from gd_regression.exact.goal import Goal
+from gd_regression.data.triangular import invert
 from gd_regression.support.arrays import Array
 
 
@@ -17,12 +15,6 @@ class Valley:
     """The Hessian of the problem as trained: 2·rootᵀ·root. For other losses, that of r²/2 on the same data."""
 
     root: Array
-
-    @classmethod
-    def of(cls, goal: Goal, scaled: Scaling) -> "Valley":
-        data = goal.data
-        design = triangle(data.factor[:-1, :-1] @ scaled.to_centred) * np.sqrt(goal.stiffness / len(data))
-        return cls(penalised(design, scaled.to_raw[data.recipe.intercept :], goal.ridge))
 
     @cached_property
     def _svd(self) -> Any:

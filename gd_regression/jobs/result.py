@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares, least_squares
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.jobs.config.points import fingerprint
 from gd_regression.jobs.config.portable import in_order, portable
 from gd_regression.jobs.config.replay import RESULT_FILE, RESULT_FORMAT
@@ -80,13 +80,13 @@ class Result(Shown):
         return folder
 
     @property
-    def goal(self) -> Goal:
+    def problem(self) -> Problem:
         """That of the first run."""
-        return self.runs[0].plan.problem.goal
+        return self.runs[0].plan.problem
 
     @property
     def data(self) -> Dataset:
-        return self.goal.data
+        return self.problem.data
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -99,19 +99,19 @@ class Result(Shown):
     @property
     def minimum(self) -> Model:
         """The minimum of the first run's own objective."""
-        return self.goal.minimum
+        return self.problem.minimum
 
     @cached_property
     def closed_form(self) -> LeastSquares:
         """The least-squares fit, with the ridge if the loss is squared."""
         if isinstance(self.minimum, LeastSquares):
             return self.minimum
-        return self.least_squares or least_squares(self.data, self.goal.ridge)
+        return self.least_squares or least_squares(self.data, self.problem.ridge)
 
     @cached_property
     def least_squares(self) -> LeastSquares | None:
         """The plain least-squares fit. Ridge also takes data that has none, such as too few rows."""
-        if self.goal.is_least_squares:
+        if self.problem.is_least_squares:
             return self.closed_form
         with suppress(InputError):
             return least_squares(self.data)
@@ -157,7 +157,7 @@ class Result(Shown):
             "runs": [run.to_dict() for run in self.runs],
         }
         if self.minimum is not self.closed_form:
-            values["minimum"] = self.minimum.to_dict() | {"unique": self.goal.unique}
+            values["minimum"] = self.minimum.to_dict() | {"unique": self.problem.unique}
         if self.least_squares and self.least_squares is not self.closed_form:
             values["least_squares"] = self.least_squares.to_dict()
         config = in_order(self.config(Path(folder or self.job.folder or ".")))

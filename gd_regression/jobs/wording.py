@@ -7,7 +7,7 @@ import numpy as np
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.data.model import Model, terms_cancel
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.jobs.config.validate import Values
 from gd_regression.lab.options import parse_rate
 from gd_regression.lab.plan import Plan
@@ -68,8 +68,8 @@ def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:
     return "·".join(base if power == 1 else f"{base}^{power}" for base, power in powers if power)
 
 
-def loss_text(goal: Goal) -> str:
-    return f"{goal.loss.name} = {goal.formula}, with r = prediction − {goal.data.target}"
+def loss_text(problem: Problem) -> str:
+    return f"{problem.loss.name} = {problem.formula}, with r = prediction − {problem.data.target}"
 
 
 def descent_traits(plan: Plan) -> list[str]:

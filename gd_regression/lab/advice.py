@@ -82,9 +82,9 @@ class Adviser:
 
     def _collinear(self) -> str:
         problem = self.plan.problem
-        if not problem.goal.unique:
+        if not problem.unique:
             return ", judged by its loss, since more than one fit attains the minimum"
-        best, sizes = problem.goal.minimum.coefficients, problem.scaling.deviations
+        best, sizes = problem.minimum.coefficients, problem.scaling.deviations
         errors = np.abs(problem.model(self.trace.trained[-1, :, 0]).coefficients - best) * sizes
         off = errors / np.maximum(np.abs(best) * sizes, problem.data.y_scale)
         if off.max() < 1000 * self.plan.tolerance:
@@ -163,12 +163,12 @@ class Adviser:
     @property
     def _saturated(self) -> bool:
         """Whether the loss pulls no harder at this distance than at a tenth of it."""
-        slope = self.plan.problem.goal.loss.slope
+        slope = self.plan.problem.loss.slope
         return bool(slope(self._miss)[0] < 1.01 * slope(self._miss / 10)[0])
 
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
-        data, loss = self.plan.problem.data, self.plan.problem.goal.loss
+        data, loss = self.plan.problem.data, self.plan.problem.loss
         size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
         if not self.plan.pushes_harder() and self._distance > self.trace.used[-1, 0] * self.plan.steps / 2:
             moves = np.abs(np.diff(self.trace.trained[..., 0], axis=0)) / np.diff(self.trace.recorded)[:, None]

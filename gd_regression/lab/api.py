@@ -92,8 +92,8 @@ def _names(requests: Sequence[Request], settled: Sequence[Rates]) -> list[str]:
     traits = [
         [str(plan.optimizer) for plan in plans],
         [str(plan.schedule) for plan in plans],
-        [str(plan.problem.goal.loss) for plan in plans],
-        [f"ridge {number(plan.problem.goal.ridge)}" for plan in plans],
+        [str(plan.problem.loss) for plan in plans],
+        [f"ridge {number(plan.problem.ridge)}" for plan in plans],
         [f"batch {plan.batches.size}" if plan.batches else "full batch" for plan in plans],
         [f"scale {plan.problem.scale}" for plan in plans],
     ]

@@ -8,8 +8,8 @@ import numpy as np
 
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.descent import Batches
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.problem import Problem
 from gd_regression.lab.starts import Start, starting_point
 from gd_regression.lab.trace import check_size
 from gd_regression.losses import MSE, Loss

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from gd_regression.descent import Batches
+from gd_regression.exact.problem import Problem
 from gd_regression.exact.theory import Theory, is_covered
-from gd_regression.lab.problem import Problem
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Constant, Schedule
@@ -45,7 +45,7 @@ class Plan:
     def elementwise(self) -> bool:
         """Whether many rates can be trained in one array."""
         schedule = self.schedule.elementwise or not self.schedule.watches_loss
-        return self.optimizer.elementwise and self.problem.goal.loss.elementwise and schedule
+        return self.optimizer.elementwise and self.problem.loss.elementwise and schedule
 
     @property
     def steady(self) -> bool:
@@ -55,21 +55,19 @@ class Plan:
     @property
     def stated_limit(self) -> Any:
         """The optimizer's own limit for a constant rate, where it holds: on full batches of squared loss."""
-        holds = self.problem.goal.loss.quadratic and not self.batches
+        holds = self.problem.loss.quadratic and not self.batches
         return self.optimizer.limit(self.problem.valley.stiffest) if holds else None
 
     @property
     def exact(self) -> bool:
         """Whether theory gives the whole path."""
-        return (
-            is_covered(self.optimizer) and self.steady and bool(self.problem.goal.loss.quadratic) and not self.batches
-        )
+        return is_covered(self.optimizer) and self.steady and bool(self.problem.loss.quadratic) and not self.batches
 
     @cached_property
     def theory(self) -> Theory:
         problem, valley = self.problem, self.problem.valley
         offsets = valley.directions.T @ (valley.root @ (self.origin - problem.best))
-        offsets = np.abs(offsets) / (np.sqrt(problem.goal.stiffness) * problem.data.y_scale)
+        offsets = np.abs(offsets) / (np.sqrt(problem.stiffness) * problem.data.y_scale)
         noise = 1e-11 * np.linalg.norm(offsets) + 8 * problem.resolution
         # Under ridge, part of each direction's curvature is the penalty's, and does not show in the predictions.
         hidden = 0.0
@@ -108,5 +106,5 @@ class Plan:
     def can_explode(self) -> bool:
         """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""
         with np.errstate(all="ignore"):
-            near, far = (np.abs(self.problem.goal.loss.slope(np.array([-size, size]))).max() for size in (1e110, 1e120))
-        return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.goal.ridge > 0)
+            near, far = (np.abs(self.problem.loss.slope(np.array([-size, size]))).max() for size in (1e110, 1e120))
+        return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.ridge > 0)

@@ -55,7 +55,7 @@ class Rates:
         if self.limit is None:
             raise InputError(
                 f"--lr {rate} is a share of the stability limit, but {self.plan.optimizer.name} on "
-                f"{self.plan.problem.goal.loss.name} loss takes bounded steps and has none. Give a number, or good."
+                f"{self.plan.problem.loss.name} loss takes bounded steps and has none. Give a number, or good."
             )
         return float(rate[:-1]) / 100 * self.limit
 
@@ -85,7 +85,7 @@ class Rates:
         problem = self.plan.problem
         last_digit = EPS * np.abs(problem.best) * np.linalg.norm(problem.valley.inverse, axis=1)
         floor = np.linalg.norm(last_digit) * problem.valley.stiffest / 2
-        floor /= np.sqrt(problem.goal.stiffness) * problem.data.y_scale
+        floor /= np.sqrt(problem.stiffness) * problem.data.y_scale
         return bool(floor > self.plan.tolerance > 10 * problem.resolution)
 
     def _from_theory(self, name: str) -> float:

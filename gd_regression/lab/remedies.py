@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gd_regression.data.scaling import SCALES
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.problem import Problem
 from gd_regression.lab.rates import MEASURED_STEPS, MOST_STEPS, Rates
 from gd_regression.lab.sweeps.probe import TRIAL_STEPS, Probe
 from gd_regression.schedules import Cosine
@@ -40,7 +40,7 @@ class Remedies:
         """The mildest scaling that makes the valley nearly round, if it is not already."""
         problem = self.plan.problem
         for scale in SCALES[SCALES.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ():
-            other = Problem(problem.goal, scale)
+            other = problem.scaled(scale)
             if other.valley.condition_number < min(500, problem.valley.condition_number / 5):
                 return other
         return None

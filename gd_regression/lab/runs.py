@@ -171,7 +171,7 @@ class Run(Shown):
             "overflowed_at": int(self.recorded[self.finite_rows]) if self.trace.overflow[0] else None,
             "optimizer": str(plan.optimizer),
             "schedule": str(plan.schedule),
-            "objective": plan.problem.goal.formula,
+            "objective": plan.problem.formula,
             "batch_size": plan.batches.size if plan.batches else None,
             "trained": {
                 "params": self.trained[-1].tolist(),

@@ -10,11 +10,10 @@ import numpy as np
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES
 from gd_regression.descent import Move
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.api import experiment, requests_for
 from gd_regression.lab.options import Request
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.problem import Problem
 from gd_regression.lab.rates import MOST_STEPS, Rates
 from gd_regression.lab.runs import Group, Run, Runs
 from gd_regression.lab.sweeps.probe import rounded
@@ -40,20 +39,20 @@ def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
 
 def self_tuned(data: Dataset, request: Request) -> Runs:
     """One run, of at most the request's steps. Its rates, optimizer, schedule and batches are not used."""
-    goal = Goal.of(data, request.loss, request.ridge)
-    problem = _easy_problem(goal, request.tolerance) if request.scale == "auto" else Problem(goal, request.scale)
-    plan, lr = (_for_squares if goal.loss.quadratic else _for_other_losses)(request.plan(problem, MOST_STEPS))
+    raw = Problem.of(data, request.loss, request.ridge)
+    problem = _easy_problem(raw, request.tolerance) if request.scale == "auto" else raw.scaled(request.scale)
+    plan, lr = (_for_squares if raw.loss.quadratic else _for_other_losses)(request.plan(problem, MOST_STEPS))
     trace = train_until(plan, lr, _stopping_rule(plan))
-    return Runs([Run("descent", Group(trace, Rates(trace.plan)), 0)], goal.data.notes)
+    return Runs([Run("descent", Group(trace, Rates(trace.plan)), 0)], problem.data.notes)
 
 
-def _easy_problem(goal: Goal, tolerance: float) -> Problem:
+def _easy_problem(raw: Problem, tolerance: float) -> Problem:
     """The mildest scale that leaves few steps to take, and rounding no room to hide the last of the gap."""
-    for scale in SCALES[:-1] if goal.loss.quadratic else ():
-        problem = Problem(goal, scale)
+    for scale in SCALES[:-1] if raw.loss.quadratic else ():
+        problem = raw.scaled(scale)
         if problem.valley.condition_number < min(EASY_CONDITION, 0.01 * tolerance / (problem.resolution or EPS)):
             return problem
-    return Problem(goal, "whiten")
+    return raw.scaled("whiten")
 
 
 def _for_squares(plan: Plan) -> tuple[Plan, float]:
@@ -68,7 +67,7 @@ def _for_squares(plan: Plan) -> tuple[Plan, float]:
 
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     """Start with steps long enough for y's scale, and shrink them to what the loss's sharpest bend allows."""
-    problem, loss = plan.problem, plan.problem.goal.loss
+    problem, loss = plan.problem, plan.problem.loss
     errors = plan.objective.errors(plan.origin)
     size = float(np.sqrt(np.mean(errors**2))) or problem.data.y_scale
     widths = np.geomspace(1e-11 * problem.data.y_scale, max(size, 1e-10 * problem.data.y_scale), 40)
@@ -80,7 +79,7 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     # A loss that is steeper than a parabola bends most at the worst point.
     bends = bend(widths)
     bends[-1] = max(bends[-1], *bend(2 * np.abs(errors).max(keepdims=True)))
-    rows, penalty = problem.goal.condensed(problem.scaling), problem.goal.penalty(problem.scaling)
+    rows, penalty = problem.condensed, problem.condensed.penalty
     of_data = rows.weight * np.linalg.norm(rows.design, 2) ** 2
     of_ridge = 0.0 if penalty is None else 2 * np.linalg.norm(penalty, 2) ** 2
     safe = float(1 / (of_data * (bends.max() or 1.0) + of_ridge))
@@ -95,14 +94,14 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
 def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:
     """Stop once the gradient is 1e-10 of its first size and small for y's spread too, or is lost in rounding."""
     problem, valley = plan.problem, plan.problem.valley
-    spread = problem.data.y_scale * np.sqrt(2 * problem.goal.stiffness * valley.flattest)
+    spread = problem.data.y_scale * np.sqrt(2 * problem.stiffness * valley.flattest)
     with np.errstate(all="ignore"):
         first = float(np.linalg.norm(plan.objective.gradient(plan.origin)))
     small = min(GRADIENT_FALL * first, min(GRADIENT_FALL, plan.tolerance / 100) * spread)
-    blur = EPS * np.sqrt(2 * problem.goal.stiffness * valley.stiffest) * problem.data.y_rms
+    blur = EPS * np.sqrt(2 * problem.stiffness * valley.stiffest) * problem.data.y_rms
 
     def done(move: Move) -> bool:
-        if problem.goal.loss.quadratic:
+        if problem.loss.quadratic:
             return not np.linalg.norm(move.gradient) > max(
                 small, 4 * blur, 2 * EPS * valley.stiffest * np.linalg.norm(move.params)
             )

@@ -7,9 +7,8 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES, Scale
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.options import NAMED_RATES, Request
-from gd_regression.lab.problem import Problem
 from gd_regression.lab.rates import MEASURED_STEPS, MOST_STEPS, Rates
 from gd_regression.support.display import number
 
@@ -37,11 +36,11 @@ class Tuner:
         ]
 
     def problem(self, request: Request, scale: Scale) -> Problem:
-        """Requests with the same loss and ridge share one goal, whose minimum is then found once."""
-        alike = [each for each in self._problems if (each.goal.loss, each.goal.ridge) == (request.loss, request.ridge)]
+        """Requests with the same loss and ridge share one minimum, which is then found once."""
+        alike = [each for each in self._problems if (each.loss, each.ridge) == (request.loss, request.ridge)]
         problem = next((each for each in alike if each.scale == scale), None)
         if problem is None:
-            problem = Problem(alike[0].goal if alike else Goal.of(self.data, request.loss, request.ridge), scale)
+            problem = (alike[0] if alike else Problem.of(self.data, request.loss, request.ridge)).scaled(scale)
             self._problems.append(problem)
         return problem
 

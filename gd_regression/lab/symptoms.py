@@ -66,7 +66,7 @@ class Symptoms:
     def scatter(self) -> Array:
         """The size of the run's jitter about its drift over the last tenth, as a gap."""
         trace, tail = self.trace, slice(min(self._after(0.9), len(self.trace.recorded) - 2), None)
-        errors = trace.plan.problem.errors(trace.trained[tail]) / trace.plan.problem.data.y_scale
+        errors = trace.plan.problem.offsets(trace.trained[tail]) / trace.plan.problem.data.y_scale
         times = trace.recorded[tail] - trace.recorded[tail].mean()
         drift = times[:, None, None] * np.tensordot(times, errors, 1) / (times @ times)
         return np.asarray(np.sqrt(((errors - errors.mean(axis=0) - drift) ** 2).sum(axis=1).mean(axis=0)))
@@ -82,7 +82,7 @@ class Symptoms:
         if not plan.can_explode:
             # Bounded steps can be far too long, but cannot carry a run a thousand steps' lengths away.
             # RAdam's first steps are not bounded, and can.
-            reach = 0.0 if plan.pushes_harder(step=1) and plan.problem.goal.loss.quadratic else 100 * self._stride
+            reach = 0.0 if plan.pushes_harder(step=1) and plan.problem.loss.quadratic else 100 * self._stride
             return np.asarray((trace.overflow > 0) | (gaps[-1] > 10 * np.maximum(reach, max(gaps[0, 0], 1))))
         peak, before = gaps[self.late].max(axis=0), gaps[: self.late.start].max(axis=0)
         if plan.batches:  # noise alone can lift a run above a good start
@@ -112,14 +112,14 @@ class Symptoms:
     @cached_property
     def _errors(self) -> Array:
         trained = self.trace.trained
-        errors = self.trace.plan.problem.errors(trained[max(min(self.late.start, len(trained) - 4), 0) :])
+        errors = self.trace.plan.problem.offsets(trained[max(min(self.late.start, len(trained) - 4), 0) :])
         return np.asarray(errors / np.maximum(np.abs(errors).max(axis=(0, 1)), 1e-300))
 
     @property
     def _stride(self) -> Array:
         """The gap that the first step would span at the run's highest rate."""
         trace = self.trace
-        first = np.diff(trace.plan.problem.errors(trace.trained[:2]), axis=0)[0]
+        first = np.diff(trace.plan.problem.offsets(trace.trained[:2]), axis=0)[0]
         with np.errstate(all="ignore"):
             boost = np.nan_to_num(trace.used.max(axis=0) / trace.used[1], nan=1.0)
             return np.asarray(np.linalg.norm(first, axis=0) / trace.plan.problem.data.y_scale * boost)
@@ -128,7 +128,7 @@ class Symptoms:
     def _zigzag_widens(self) -> Mask:
         """Just over the limit, a run can end below its starting gap while each jump across is longer than the last."""
         trace = self.trace
-        jumps = np.diff(trace.plan.problem.errors(trace.trained[-LAST_STEPS:]), axis=0)
+        jumps = np.diff(trace.plan.problem.offsets(trace.trained[-LAST_STEPS:]), axis=0)
         jumps = jumps / np.maximum(np.abs(jumps).max(axis=(0, 1)), 1e-300)
         reverses = ((jumps[1:] * jumps[:-1]).sum(axis=1) < 0).all(axis=0)
         widens = (np.diff(np.linalg.norm(jumps, axis=1), axis=0) > 1e-9).all(axis=0)

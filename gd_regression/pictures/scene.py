@@ -80,15 +80,15 @@ class Scene:
     @cached_property
     def guides(self) -> list[Guide]:
         """The exact answers: the runs' own, and least squares beside them where that differs."""
-        goals = [run.plan.problem.goal for run in self.runs]
-        squares = next((goal.minimum for goal in goals if goal.is_least_squares), None)
-        own = {goal.formula: (goal, pen) for goal, pen in zip(goals[::-1], self.pens[::-1], strict=True)}
-        others = [(goal, pen) for goal, pen in own.values() if not goal.is_least_squares][::-1]
+        problems = [run.plan.problem for run in self.runs]
+        squares = next((problem.minimum for problem in problems if problem.is_least_squares), None)
+        own = {problem.formula: (problem, pen) for problem, pen in zip(problems[::-1], self.pens[::-1], strict=True)}
+        others = [(problem, pen) for problem, pen in own.values() if not problem.is_least_squares][::-1]
         if not others:
-            return [Guide("exact fit", goals[0].minimum, exact_style(self.theme.ink))]
+            return [Guide("exact fit", problems[0].minimum, exact_style(self.theme.ink))]
         guides = [
-            Guide("exact fit", goal.minimum, exact_style(self.theme.ink if len(own) == 1 else pen.colour))
-            for goal, pen in others
+            Guide("exact fit", problem.minimum, exact_style(self.theme.ink if len(own) == 1 else pen.colour))
+            for problem, pen in others
         ]
         if len(self.data) >= self.data.recipe.size:
             dotted = exact_style(self.theme.muted) | {"linestyle": (0, (1, 1.6))}
@@ -137,14 +137,14 @@ class Scene:
 
 
 def _settings(run: Run) -> list[str]:
-    plan, goal = run.plan, run.plan.problem.goal
-    ridge = [f"ridge {number(goal.ridge)}"] * bool(goal.ridge)
+    plan, problem = run.plan, run.plan.problem
+    ridge = [f"ridge {number(problem.ridge)}"] * bool(problem.ridge)
     return [
         "gradient descent" if str(plan.optimizer) == "gd" else str(plan.optimizer),
         *[f"--scale {run.scale}"] * (run.scale != "none"),
         *[f"{plan.schedule} schedule"] * (not plan.steady),
         *([f"batches of {plan.batches.size:,}"] if plan.batches else []),
-        f"loss {goal.loss.formula if goal.loss.quadratic else goal.loss}",
+        f"loss {problem.loss.formula if problem.loss.quadratic else problem.loss}",
         *ridge,
     ]
 

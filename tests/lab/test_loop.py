@@ -128,9 +128,9 @@ def test_checkpoints_are_bounded_and_ordered(most):
 @pytest.mark.parametrize("options", [{"lr": "good"}, {"lr": 0.01, "loss": "huber"}, {"lr": 0.01, "batch_size": 3}])
 def test_descent_never_reads_the_answer(options, monkeypatch):
     """Once the rate is chosen, training goes through with the minimum out of reach."""
-    from gd_regression.exact.goal import Goal
+    from gd_regression.exact.problem import Problem
 
     options = options | {"lr": gd.descend(gd.load(), steps=30, scale="none", **options)[0].lr}
     expected = gd.descend(gd.load(), steps=30, **options)[0].path
-    monkeypatch.setattr(Goal, "minimum", property(lambda _: pytest.fail("the descent read the answer")))
+    monkeypatch.setattr(Problem, "minimum", property(lambda _: pytest.fail("the descent read the answer")))
     np.testing.assert_array_equal(gd.descend(gd.load(), steps=30, **options)[0].path, expected)

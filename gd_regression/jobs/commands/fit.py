@@ -61,7 +61,7 @@ class FitResult(Result):
     @cached_property
     def model(self) -> SavedModel:
         """The exact minimum of the loss in use, with what `predict` needs."""
-        return SavedModel.of(self.goal)
+        return SavedModel.of(self.problem)
 
     def predict(self, x: Any) -> Array:
         return self.minimum.predict(x)
@@ -137,9 +137,9 @@ class FitResult(Result):
         blocks = [
             *(block for each in self.explanations for block in each.blocks()),
             Heading(self.title()),
-            fit_facts(self.goal, self.means),
+            fit_facts(self.problem, self.means),
             *side_by_side(self.runs[0], self.least_squares),
-            *statistics_blocks(self.goal, self.scores),
+            *statistics_blocks(self.problem, self.scores),
         ]
         if self.line:
             blocks += line_blocks(self.line, self.minimum, self.data)

@@ -9,7 +9,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Input
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.exact.scores import Scores, scores
 from gd_regression.jobs.commands.fit_at import Places
 from gd_regression.jobs.output.model import SavedModel
@@ -22,15 +22,15 @@ MOST_RESIDUALS = 25
 PARTS = {"train": "training", "test": "held out"}
 
 
-def fit_facts(goal: Goal, means: Mapping[str, float]) -> Facts:
-    points = goal.data.points
+def fit_facts(problem: Problem, means: Mapping[str, float]) -> Facts:
+    points = problem.data.points
     columns = {column.name: column for column in (*points.columns, points.target)}
     return Facts(
         [
-            ("Fit", fit_text(goal.minimum) + ("" if goal.unique else ", among others that are as good")),
-            *centred_facts(goal.minimum, goal.data),
-            *_baselines(goal.data),
-            ("Loss", loss_text(goal)),
+            ("Fit", fit_text(problem.minimum) + ("" if problem.unique else ", among others that are as good")),
+            *centred_facts(problem.minimum, problem.data),
+            *_baselines(problem.data),
+            ("Loss", loss_text(problem)),
             ("Means", ", ".join(f"{name} {_mean_text(mean, columns[name])}" for name, mean in means.items())),
         ]
     )
@@ -51,9 +51,9 @@ def _mean_text(mean: float, column: Column) -> str:
 
 def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
     """The exact coefficients beside those of the descent, and how it went."""
-    plan, goal = run.plan, run.plan.problem.goal
-    models = {"closed form" if goal.loss.quadratic else "exact minimum": goal.minimum, "descent": run.model}
-    if least_squares and least_squares is not goal.minimum:
+    plan, problem = run.plan, run.plan.problem
+    models = {"closed form" if problem.loss.quadratic else "exact minimum": problem.minimum, "descent": run.model}
+    if least_squares and least_squares is not problem.minimum:
         models["least squares"] = least_squares
     method = f"{run.options} --optimizer {plan.optimizer} --steps {plan.steps}"
     if not plan.steady:
@@ -64,11 +64,11 @@ def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
     return [coefficient_grid(models, digits=10), Facts([("Descent", method), ("Verdict", outcome)])]
 
 
-def statistics_blocks(goal: Goal, found: Mapping[str, Scores]) -> list[Block]:
+def statistics_blocks(problem: Problem, found: Mapping[str, Scores]) -> list[Block]:
     grid = _score_grid({PARTS[part]: each for part, each in found.items()}, "exact fit")
-    if not isinstance(goal.minimum, LeastSquares):
-        return [f"Standard errors, p-values and intervals do not apply under {goal.loss.name} loss.", grid]
-    return [*goal.minimum.statistics(), grid] if "test" in found else goal.minimum.statistics()
+    if not isinstance(problem.minimum, LeastSquares):
+        return [f"Standard errors, p-values and intervals do not apply under {problem.loss.name} loss.", grid]
+    return [*problem.minimum.statistics(), grid] if "test" in found else problem.minimum.statistics()
 
 
 def line_blocks(own: Model, best: Model, data: Dataset) -> list[Block]:

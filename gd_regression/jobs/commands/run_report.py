@@ -13,13 +13,15 @@ GAP = "the gap is a run's distance from the best fit, as a share of y's spread"
 
 
 def run_facts(runs: Runs, exact: LeastSquares | None) -> Facts:
-    goals = dict.fromkeys(run.plan.problem.goal for run in runs)
-    name = "Exact fit" if all(goal.is_least_squares for goal in goals) else "Least squares"
+    problems = {run.plan.problem.formula: run.plan.problem for run in runs}.values()
+    name = "Exact fit" if all(problem.is_least_squares for problem in problems) else "Least squares"
     facts = [(name, fit_text(exact)), *centred_facts(exact, exact.data)] if exact else []
-    for goal in goals:
-        facts.append(("Loss", loss_text(goal)))
-        if not goal.is_least_squares:
-            facts.append((f"Best {goal.loss.name}", fit_text(goal.minimum) + ("" if goal.unique else ", among others")))
+    for problem in problems:
+        facts.append(("Loss", loss_text(problem)))
+        if not problem.is_least_squares:
+            facts.append(
+                (f"Best {problem.loss.name}", fit_text(problem.minimum) + ("" if problem.unique else ", among others"))
+            )
     if _share_a_limit(runs):
         facts += Curvature(runs[0].group.rates).facts()
     shared = [trait for trait in _traits(runs[0]) if all(trait in _traits(run) for run in runs)]

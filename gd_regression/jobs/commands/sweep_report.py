@@ -18,12 +18,12 @@ MAP_ROWS = 8
 
 def findings(sweep: Sweep) -> list[Block]:
     """What was tried, and the verdicts along the rates."""
-    plan, goal = sweep.plan, sweep.plan.problem.goal
+    plan, problem = sweep.plan, sweep.plan.problem
     seeds = f", over {len(sweep.plans)} seeds" * (len(sweep.plans) > 1)
     budget = f"{counted(len(sweep.rates), 'rate')} of {counted(plan.steps, 'step')} each{seeds}"
     facts = [
         ("Sweep", f"{', '.join(descent_traits(plan))}; {budget}"),
-        ("Loss", loss_text(goal)),
+        ("Loss", loss_text(problem)),
     ]
     if not sweep.landmarks.measured:
         facts.append(("Theory", _theory(sweep)))
@@ -53,7 +53,7 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
             text += f" {sweep.obstacle.advice}"
     if sweep.request.rates != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
         text += " The best rate lies at an end of --lr-range, so a better one may lie beyond."
-    parts = (run.plan.optimizer, run.plan.schedule, run.plan.problem.goal.loss)
+    parts = (run.plan.optimizer, run.plan.schedule, run.plan.problem.loss)
     if not all(part.is_built_in() for part in parts):
         text += " On the command line, keep your --plugin with these options."
     # A table is never wrapped, so its one cell can be pasted whole.

@@ -7,7 +7,7 @@ import numpy as np
 
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
-from gd_regression.exact.goal import Goal
+from gd_regression.exact.problem import Problem
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.jobs.wording import rows_text, value_text
 from gd_regression.support.arrays import Array
@@ -26,12 +26,14 @@ class SavedModel(Model):
     uncertainty: Uncertainty | None
 
     @classmethod
-    def of(cls, goal: Goal) -> "SavedModel":
-        best, points = goal.minimum, goal.data.points
+    def of(cls, problem: Problem) -> "SavedModel":
+        best, points = problem.minimum, problem.data.points
         spans = zip(points.columns, points.ranges[:-1], strict=True)
         ranges = [None if column.levels else span for column, span in spans]
         uncertainty = best.uncertainty if isinstance(best, LeastSquares) else None
-        return cls(best.recipe, best.target, best.raw, best.centred, str(goal.loss), goal.ridge, ranges, uncertainty)
+        return cls(
+            best.recipe, best.target, best.raw, best.centred, str(problem.loss), problem.ridge, ranges, uncertainty
+        )
 
     def apply(self, values: Sequence[Array]) -> dict[str, Array]:
         """The prediction for each row and, for least squares, its 95% prediction interval. What overflows is NaN."""

@@ -80,7 +80,7 @@ class Explanation(Shown):
 
     @property
     def _loss(self) -> Loss:
-        return self.run.plan.problem.goal.loss
+        return self.run.plan.problem.loss
 
     @property
     def _first(self) -> int:
@@ -130,13 +130,14 @@ class Explanation(Shown):
         yield "error", "r = prediction − y"
 
     def _rule(self) -> Lines:
-        plan, goal = self.run.plan, self.run.plan.problem.goal
-        yield "loss", goal.formula
+        plan, problem = self.run.plan, self.run.plan.problem
+        yield "loss", problem.formula
         if not self._loss.quadratic:
             yield "pull", f"the slope of a row's cost: {PULLS.get(type(self._loss), 'slope(r)')}"
         weight = f"{number(self._pull[1])}{'' if self._loss.summed else '/n'}"
         notes = (
-            " + the slope of the ridge term" * (goal.ridge > 0) + ", where the intercept's feature is 1" * self._first
+            " + the slope of the ridge term" * (problem.ridge > 0)
+            + ", where the intercept's feature is 1" * self._first
         )
         yield "gradient", f"g = {weight}·sum({self._pull[0]}·feature){notes}"
         if not self._plain:

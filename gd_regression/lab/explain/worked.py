@@ -86,7 +86,7 @@ def work(plan: Plan, lr: float) -> Iterator[Worked]:
     if problem.scale != "none":  # a point at the mean is at 0, not at 6e-17
         table = replace(table, design=np.where(np.abs(table.design) < 1e-15, 0.0, table.design))
     for move, rows in zip(stepping(plan, lr), _rows_seen(plan), strict=False):
-        batch = table.batch(rows) if plan.batches else table
+        batch = table.rows(rows) if plan.batches else table
         # Copies, since a user's optimizer may go on to write over its own arrays.
         gradient, direction, state = deepcopy((move.gradient, move.direction, move.state))
         yield Worked(

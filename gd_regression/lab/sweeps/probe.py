@@ -28,9 +28,9 @@ def rate_span(plan: Plan) -> tuple[float, float]:
     """Rates from too low to arrive to too high to settle."""
     problem = plan.problem
     stable = 2 / problem.valley.stiffest
-    if plan.batches and problem.goal.loss.summed:
+    if plan.batches and problem.loss.summed:
         stable *= len(problem.data) / plan.batches.size
-    if plan.can_explode and problem.goal.loss.quadratic:
+    if plan.can_explode and problem.loss.quadratic:
         return 1e-4 * stable, (10 if plan.steady else 100) * stable
     # Bounded steps care about the distance to go, not the curvature. `leap` would cover it in one step.
     params = plan.origin
@@ -67,12 +67,11 @@ class Probe:
     @cached_property
     def plan(self) -> Plan:
         """The plan on a sample of the rows, if every step or verdict would otherwise go through very many."""
-        goal, rows = self.full.problem.goal, len(self.full.problem.data)
-        size = max(SAMPLE_ROWS, 20 * goal.data.recipe.size, 2 * self.full.batches.size if self.full.batches else 0)
-        if goal.loss.quadratic or goal.loss.summed or rows < 2 * size:
+        problem, rows = self.full.problem, len(self.full.problem.data)
+        size = max(SAMPLE_ROWS, 20 * problem.data.recipe.size, 2 * self.full.batches.size if self.full.batches else 0)
+        if problem.loss.quadratic or problem.loss.summed or rows < 2 * size:
             return self.full
-        sampled = replace(goal, data=goal.data.sample(size))
-        return replace(self.full, problem=replace(self.full.problem, goal=sampled))
+        return replace(self.full, problem=replace(problem, data=problem.data.sample(size)))
 
     @cached_property
     def rates(self) -> Array:

@@ -32,8 +32,8 @@ def is_line(data: Dataset) -> bool:
 
 class Hand:
     def __init__(self, scene: Scene, backdrops: Backdrops) -> None:
-        goal = scene.land.problem.goal
-        if not goal.is_least_squares or not scene.land.is_shared:
+        problem = scene.land.problem
+        if not problem.is_least_squares or not scene.land.is_shared:
             scene = Scene(descend(scene.data, "good", steps=1, scale=scene.land.problem.scale), Look())
         self.land, self.data = scene.land, scene.data
         self.panels = [scene.panels.get(name) or scene.panel(name) for name in ("fit", "contours")]
@@ -48,10 +48,10 @@ class Hand:
         scales = np.array([self.contours.width / self.contours.x.span, -self.contours.height / self.contours.y.span])
         return {
             "start": self.land.start.tolist(),
-            "params": _map(problem.goal.minimum.raw, problem.scaling.to_raw),
+            "params": _map(problem.minimum.raw, problem.scaling.to_raw),
             "heights": _map(handles[:, 1], design * -fit.height / fit.y.span),
             "spot": _map(self.contours(problem.best), np.diag(scales)),
-            "excess": _map(np.zeros(2), self.land.root * np.sqrt(len(data) / problem.goal.stiffness)),
+            "excess": _map(np.zeros(2), self.land.root * np.sqrt(len(data) / problem.stiffness)),
             "least": least_squares(data).sse,
             "across": handles[:, 0].tolist(),
             "points": fit(pairs(shown.values[data.recipe.used[0]], shown.y)).round(1).tolist(),

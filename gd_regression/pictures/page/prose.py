@@ -19,11 +19,11 @@ def facts(scene: Scene) -> list[tuple[str, str]]:
     data, first = scene.data, scene.runs[0]
     held_out = f", and {len(data.held_out):,} held out" if data.held_out else ""
     found = [("Data", f"{counted(len(data), 'row')}{held_out}; {counted(len(data.features), 'feature')}")]
-    goals = {run.plan.problem.goal.formula: run.plan.problem.goal for run in scene.runs}
-    for formula, goal in goals.items():
-        found.append(("Loss", f"{goal.loss.name} = {formula}, with r = prediction − {data.target}"))
-        name = "Exact fit" if goal.is_least_squares else f"Best {goal.loss.name}"
-        found.append((name, _equation(goal.minimum) + ("" if goal.unique else ", among others")))
+    problems = {run.plan.problem.formula: run.plan.problem for run in scene.runs}
+    for formula, problem in problems.items():
+        found.append(("Loss", f"{problem.loss.name} = {formula}, with r = prediction − {data.target}"))
+        name = "Exact fit" if problem.is_least_squares else f"Best {problem.loss.name}"
+        found.append((name, _equation(problem.minimum) + ("" if problem.unique else ", among others")))
     found += [("Least squares", _equation(guide.model)) for guide in scene.guides if guide.name != "exact fit"]
     plans = {(run.plan.problem, str(run.plan.optimizer), run.plan.exact) for run in scene.runs}
     return found + (Curvature(first.group.rates).facts() if len(plans) == 1 and first.plan.exact else [])
@@ -37,7 +37,7 @@ def coefficients(runs: Sequence[Run]) -> Grid | None:
     """The runs beside the first one's exact fit. A line's two numbers are in the comparison already."""
     if all(len(run.features) == 1 for run in runs):
         return None
-    grid = coefficient_grid({"exact fit ": runs[0].plan.problem.goal.minimum} | {run.name: run.model for run in runs})
+    grid = coefficient_grid({"exact fit ": runs[0].plan.problem.minimum} | {run.name: run.model for run in runs})
     rows, more = list(grid.rows[:MOST_COEFFICIENTS]), len(grid.rows) - MOST_COEFFICIENTS
     return Grid(grid.header, rows + [[f"{more:,} more", *["…"] * len(runs), "…"]] * (more > 0))
 

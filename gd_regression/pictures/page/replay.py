@@ -38,14 +38,14 @@ def _columns(data: Dataset) -> dict[str, Any]:
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    plan, goal = run.plan, run.plan.problem.goal
+    plan, problem = run.plan, run.plan.problem
     settings = {
         "name": run.name,
         "lr": run.lr,
         "optimizer": str(plan.optimizer),
         "schedule": str(plan.schedule),
-        "loss": str(goal.loss),
-        "ridge": goal.ridge,
+        "loss": str(problem.loss),
+        "ridge": problem.ridge,
         "steps": plan.steps,
         "start": plan.start.tolist() if plan.start.any() else "zeros",
         "scale": run.scale,

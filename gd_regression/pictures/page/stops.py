@@ -80,7 +80,7 @@ class Stops:
         """The rate from which on every run makes three sharp and visible turns within six steps."""
         plan, trace = self.plan, self.group.trace
         with np.errstate(all="ignore"):
-            jumps = np.diff(plan.problem.errors(trace.trained[:FIRST_STEPS]), axis=0) / plan.problem.data.y_scale
+            jumps = np.diff(plan.problem.offsets(trace.trained[:FIRST_STEPS]), axis=0) / plan.problem.data.y_scale
             turns = (jumps[1:] * jumps[:-1]).sum(axis=1) < -((0.02 * plan.start_gap) ** 2)
         so_far = np.cumsum(np.pad(turns, ((6, 0), (0, 0))), axis=0)
         zigzags = (so_far[6:] - so_far[:-6] >= 3).any(axis=0) | (trace.overflow > 0)

@@ -20,7 +20,7 @@ class CoefficientPanel(Panel):
 
     def __init__(self, land: Landscape) -> None:
         self.recipe, self.deviations = land.recipe, land.problem.scaling.deviations
-        exact = land.problem.goal.minimum.coefficients * self.deviations
+        exact = land.problem.minimum.coefficients * self.deviations
         # Rows count upwards, and the first feature belongs at the top.
         self.shown = np.sort(np.argsort(-np.abs(exact), kind="stable")[:MOST_SHOWN])[::-1]
         self.exact, self.rows = exact[self.shown], np.arange(float(len(self.shown)))

@@ -9,8 +9,7 @@ import numpy as np
 
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import Model
-from gd_regression.exact.goal import Goal
-from gd_regression.lab.problem import Problem
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.runs import Run
 from gd_regression.objective import Objective
 from gd_regression.pictures.panels.scatter import sample
@@ -34,7 +33,7 @@ class Landscape:
         """The first run's loss, as the runs saw it if they share a scaling, and otherwise in the data's units."""
         problem = max((run.plan.problem for run in runs), key=lambda each: each.data.recipe.size)
         shared = all(run.scale == problem.scale for run in runs)
-        return cls(problem if shared else Problem(problem.goal, "none"), runs)
+        return cls(problem if shared else problem.scaled("none"), runs)
 
     @property
     def recipe(self) -> Recipe:
@@ -52,7 +51,7 @@ class Landscape:
     @property
     def is_shared(self) -> bool:
         """Whether this is every run's own loss."""
-        return all(same_goal(run.plan.problem.goal, self.problem.goal) for run in self.runs)
+        return all(run.plan.problem.shares_minimum(self.problem) for run in self.runs)
 
     def path(self, run: Run) -> Array:
         own, scaling = run.plan.problem, self.problem.scaling
@@ -65,7 +64,7 @@ class Landscape:
 
     def raw(self, offsets: Array) -> Array:
         """The parameters in the data's units."""
-        return np.asarray(self.problem.goal.minimum.raw + offsets @ self.problem.scaling.to_raw.T)
+        return np.asarray(self.problem.minimum.raw + offsets @ self.problem.scaling.to_raw.T)
 
     @cached_property
     def start(self) -> Array:
@@ -78,10 +77,10 @@ class Landscape:
     def heights(self, offsets: Array) -> Array:
         """The loss above its minimum."""
         with np.errstate(all="ignore"):
-            if self.problem.goal.loss.quadratic:
+            if self.problem.loss.quadratic:
                 return np.asarray(((offsets @ self.root.T) ** 2).sum(axis=-1))
             flat, best, rows = offsets.reshape(-1, self.recipe.size), self.problem.best, self._rows
-            if self.problem.goal.loss.elementwise:
+            if self.problem.loss.elementwise:
                 losses = [rows.value((best + part).T) for part in np.array_split(flat, 1 + len(flat) // 64)]
             else:
                 losses = [rows.value(best + offset) for offset in flat]
@@ -100,11 +99,7 @@ class Landscape:
     def _offsets(self, params: Array, recipe: Recipe) -> Array:
         with np.errstate(all="ignore"):
             raw = spread(params, recipe, self.recipe)[..., 1 - self.recipe.intercept :]
-            return np.asarray((raw - self.problem.goal.minimum.raw) @ self.problem.scaling.from_raw.T)
-
-
-def same_goal(one: Goal, other: Goal) -> bool:
-    return (one.loss, one.ridge) == (other.loss, other.ridge)
+            return np.asarray((raw - self.problem.minimum.raw) @ self.problem.scaling.from_raw.T)
 
 
 def spread(params: Array, own: Recipe, wider: Recipe) -> Array:

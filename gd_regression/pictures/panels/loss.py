@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.legend import Key
-from gd_regression.pictures.panels.landscape import Landscape, parameter_names, same_goal
+from gd_regression.pictures.panels.landscape import Landscape, parameter_names
 from gd_regression.pictures.panels.panel import Panel, View, pairs
 from gd_regression.pictures.panels.projection import Space
 from gd_regression.pictures.theme import Theme
@@ -76,9 +76,9 @@ class Slice:
     @cached_property
     def optima(self) -> dict[int, Array]:
         """By their place among the runs, the optima of those that have another loss."""
-        goals = enumerate(run.plan.problem.goal for run in self.land.runs)
-        others = {place: goal for place, goal in goals if not same_goal(goal, self.land.problem.goal)}
-        return {place: self.place(self.land.offset(goal.minimum)) for place, goal in others.items()}
+        problems = enumerate(run.plan.problem for run in self.land.runs)
+        others = {place: problem for place, problem in problems if not problem.shares_minimum(self.land.problem)}
+        return {place: self.place(self.land.offset(problem.minimum)) for place, problem in others.items()}
 
     @cached_property
     def window(self) -> list[Axis]:
@@ -124,7 +124,7 @@ class ContourPanel(Panel):
             condition = f"condition number {number(self.land.problem.valley.condition_number, 3)}"
             x = self.x.widened(max(1 / stretch, 1), towards=self.slice.centre[0])
             y = self.y.widened(max(stretch, 1), towards=self.slice.centre[1])
-            return View(x, y, ", ".join(notes or [condition] * bool(self.land.problem.goal.loss.quadratic)))
+            return View(x, y, ", ".join(notes or [condition] * bool(self.land.problem.loss.quadratic)))
         times = f"stretched {number(max(stretch, 1 / stretch), 2)}×"
         way = f"{'vertical' if stretch > 1 else 'horizontal'} axis {times}"
         return View(self.x, self.y, ", ".join([*notes, times] if notes else [way]))
@@ -155,7 +155,7 @@ class BowlPanel(Panel):
     def __init__(self, land: Landscape) -> None:
         self.land, self.slice = land, Slice(land)
         self.title = _title(land, "surface")
-        self.note = land.problem.goal.formula if self.slice.whole else "slice through the optimum"
+        self.note = land.problem.formula if self.slice.whole else "slice through the optimum"
         # The edges of a box have room only for short names.
         x, y = (replace(axis, label=axis.label.removesuffix(" direction")) for axis in self.slice.window)
         if self.slice.whole and land.problem.scale != "none":
@@ -206,7 +206,7 @@ class ParabolaPanel(Panel):
         telling = np.abs(change[land.recipe.intercept :]) * land.problem.scaling.deviations
         moves = telling.max() > 1e-6 * land.problem.data.y_scale or not land.recipe.intercept or not change[0]
         place = int(telling.argmax()) + land.recipe.intercept if moves else 0
-        self.best, self.unit = land.problem.goal.minimum.raw[place], change[place]
+        self.best, self.unit = land.problem.minimum.raw[place], change[place]
 
         shares = np.abs(np.concatenate([self._shares(_steady_part(land, run)) for run in land.runs]))
         reach = max(1.3, 1.1 * shares[shares <= MOST_REACH].max(initial=0))
@@ -238,7 +238,7 @@ def in_one_line(land: Landscape) -> bool:
     """Whether all paths run straight at the optimum, so that from above they would hide each other."""
     if land.recipe.size == 1:
         return True
-    if not (land.is_round and land.is_shared and land.problem.goal.loss.quadratic):
+    if not (land.is_round and land.is_shared and land.problem.loss.quadratic):
         return False
     size = np.linalg.norm(land.start)
     offsets, way = np.vstack([_steady_part(land, run) for run in land.runs]) / size, land.start / size
@@ -260,7 +260,7 @@ def _steady_part(land: Landscape, run: Run) -> Array:
 
 
 def _title(land: Landscape, what: str) -> str:
-    owner = next(run for run in land.runs if same_goal(run.plan.problem.goal, land.problem.goal))
+    owner = next(run for run in land.runs if run.plan.problem.shares_minimum(land.problem))
     return f"Loss {what}" if land.is_shared else f"Loss {what} of {owner.name}"
 
 

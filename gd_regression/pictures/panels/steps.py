@@ -77,7 +77,7 @@ class LossPanel(StepPanel):
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
-        formulas = {run.plan.problem.goal.formula for run in runs}
+        formulas = {run.plan.problem.formula for run in runs}
         self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: the least possible"
         self.levels = sorted({run.plan.problem.best_loss for run in runs})
         held = self._held(runs, 10)
