@@ -13,12 +13,12 @@ from gd_regression.data.examples import DEFAULT_EXAMPLE
 from gd_regression.data.load import load
 from gd_regression.jobs.config.merge import overridden, run_entries
 from gd_regression.jobs.config.points import fingerprint, inline_table, retyped
-from gd_regression.jobs.config.settings import DESTINATIONS, LOOK_KEYS, OPTIONS, SHAPE_KEYS, Settings
+from gd_regression.jobs.config.settings import DESTINATIONS, OPTIONS, SHAPE_KEYS, STYLE_KEYS, Settings
 from gd_regression.jobs.config.source import Source, read_source, table_name
 from gd_regression.jobs.config.validate import Values, checked, refuse_foreign
 from gd_regression.lab.api import requests_for
 from gd_regression.lab.options import Request
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file
 
@@ -33,7 +33,7 @@ class Job:
     """What was typed, or given as keywords."""
     given: Values
     """The source's settings, overridden by the options."""
-    look: Look
+    style: Style
     wants_folder: bool
     """Whether to write a results folder even if none is named."""
 
@@ -51,8 +51,8 @@ class Job:
         others = [key for key in DESTINATIONS if command not in OPTIONS[key].commands]
         config = {key: value for key, value in origin.settings.items() if key not in others}
         given = overridden(config, options)
-        look = Look.of(**{key: given.get(key) for key in LOOK_KEYS})
-        return cls(command, origin, options, given, look, wants_folder)
+        style = Style.of(**{key: given.get(key) for key in STYLE_KEYS})
+        return cls(command, origin, options, given, style, wants_folder)
 
     @cached_property
     def settings(self) -> Settings:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.formats import FILMS, PAGE, STILLS, suffix_of
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from gd_regression.pictures.film.render import Reel
+    from gd_regression.pictures.film.render import Film
     from gd_regression.pictures.scene import Scene
 
 
@@ -30,10 +30,10 @@ def check_output(path: PathLike) -> str:
 class Animation:
     """Save it as often as you like: its GIF, WebP, MP4 and PNG files share one backdrop."""
 
-    def __init__(self, runs: Runs, look: Look | None = None) -> None:
+    def __init__(self, runs: Runs, style: Style | None = None) -> None:
         if not len(runs):
             raise InputError("There are no runs to draw. Give at least one.")
-        self.runs, self.look = runs, look or Look()
+        self.runs, self.style = runs, style or Style()
 
     def __repr__(self) -> str:
         return f"Animation of {', '.join(run.name for run in self.scene.runs)}. Write it with .save('descent.gif')."
@@ -47,15 +47,15 @@ class Animation:
     def scene(self) -> "Scene":
         from gd_regression.pictures.scene import Scene
 
-        return Scene(self.runs, self.look)
+        return Scene(self.runs, self.style)
 
     def figure(self) -> "Figure":
         """The final state, as a new matplotlib figure."""
         from gd_regression.pictures.film.marks import FinalMarks
 
-        board = self.scene.board()
-        board.figure.add_artist(FinalMarks(self.scene, board))
-        return board.figure
+        grid = self.scene.grid()
+        grid.figure.add_artist(FinalMarks(self.scene, grid))
+        return grid.figure
 
     def save(self, path: PathLike) -> Path:
         """Write a film (.gif, .webp, .mp4), a page (.html) or a still of the final state (.png, .svg, .pdf)."""
@@ -71,13 +71,13 @@ class Animation:
 
         if suffix not in encode.WRITERS:
             return save_figure(self.figure(), path)
-        reel = self._reel
+        film = self._film
         with atomic(path) as draft:
-            encode.WRITERS[suffix](reel, draft)
+            encode.WRITERS[suffix](film, draft)
         return Path(path)
 
     @cached_property
-    def _reel(self) -> "Reel":
-        from gd_regression.pictures.film.render import Reel
+    def _film(self) -> "Film":
+        from gd_regression.pictures.film.render import Film
 
-        return Reel(self.scene)
+        return Film(self.scene)

@@ -10,7 +10,7 @@ from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import least_squares
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.film.timeline import eventful_steps, frame_steps
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.coefficients import CoefficientPanel
 from gd_regression.pictures.panels.data import Guide, PredictedPanel, data_panel, exact_style
@@ -26,7 +26,7 @@ from gd_regression.pictures.panels.loss import (
 from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.panels.scatter import held_out_key
 from gd_regression.pictures.panels.steps import GapPanel, LossPanel, RatePanel
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
@@ -43,14 +43,14 @@ BY_PLACE: dict[str, Callable[[Landscape], Panel]] = {
 
 
 class Scene:
-    def __init__(self, runs: Runs, look: Look) -> None:
-        self.look, self.theme, self.data, self.asked = look, THEMES[look.theme], runs.data, len(runs)
+    def __init__(self, runs: Runs, style: Style) -> None:
+        self.style, self.theme, self.data, self.asked = style, THEMES[style.theme], runs.data, len(runs)
         places = np.linspace(0, len(runs) - 1, min(len(runs), MOST_RUNS)).round()
         self.runs = [runs[int(place)] for place in places]
         self.pens = [self.theme.pen(place) for place in range(len(self.runs))]
         self.lanes = [(place + 0.5) / len(self.runs) for place in range(len(self.runs))]
         self.land = Landscape.of(self.runs)
-        self.steps = frame_steps(eventful_steps(self.runs), look.frames)
+        self.steps = frame_steps(eventful_steps(self.runs), style.frames)
         """The step that each frame shows."""
 
     def rows(self, run: Run) -> Indices:
@@ -62,7 +62,7 @@ class Scene:
 
     @cached_property
     def panels(self) -> dict[str, Panel]:
-        return {name: self.panel(name) for name in self.look.panels or self._usual_panels()}
+        return {name: self.panel(name) for name in self.style.panels or self._usual_panels()}
 
     def panel(self, name: str) -> Panel:
         """The panel of this name in `PANELS`."""
@@ -73,9 +73,9 @@ class Scene:
             raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
         return BY_STEP[name](self.runs) if name in BY_STEP else BY_PLACE[name](self.land)
 
-    def board(self) -> Board:
+    def grid(self) -> Grid:
         """The backdrop of the whole picture."""
-        return Board(list(self.panels.values()), self.look, self.heading, self.keys, self.counter(-1), self.settings)
+        return Grid(list(self.panels.values()), self.style, self.heading, self.keys, self.counter(-1), self.settings)
 
     @cached_property
     def guides(self) -> list[Guide]:

@@ -30,7 +30,7 @@ MAX_PIXELS = 1_300_000_000
 
 
 @dataclass(frozen=True, init=False)
-class Look:
+class Style:
     fps: float
     frames: int
     """At most. A run of fewer steps has a frame for each."""
@@ -59,7 +59,7 @@ class Look:
 
     @classmethod
     def of(cls, **options: Any) -> Self:
-        """A look from the options that are not None."""
+        """A style from the options that are not None."""
         known = [field.name for field in fields(cls)]
         return cls(**{_known("option", key, known): value for key, value in options.items() if value is not None})
 

@@ -189,8 +189,8 @@ def test_the_library_neither_prints_nor_writes_unasked(homes, files, capsys):
 
 def test_finished_runs_are_animated_with_the_look_they_were_given():
     result = gd.run(steps=5, theme="dark")
-    look = gd.animate(result, fps=5).look
-    assert (look.theme, look.fps) == ("dark", 5)
+    style = gd.animate(result, fps=5).style
+    assert (style.theme, style.fps) == ("dark", 5)
     assert len(gd.animate([result.runs[:2], result.runs[2]]).runs) == 3
     with pytest.raises(gd.InputError, match="trained already"):
         gd.animate(result, steps=9)

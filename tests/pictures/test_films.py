@@ -9,9 +9,9 @@ import gd_regression as gd
 from gd_regression.lab.trace import checkpoints
 from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.film import encode
-from gd_regression.pictures.film.render import Reel
+from gd_regression.pictures.film.render import Film
 from gd_regression.pictures.film.timeline import frame_steps
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES
 
 RATES, STEPS = (0.001, 0.004), 12
@@ -20,7 +20,7 @@ COLOURS = THEMES["light"].colours
 
 @pytest.fixture(scope="module")
 def animation():
-    return Animation(gd.descend(gd.load(), lr=RATES, steps=STEPS), Look(fps=10))
+    return Animation(gd.descend(gd.load(), lr=RATES, steps=STEPS), Style(fps=10))
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_mp4(animation, axes, tmp_path):
 
 def test_mp4_of_an_odd_size_is_trimmed_and_not_stretched(tmp_path):
     ffmpeg = pytest.importorskip("imageio_ffmpeg")
-    odd = Animation(gd.descend(gd.load(), lr=0.01, steps=1), Look(size="403x333", panels="gap", fps=2))
+    odd = Animation(gd.descend(gd.load(), lr=0.01, steps=1), Style(size="403x333", panels="gap", fps=2))
     assert next(ffmpeg.read_frames(str(odd.save(tmp_path / "odd.mp4"))))["size"] == (402, 332)
 
 
@@ -84,9 +84,9 @@ def test_the_still_is_the_last_frame(animation, axes, tmp_path):
 
 @pytest.mark.parametrize("theme", THEMES)
 def test_a_gif_keeps_the_colours_of_every_frame(tmp_path, theme):
-    animation = Animation(gd.descend(gd.load("plane")), Look(frames=4, theme=theme))
+    animation = Animation(gd.descend(gd.load("plane")), Style(frames=4, theme=theme))
     frames, _ = decoded(path := animation.save(tmp_path / "film.gif"))
-    for shown, true in zip(frames, Reel(animation.scene).frames(), strict=True):
+    for shown, true in zip(frames, Film(animation.scene).frames(), strict=True):
         errors = np.abs(shown - true[..., :3]).max(axis=-1)
         assert errors.mean() < 1
         assert (errors > 40).mean() < 1e-3
@@ -120,7 +120,7 @@ def test_one_step_and_runs_that_never_move(tmp_path):
 
 
 def test_a_failure_leaves_the_earlier_file_whole(animation, tmp_path, monkeypatch):
-    def interrupted(reel, path):
+    def interrupted(film, path):
         path.write_bytes(b"half")
         raise KeyboardInterrupt
 

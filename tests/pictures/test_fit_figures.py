@@ -7,7 +7,7 @@ import gd_regression as gd
 from gd_regression.data.model import model_of
 from gd_regression.pictures.layout.figure import save_figure
 from gd_regression.pictures.stills.fit import fit_figure, line_figure
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 
 
 def drawn(axes, label):
@@ -72,13 +72,13 @@ CASES = {
 def test_no_label_overlaps(case):
     data = CASES[case]()
     best = gd.least_squares(data)
-    assert faults(fit_figure(best, data, Look(theme="dark"))) == []
+    assert faults(fit_figure(best, data, Style(theme="dark"))) == []
     assert faults(line_figure(best, model_of(best.recipe, best.target, 0.8 * best.raw), data)) == []
 
 
 def test_a_figure_is_saved_at_the_size_asked(tmp_path):
     data = gd.load()
-    figure = fit_figure(gd.least_squares(data), data, Look(size="1001x477"))
+    figure = fit_figure(gd.least_squares(data), data, Style(size="1001x477"))
     assert decoded(save_figure(figure, tmp_path / "new" / "fit.png"))[0][0].shape == (477, 1001, 3)
     with pytest.raises(gd.InputError, match=r"\.png, \.svg, \.pdf"):
         save_figure(figure, tmp_path / "fit.gif")

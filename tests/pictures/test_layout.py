@@ -9,7 +9,7 @@ from gd_regression.data.examples import EXAMPLES
 from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.text import fitted, width
-from gd_regression.pictures.style import PANELS, Look
+from gd_regression.pictures.style import PANELS, Style
 
 OPTIMIZERS = [f"adam:beta1=0.8{digit}2345,beta2=0.98765,eps=1e-7" for digit in range(10)] + ["gd", "momentum"]
 LONG = "Ελληνικά Цена 价格 and a name that goes on and on and on and on and on and on and on, number "
@@ -29,18 +29,18 @@ def test_the_examples(example):
 @pytest.mark.parametrize(("columns", "size"), [(1, None), (2, "small"), (2, "slide"), (14, None), (1, "300x300")])
 def test_twelve_runs_and_long_names(columns, size):
     runs = gd.descend(awkward(columns), lr=0.1, optimizer=OPTIMIZERS, steps=3, scale="standard")
-    assert faults(Animation(runs, Look(size=size)).figure()) == []
+    assert faults(Animation(runs, Style(size=size)).figure()) == []
 
 
 def test_every_panel_at_once():
     runs = gd.descend(gd.load("houses", x=["SquareFeet", "Age"]))
-    assert faults(Animation(runs, Look(panels=list(PANELS))).figure()) == []
+    assert faults(Animation(runs, Style(panels=list(PANELS))).figure()) == []
 
 
 def test_long_and_short_tick_labels_do_not_meet_on_a_3d_box():
     x = np.array([(-1.5, -1), (-1.5, 2), (1.5, -1), (1.5, 2)])
     runs = gd.descend(gd.Dataset(1e6 * x, x @ [1, 0.5]), lr="good", steps=1)
-    assert faults(Animation(runs, Look(panels="fit", size="460x340")).figure()) == []
+    assert faults(Animation(runs, Style(panels="fit", size="460x340")).figure()) == []
 
 
 def test_names_stay_plain_text(tmp_path):

@@ -9,11 +9,11 @@ from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.panels.projection import Space
 from gd_regression.pictures.panels.steps import GapPanel
-from gd_regression.pictures.style import PANELS, Look
+from gd_regression.pictures.style import PANELS, Style
 
 
 def scene_of(runs, **options):
-    return Animation(runs, Look(**options)).scene
+    return Animation(runs, Style(**options)).scene
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_a_run_that_flies_off_without_diverging_flattens_nothing():
 
 def test_contours_need_two_parameters():
     with pytest.raises(gd.InputError, match="parabola"):
-        Animation(gd.descend(gd.load(intercept=False)), Look(panels="contours")).figure()
+        Animation(gd.descend(gd.load(intercept=False)), Style(panels="contours")).figure()
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_contours_need_two_parameters():
 )
 def test_each_contour_has_one_loss(source, lr, loss, cost):
     data = gd.load(**source)
-    (axes,) = Animation(gd.descend(data, lr=lr, loss=loss, steps=30), Look(panels="contours")).figure().axes
+    (axes,) = Animation(gd.descend(data, lr=lr, loss=loss, steps=30), Style(panels="contours")).figure().axes
     contours, excesses = axes.collections[1], []
     for path in contours.get_paths():
         a, b = path.vertices.T
@@ -72,7 +72,7 @@ def test_each_contour_has_one_loss(source, lr, loss, cost):
 
 def test_a_narrow_valley_says_that_it_is_stretched():
     runs = gd.descend(gd.load("houses", x="SquareFeet"), lr=1e-8, steps=30)
-    figure = Animation(runs, Look(panels="contours")).figure()
+    figure = Animation(runs, Style(panels="contours")).figure()
     (axes,) = figure.axes
     across, up = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1) / axes.bbox.size
     (note,) = [text for text in wording(figure) if "stretched" in text]
@@ -137,7 +137,7 @@ def test_segments_are_cut_at_the_floor_and_the_ceiling():
 
 def test_a_robust_run_has_least_squares_beside_its_own_target():
     data = gd.load("outliers")
-    figure = Animation(gd.descend(data, lr=0.01, steps=5, loss="huber"), Look(panels="fit")).figure()
+    figure = Animation(gd.descend(data, lr=0.01, steps=5, loss="huber"), Style(panels="fit")).figure()
     slopes = {line.get_label(): np.polyfit(*line.get_xydata().T, 1)[0] for line in figure.axes[0].lines}
     assert slopes["least squares"] == pytest.approx(np.polyfit(data.x[:, 0], data.y, 1)[0])
     assert slopes["exact fit"] == pytest.approx(1.5, abs=0.2)
@@ -146,7 +146,7 @@ def test_a_robust_run_has_least_squares_beside_its_own_target():
 def test_many_points_become_a_density_that_keeps_a_lone_outlier():
     x, y = np.random.default_rng(0).normal(size=(2, 100_000))
     x[0], y[0] = 9, 30
-    (axes,) = Animation(gd.descend(gd.Dataset(x, y), lr=0.1, steps=2), Look(panels="fit")).figure().axes
+    (axes,) = Animation(gd.descend(gd.Dataset(x, y), lr=0.1, steps=2), Style(panels="fit")).figure().axes
     opacity = axes.images[0].get_array()[..., 3]
     column, row = (axes.transLimits.transform((9, 30)) * opacity.shape[::-1]).astype(int)
     assert opacity[row, column] > 0.2

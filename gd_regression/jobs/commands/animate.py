@@ -6,12 +6,12 @@ from operator import add
 from typing import Any
 
 from gd_regression.jobs.commands.run import RunResult
-from gd_regression.jobs.config.settings import LOOK_KEYS
+from gd_regression.jobs.config.settings import STYLE_KEYS
 from gd_regression.jobs.config.validate import checked
 from gd_regression.jobs.result import Result
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.animation import Animation
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError, listing
 
 
@@ -33,20 +33,20 @@ def animate(source: Any = None, **options: Any) -> Animation:
     PNG, SVG or PDF.
     """
     if isinstance(source, Result):
-        return _of_finished(source.runs, source.job.look, options)
+        return _of_finished(source.runs, source.job.style, options)
     if isinstance(source, Run | Runs | list | tuple):
-        return _of_finished(_gathered(source), Look(), options)
+        return _of_finished(_gathered(source), Style(), options)
     return AnimateResult.perform(source, options).animation
 
 
-def _of_finished(runs: Runs, look: Look, options: dict[str, Any]) -> Animation:
+def _of_finished(runs: Runs, style: Style, options: dict[str, Any]) -> Animation:
     given = checked(options)
     output = given.pop("output", None)
-    if foreign := [key for key in given if key not in LOOK_KEYS]:
+    if foreign := [key for key in given if key not in STYLE_KEYS]:
         raise InputError(
-            f"These runs are trained already, so {listing(foreign)} cannot apply. Give only {listing(LOOK_KEYS)}."
+            f"These runs are trained already, so {listing(foreign)} cannot apply. Give only {listing(STYLE_KEYS)}."
         )
-    animation = Animation(runs, Look.of(**asdict(look) | given))
+    animation = Animation(runs, Style.of(**asdict(style) | given))
     if output:
         animation.save(output)
     return animation

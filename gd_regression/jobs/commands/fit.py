@@ -113,9 +113,9 @@ class FitResult(Result):
         from gd_regression.pictures.stills.fit import fit_figure, line_figure
 
         if self.line and path.stem == "line":
-            save_figure(line_figure(self.minimum, self.line, self.data, self.job.look), path)
+            save_figure(line_figure(self.minimum, self.line, self.data, self.job.style), path)
         else:
-            save_figure(fit_figure(self.minimum, self.data, self.job.look), path)
+            save_figure(fit_figure(self.minimum, self.data, self.job.style), path)
 
     def details(self) -> dict[str, Any]:
         exact = self.closed_form

@@ -29,7 +29,7 @@ class RunResult(Result):
         self.runs = experiment(job.data, self.requests)
         updates = job.settings.explain
         self.explanations = [explain(run, updates) for run in self.runs] if updates else []
-        self.animation = Animation(self.runs, job.look)
+        self.animation = Animation(self.runs, job.style)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -91,7 +91,7 @@ class SweepResult(Result):
             "range-test": (range_test_figure, self.range_tests),
         }
         draw, subject = drawings[name]
-        figure: Figure = draw(subject, self.job.look)
+        figure: Figure = draw(subject, self.job.style)
         return figure
 
     @classmethod

@@ -165,7 +165,7 @@ OPTIONS: dict[str, Option] = {
 }
 RUN_KEYS = tuple(key for key in RunSettings.model_fields if key != "name")
 READING_KEYS = tuple(key for key, option in OPTIONS.items() if option.group == "Reading")
-LOOK_KEYS = ("fps", "frames", "size", "panels", "theme")
+STYLE_KEYS = ("fps", "frames", "size", "panels", "theme")
 SHAPE_KEYS = ("degree", "intercept", "test_size", "seed")
 
 

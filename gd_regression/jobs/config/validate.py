@@ -7,11 +7,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from gd_regression.jobs.config.settings import (
-    LOOK_KEYS,
     OPTIONS,
     ORIGIN,
     READING_KEYS,
     RUN_KEYS,
+    STYLE_KEYS,
     RunSettings,
     Settings,
     flag,
@@ -21,7 +21,7 @@ from gd_regression.jobs.config.settings import (
 )
 from gd_regression.lab.api import requests_for
 from gd_regression.lab.explain.explanation import MAX_EXPLAINED
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions
 
@@ -100,8 +100,8 @@ def _check_meaning(key: str, value: Any) -> None:
     """Put one value to the code that will use it, so that a fault can be traced to its key."""
     if key in RUN_KEYS:
         requests_for(**{key: value})
-    elif key in LOOK_KEYS:
-        Look.of(**{"frames": 2} | {key: value})  # alone, no size is too large for the number of frames
+    elif key in STYLE_KEYS:
+        Style.of(**{"frames": 2} | {key: value})  # alone, no size is too large for the number of frames
     elif key in READING_KEYS:
         ReadOptions(**{key: value})
     elif key == "explain":

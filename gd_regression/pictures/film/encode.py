@@ -1,4 +1,4 @@
-"""Write a reel's frames as GIF, WebP or MP4, or its last frame as PNG."""
+"""Write a film's frames as GIF, WebP or MP4, or its last frame as PNG."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
 from gd_regression.pictures.film.palette import UNCHANGED, Palette, packed
-from gd_regression.pictures.film.render import Reel
+from gd_regression.pictures.film.render import Film
 from gd_regression.pictures.film.timeline import beats
 from gd_regression.support.arrays import Indices
 
@@ -18,13 +18,13 @@ KEEP = 1
 TRAILER = b";"
 
 
-def write_gif(reel: Reel, path: Path) -> None:
+def write_gif(film: Film, path: Path) -> None:
     """After the first, a frame holds only the pixels that changed, and is transparent elsewhere."""
-    palette, (width, height) = _palette(reel), reel.board.size
+    palette, (width, height) = _palette(film), film.grid.size
     header, _ = GifImagePlugin.getheader(_image(np.zeros((height, width), np.uint8), palette), info={"loop": 0})
     with path.open("wb") as file:
         file.writelines(header)
-        for (places, indices), duration in zip(_changes(reel, palette), _durations(reel, 10), strict=True):
+        for (places, indices), duration in zip(_changes(film, palette), _durations(film, 10), strict=True):
             rows, columns = np.divmod(places, width) if len(places) else (np.zeros(1, np.intp),) * 2
             top, left = int(rows[0]), int(columns.min())
             patch = np.full((rows[-1] + 1 - top, columns.max() + 1 - left), UNCHANGED, dtype=np.uint8)
@@ -34,22 +34,22 @@ def write_gif(reel: Reel, path: Path) -> None:
         file.write(TRAILER)
 
 
-def write_webp(reel: Reel, path: Path) -> None:
-    palette, (width, height) = _palette(reel), reel.board.size
+def write_webp(film: Film, path: Path) -> None:
+    palette, (width, height) = _palette(film), film.grid.size
     screen, images = np.zeros((height, width), np.uint8), []
-    for places, indices in _changes(reel, palette):
+    for places, indices in _changes(film, palette):
         screen.flat[places] = indices
         images.append(_image(screen.copy(), palette))
     options = {"lossless": True, "kmax": 0, "method": 1, "quality": 25, "loop": 0}
-    images[0].save(path, "WEBP", save_all=True, append_images=images[1:], duration=_durations(reel, 1), **options)
+    images[0].save(path, "WEBP", save_all=True, append_images=images[1:], duration=_durations(film, 1), **options)
 
 
-def write_mp4(reel: Reel, path: Path) -> None:
+def write_mp4(film: Film, path: Path) -> None:
     import imageio_ffmpeg
 
     # H.264 wants even sides. An odd last row or column is margin, and is dropped rather than the picture stretched.
-    width, height = (side - side % 2 for side in reel.board.size)
-    fps = reel.scene.look.fps
+    width, height = (side - side % 2 for side in film.grid.size)
+    fps = film.scene.style.fps
     encoding = ["-preset", "veryfast", "-crf", "20", "-colorspace", "smpte170m", "-movflags", "+faststart"]
     writer = imageio_ffmpeg.write_frames(
         str(path),
@@ -63,28 +63,28 @@ def write_mp4(reel: Reel, path: Path) -> None:
     )
     with closing(writer):
         writer.send(None)
-        for frame, count in zip(reel.frames(), beats(len(reel.scene.steps), fps), strict=True):
+        for frame, count in zip(film.frames(), beats(len(film.scene.steps), fps), strict=True):
             for _ in range(count):
                 writer.send(np.ascontiguousarray(frame[:height, :width]))
 
 
-def write_png(reel: Reel, path: Path) -> None:
-    Image.fromarray(reel.last()).convert("RGB").save(path, "PNG", compress_level=3)
+def write_png(film: Film, path: Path) -> None:
+    Image.fromarray(film.last()).convert("RGB").save(path, "PNG", compress_level=3)
 
 
 WRITERS = {".gif": write_gif, ".webp": write_webp, ".mp4": write_mp4, ".png": write_png}
 
 
-def _palette(reel: Reel) -> Palette:
-    theme = reel.scene.theme
-    return Palette(reel.last(), theme.paper, [theme.ink, theme.muted, *(pen.colour for pen in reel.scene.pens)])
+def _palette(film: Film) -> Palette:
+    theme = film.scene.theme
+    return Palette(film.last(), theme.paper, [theme.ink, theme.muted, *(pen.colour for pen in film.scene.pens)])
 
 
-def _changes(reel: Reel, palette: Palette) -> Iterator[tuple[Indices, NDArray[np.uint8]]]:
+def _changes(film: Film, palette: Palette) -> Iterator[tuple[Indices, NDArray[np.uint8]]]:
     """For each frame, the places of the pixels that differ from the frame before, and their new palette indices."""
-    count = reel.board.size[0] * reel.board.size[1]
+    count = film.grid.size[0] * film.grid.size[1]
     before, screen = np.zeros(count, np.uint32), np.full(count, UNCHANGED, np.uint8)
-    for frame in reel.frames():
+    for frame in film.frames():
         pixels = packed(frame).ravel()
         places = np.flatnonzero(pixels != before)
         before[places] = colours = pixels[places]
@@ -94,10 +94,10 @@ def _changes(reel: Reel, palette: Palette) -> Iterator[tuple[Indices, NDArray[np
         yield places[differs], indices[differs]
 
 
-def _durations(reel: Reel, grain: int) -> list[int]:
+def _durations(film: Film, grain: int) -> list[int]:
     """In milliseconds that the format can state. Rounding the times, not the lengths, keeps the pace true."""
-    fps = reel.scene.look.fps
-    ends = np.round(np.cumsum(beats(len(reel.scene.steps), fps)) * 1000 / fps / grain) * grain
+    fps = film.scene.style.fps
+    ends = np.round(np.cumsum(beats(len(film.scene.steps), fps)) * 1000 / fps / grain) * grain
     return [int(length) for length in np.diff(ends, prepend=0)]
 
 

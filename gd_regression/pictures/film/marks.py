@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 
-from gd_regression.pictures.film.shapes import Brush, corner_writer
+from gd_regression.pictures.film.shapes import Shapes, corner_writer
 from gd_regression.pictures.layout.figure import ON_TOP
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.panels.panel import Mark, PixelMap
 from gd_regression.pictures.scene import Scene
 from gd_regression.support.arrays import Array, Indices
@@ -25,27 +25,27 @@ LONG_TRAIL = 5
 """In widths of its panel. A longer trail is a scribble, and is drawn thin and beneath the others."""
 
 
-class Painter:
-    def __init__(self, scene: Scene, board: Board, renderer: RendererBase) -> None:
-        self._scene, self._renderer, self._write = scene, renderer, corner_writer(renderer, board)
-        self._guides = [line for axes in board.figure.axes for line in axes.lines if line.zorder == ON_TOP]
+class MovingMarks:
+    def __init__(self, scene: Scene, grid: Grid, renderer: RendererBase) -> None:
+        self._scene, self._renderer, self._write = scene, renderer, corner_writer(renderer, grid)
+        self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         self._scribbles: list[Callable[[int, int], None]] = []
         self._lines: list[Stroke] = []
         self._beads: list[Stroke] = []
         self._dots: list[Stroke] = []
         # Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end.
         order = sorted(enumerate(scene.runs), key=lambda each: (each[1].verdict in ("converged", "slow"), each[1].gap))
-        for panel, window in zip(scene.panels.values(), board.maps, strict=True):
+        for panel, window in zip(scene.panels.values(), grid.maps, strict=True):
             for place, run in order:
-                brush, rows, trail = (
-                    Brush(renderer, board, window, scene.pens[place]),
+                shapes, rows, trail = (
+                    Shapes(renderer, grid, window, scene.pens[place]),
                     scene.rows(run),
                     panel.trail(run),
                 )
                 if trail is not None:
-                    self._add_trail(brush, window(trail), rows, beaded=panel.beads, wild=run.verdict == "diverged")
+                    self._add_trail(shapes, window(trail), rows, beaded=panel.beads, wild=run.verdict == "diverged")
                 for kind, xy in panel.marks(run, rows, scene.lanes[place]):
-                    self._add_mark(brush, Mark(kind, window(xy)))
+                    self._add_mark(shapes, Mark(kind, window(xy)))
 
     def extend(self, since: int, frame: int) -> bool:
         """Paint what long trails have gained between two frames, and say if there are any. A film keeps that paint."""
@@ -63,20 +63,20 @@ class Painter:
             stroke(frame)
         self._write(self._scene.counter(frame))
 
-    def _add_mark(self, brush: Brush, mark: Mark) -> None:
+    def _add_mark(self, shapes: Shapes, mark: Mark) -> None:
         if mark.kind == "dots":
-            self._add_dots(brush, mark.xy)
+            self._add_dots(shapes, mark.xy)
             return
         if mark.kind == "cloud":
-            paint = brush.markers(SPECK)
+            paint = shapes.markers(SPECK)
         else:
-            paint = brush.lines(THIN if mark.kind == "sticks" else LINE, paired=mark.kind != "line")
+            paint = shapes.lines(THIN if mark.kind == "sticks" else LINE, paired=mark.kind != "line")
         self._lines.append(lambda frame: paint(mark.xy[frame]))
 
-    def _add_dots(self, brush: Brush, points: Array) -> None:
-        markers, arrows = brush.markers(DOT if points.shape[1] < 7 else 0.8 * DOT, ringed=True), brush.arrows()
-        tips, ways = at_edge(points, brush.window, 7 * brush.zoom)
-        places, outside = tips - BEHIND_ARROW * brush.zoom * ways, ~brush.window.holds(points)
+    def _add_dots(self, shapes: Shapes, points: Array) -> None:
+        markers, arrows = shapes.markers(DOT if points.shape[1] < 7 else 0.8 * DOT, ringed=True), shapes.arrows()
+        tips, ways = at_edge(points, shapes.window, 7 * shapes.zoom)
+        places, outside = tips - BEHIND_ARROW * shapes.zoom * ways, ~shapes.window.holds(points)
 
         def paint(frame: int) -> None:
             markers(places[frame])
@@ -84,17 +84,17 @@ class Painter:
 
         self._dots.append(paint)
 
-    def _add_trail(self, brush: Brush, points: Array, rows: Indices, *, beaded: bool, wild: bool) -> None:
-        points = until_gone(points, brush.window)
+    def _add_trail(self, shapes: Shapes, points: Array, rows: Indices, *, beaded: bool, wild: bool) -> None:
+        points = until_gone(points, shapes.window)
         rows = np.minimum(rows, len(points) - 1)
-        self._add_dots(brush, points[rows, None])
-        jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), brush.window.width))
+        self._add_dots(shapes, points[rows, None])
+        jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), shapes.window.width))
         travelled = np.concatenate([[0], np.cumsum(jumps)])
         # Steps too short to see are skipped, so a trail costs its length and not its count.
-        kept, apart = np.flatnonzero(np.diff(travelled // 3, prepend=-1)), np.flatnonzero(jumps > 6 * brush.zoom)
-        long, crowded = travelled[-1] > LONG_TRAIL * brush.window.width, len(apart) > MOST_BEADS
-        line = brush.lines(THIN if long or (wild and beaded) else TRAIL, alpha=0.6 if long and crowded else 1)
-        beads = brush.markers(BEAD)
+        kept, apart = np.flatnonzero(np.diff(travelled // 3, prepend=-1)), np.flatnonzero(jumps > 6 * shapes.zoom)
+        long, crowded = travelled[-1] > LONG_TRAIL * shapes.window.width, len(apart) > MOST_BEADS
+        line = shapes.lines(THIN if long or (wild and beaded) else TRAIL, alpha=0.6 if long and crowded else 1)
+        beads = shapes.markers(BEAD)
         if crowded or not beaded:
             apart = apart[:0]
 
@@ -114,14 +114,14 @@ class FinalMarks(Artist):
 
     zorder = 10
 
-    def __init__(self, scene: Scene, board: Board) -> None:
+    def __init__(self, scene: Scene, grid: Grid) -> None:
         super().__init__()
-        self.scene, self.board = scene, board
+        self.scene, self.grid = scene, grid
 
     def draw(self, renderer: RendererBase) -> None:
-        painter = Painter(self.scene, self.board, renderer)
-        painter.extend(0, -1)
-        painter.paint(-1)
+        marks = MovingMarks(self.scene, self.grid, renderer)
+        marks.extend(0, -1)
+        marks.paint(-1)
 
 
 def until_gone(trail: Array, window: PixelMap) -> Array:

@@ -10,14 +10,14 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.layout.text import TITLE, outline
 from gd_regression.pictures.panels.panel import PixelMap
 from gd_regression.pictures.theme import Pen
 from gd_regression.support.arrays import Array
 
 Paint = Callable[[Array], None]
-"""Paints points, given in the board's pixels."""
+"""Paints points, given in the grid's pixels."""
 
 LARGER = {"*": 1.5, "P": 1.15, "X": 1.15, "^": 1.15, "v": 1.15, "<": 1.15, ">": 1.15, "s": 0.9, "D": 0.85}
 """So that all shapes seem of one size."""
@@ -25,27 +25,27 @@ ARROW = np.array([(0, 0), (-11, 6.5), (-8, 0), (-11, -6.5), (0, 0)], dtype=float
 IN_PAIRS = np.array([Path.MOVETO, Path.LINETO], dtype=np.uint8)
 
 
-def to_renderer(board: Board) -> Affine2D:
+def to_renderer(grid: Grid) -> Affine2D:
     """Renderers count upwards, and vector ones draw at a resolution of their own."""
-    scale = board.figure.bbox.height / board.size[1]
-    return Affine2D().scale(scale, -scale).translate(0, board.figure.bbox.height)
+    scale = grid.figure.bbox.height / grid.size[1]
+    return Affine2D().scale(scale, -scale).translate(0, grid.figure.bbox.height)
 
 
-def corner_writer(renderer: RendererBase, board: Board) -> Callable[[str], None]:
-    context, ink = renderer.new_gc(), to_rgba(board.theme.ink)
+def corner_writer(renderer: RendererBase, grid: Grid) -> Callable[[str], None]:
+    context, ink = renderer.new_gc(), to_rgba(grid.theme.ink)
     context.set_linewidth(0)
     context.set_snap(False)
-    place = Affine2D(to_renderer(board).get_matrix() @ Affine2D().scale(1, -1).translate(*board.corner).get_matrix())
-    return lambda text: renderer.draw_path(context, outline(text, TITLE * board.zoom), place, ink)
+    place = Affine2D(to_renderer(grid).get_matrix() @ Affine2D().scale(1, -1).translate(*grid.corner).get_matrix())
+    return lambda text: renderer.draw_path(context, outline(text, TITLE * grid.zoom), place, ink)
 
 
-class Brush:
+class Shapes:
     """One run's way of painting in one panel. Widths and sizes are in points."""
 
-    def __init__(self, renderer: RendererBase, board: Board, window: PixelMap, pen: Pen) -> None:
-        self.renderer, self.window, self.zoom = renderer, window, board.zoom
-        self.colour, self.paper, self.marker = to_rgba(pen.colour), to_rgba(board.theme.paper), pen.marker
-        self.flip = to_renderer(board)
+    def __init__(self, renderer: RendererBase, grid: Grid, window: PixelMap, pen: Pen) -> None:
+        self.renderer, self.window, self.zoom = renderer, window, grid.zoom
+        self.colour, self.paper, self.marker = to_rgba(pen.colour), to_rgba(grid.theme.paper), pen.marker
+        self.flip = to_renderer(grid)
         corners = [(window.left, window.top + window.height), (window.left + window.width, window.top)]
         self.clip = Bbox(self.flip.transform(corners))
 

@@ -17,7 +17,7 @@ from gd_regression.pictures.layout.figure import new_figure, style_axes
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.layout.text import HEADING, LABEL, SMALL, TITLE, fitted, lettering, width
 from gd_regression.pictures.panels.panel import Panel, PixelMap, View
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES
 
 EDGE = 14.0
@@ -37,21 +37,21 @@ class Box(NamedTuple):
     height: float
 
 
-class Board:
+class Grid:
     """A figure with the backdrops drawn. With no heading and no keys, it holds nothing but the panels."""
 
     def __init__(
         self,
         panels: Sequence[Panel],
-        look: Look,
+        style: Style,
         heading: str = "",
         keys: Sequence[Key] = (),
         corner: str = "",
         aside: str = "",
     ) -> None:
-        self.theme = THEMES[look.theme]
+        self.theme = THEMES[style.theme]
         above = HEADING_HEIGHT if heading else 0.0
-        self.size = look.size or _usual_size(len(panels), keys)
+        self.size = style.size or _usual_size(len(panels), keys)
         columns = _columns(len(panels), self.size[0], self.size[1] - 2 * above)
         self.zoom = _zoom(self.size, columns, ceil(len(panels) / columns), above, keys)
         self._width, self._height = (side / self.zoom for side in self.size)
@@ -59,7 +59,7 @@ class Board:
 
         self._draw_heading(heading, aside, self._width - 2 * EDGE - (width(corner, TITLE) + 24 if corner else 0))
         self.corner = (self.zoom * (self._width - EDGE), self.zoom * BASELINE)
-        """Where the text `corner` should end. It changes from frame to frame, so the board only leaves room for it."""
+        """Where the text `corner` should end. It changes from frame to frame, so the grid only leaves room for it."""
         top = above + self._draw_legend(list(keys), above)
         cells = _cells(len(panels), columns, Box(0, top, self._width - EDGE / 2, self._height - top))
         self.maps = [self._draw_panel(panel, cell) for panel, cell in zip(panels, cells, strict=True)]

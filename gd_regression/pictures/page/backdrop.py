@@ -12,9 +12,9 @@ from matplotlib import rc_context
 from matplotlib.colors import to_rgb
 
 from gd_regression.pictures.layout.figure import DPI, ON_TOP, write_figure
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.panels.panel import Panel, PixelMap
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
 
 SIZE = (400, 360)
@@ -51,12 +51,12 @@ def palette(theme: Theme) -> dict[str, str]:
 
 
 def _backdrop(panel: Panel, name: str) -> Backdrop:
-    board, file = Board([panel], Look(size=SIZE, theme=DRAWN_IN)), StringIO()
-    for place, line in enumerate(board.figure.axes[0].lines):
+    grid, file = Grid([panel], Style(size=SIZE, theme=DRAWN_IN)), StringIO()
+    for place, line in enumerate(grid.figure.axes[0].lines):
         if line.zorder == ON_TOP:
             line.set_gid(f"guide-{place}")
     with rc_context({"svg.fonttype": "none", "svg.image_inline": True}):
-        write_figure(board.figure, file, "svg")
+        write_figure(grid.figure, file, "svg")
     svg = file.getvalue()
     svg = svg[svg.index('<g id="figure_1">') : svg.rindex("</svg>")]
 
@@ -64,7 +64,7 @@ def _backdrop(panel: Panel, name: str) -> Backdrop:
     layers = _tidied(guide.sub("", svg) + "\0" + "".join(guide.findall(svg)), name).split("\0")
     # matplotlib has escaped all the text, and counts in points.
     ground, guides = (Markup(f'<g transform="scale({DPI / 72:.6f})">{layer}</g>') for layer in layers)
-    return Backdrop(name, panel.title, board.maps[0], ground, guides)
+    return Backdrop(name, panel.title, grid.maps[0], ground, guides)
 
 
 def _tidied(svg: str, name: str) -> str:

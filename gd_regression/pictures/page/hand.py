@@ -15,7 +15,7 @@ from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.panels.panel import pairs
 from gd_regression.pictures.panels.scatter import sample
 from gd_regression.pictures.scene import Scene
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.support.arrays import Array
 
 HANDLES = np.array([0.15, 0.85])
@@ -34,7 +34,7 @@ class Hand:
     def __init__(self, scene: Scene, backdrops: Backdrops) -> None:
         problem = scene.land.problem
         if not problem.is_least_squares or not scene.land.is_shared:
-            scene = Scene(descend(scene.data, "good", steps=1, scale=scene.land.problem.scale), Look())
+            scene = Scene(descend(scene.data, "good", steps=1, scale=scene.land.problem.scale), Style())
         self.land, self.data = scene.land, scene.data
         self.panels = [scene.panels.get(name) or scene.panel(name) for name in ("fit", "contours")]
         self.fit, self.contours = (backdrops.of(panel).window for panel in self.panels)

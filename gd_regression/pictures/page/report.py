@@ -56,13 +56,13 @@ def inline(scene: Scene, still: Figure) -> str:
 def _player(scene: Scene) -> dict[str, Any]:
     backdrops = Backdrops()
     panels = list(scene.panels.values())
-    stage = Stage(panels, backdrops, scene.runs, scene.lanes, scene.look.frames, DETAIL).within(LETTERS)
+    stage = Stage(panels, backdrops, scene.runs, scene.lanes, scene.style.frames, DETAIL).within(LETTERS)
     # Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end.
     depths = [(run.verdict in ("converged", "slow"), run.gap) for run in scene.runs]
     order = sorted(range(len(depths)), key=depths.__getitem__)
     runs = [stage.tracks[place].packed | {"pen": place} for place in order]
     packed = {"fineness": FINENESS, "hidden": HIDDEN, "badges": BADGES}
-    packed["player"] = stage.timeline(scene.look.fps) | {"runs": runs}
+    packed["player"] = stage.timeline(scene.style.fps) | {"runs": runs}
     return {"scene": scene, "stage": stage, "order": order, "backdrops": backdrops, "packed": packed}
 
 

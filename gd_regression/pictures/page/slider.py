@@ -14,7 +14,7 @@ from gd_regression.pictures.page.stage import Stage
 from gd_regression.pictures.page.stops import Stops
 from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.scene import Scene
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.support.display import counted, number
 
 LETTERS = 650_000
@@ -52,7 +52,7 @@ class Slider:
             }
             for sweep in self.sweeps
         ]
-        return self.stage.timeline(self.scene.look.fps) | {"menu": menu}
+        return self.stage.timeline(self.scene.style.fps) | {"menu": menu}
 
     def _first(self, sweep: Stops) -> int:
         """Where the slider starts: on a rate of the report's own that arrives, or else on the best."""
@@ -64,7 +64,7 @@ class Slider:
         first, own = self.sweeps[0], self.scene
         wild = next((run for run in first.runs if run.verdict == "diverged"), first.runs[-1])
         calm = [sweep.runs[min(sweep.best, len(sweep.runs) // 3)] for sweep in self.sweeps]
-        scene = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Look())
+        scene = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Style())
         names = [name for name in scene.panels if name not in ("rate", "coefficients")]
         if scene.land.is_round and scene.land.recipe.size > 2:  # any one slice of a round bowl would say little
             names = ["fit", "parabola", "gap"]

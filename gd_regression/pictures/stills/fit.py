@@ -15,7 +15,7 @@ from gd_regression.data.points import Points
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.pictures.layout.axis import Axis
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.layout.text import SMALL, lettering
 from gd_regression.pictures.panels.data import (
@@ -31,7 +31,7 @@ from gd_regression.pictures.panels.data import (
 )
 from gd_regression.pictures.panels.panel import Panel, View, pairs
 from gd_regression.pictures.panels.scatter import held_out_key, sample
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
@@ -40,10 +40,10 @@ BAND_ALPHA = 0.18
 LABEL_ROOM = 0.32
 
 
-def fit_figure(model: Model, data: Dataset, look: Look | None = None) -> Figure:
+def fit_figure(model: Model, data: Dataset, style: Style | None = None) -> Figure:
     """The fit over the data, and its residuals. Least squares has its confidence band; another fit has it beside."""
-    look = look or Look()
-    theme = THEMES[look.theme]
+    style = style or Style()
+    theme = THEMES[style.theme]
     colour = theme.colours[0]
     squares = model if isinstance(model, LeastSquares) else None
     name = "fit" if squares is None else "ridge" if squares.ridge else "least squares"
@@ -59,13 +59,13 @@ def fit_figure(model: Model, data: Dataset, look: Look | None = None) -> Figure:
         swatch = {"color": colour, "alpha": BAND_ALPHA, "linewidth": 8, "solid_capstyle": "butt"}
         keys.append(Key("95% confidence band", "", swatch))
     keys += [held_out_key(theme)] if data.held_out else []
-    return Board([shown, ResidualPanel(data, guides)], look, _heading(model, data), keys).figure
+    return Grid([shown, ResidualPanel(data, guides)], style, _heading(model, data), keys).figure
 
 
-def line_figure(best: Model, own: Model, data: Dataset, look: Look | None = None) -> Figure:
+def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = None) -> Figure:
     """The user's line and the best one, side by side on the same axes, each with its residuals and their SSE."""
-    look = look or Look()
-    theme = THEMES[look.theme]
+    style = style or Style()
+    theme = THEMES[style.theme]
     guides = [
         Guide(name, model, {"color": theme.colours[place], "linewidth": 1.8})
         for name, model, place in (("Your line", own, 2), ("Best line", best, 0))
@@ -76,7 +76,7 @@ def line_figure(best: Model, own: Model, data: Dataset, look: Look | None = None
     keys = [Key(guide.name.lower(), "", guide.style) for guide in guides]
     keys.append(Key("residuals", "", _residual_style(theme.muted)))
     keys += [held_out_key(theme)] if data.held_out else []
-    return Board(panels, look, f"Your sum of squared errors is {excess}", keys).figure
+    return Grid(panels, style, f"Your sum of squared errors is {excess}", keys).figure
 
 
 class ResidualPanel(DataPanel):

@@ -12,7 +12,7 @@ from gd_regression.lab.sweeps.rate_map import RateMap
 from gd_regression.lab.sweeps.scan import CONVERGED, DIVERGED
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.pictures.layout.axis import Axis
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.stills.rate_axis import (
@@ -23,7 +23,7 @@ from gd_regression.pictures.stills.rate_axis import (
     theory_style,
     verdict_colour,
 )
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number
@@ -34,9 +34,9 @@ PALE, MIDDLING = 0.15, 0.5
 """The same for the other runs, from the farthest to the closest."""
 
 
-def map_figure(maps: Sequence[RateMap], look: Look) -> Figure:
+def map_figure(maps: Sequence[RateMap], style: Style) -> Figure:
     """Each cell is a run, in the colour of its verdict."""
-    theme = THEMES[look.theme]
+    theme = THEMES[style.theme]
     depth = Depth(maps)
     codes = np.unique(np.concatenate([each.scan.codes.ravel() for each in maps]))
     keys = [key for code in codes for key in depth.keys(code, theme)]
@@ -45,8 +45,8 @@ def map_figure(maps: Sequence[RateMap], look: Look) -> Figure:
     if any(each.best for each in maps):
         keys.append(Key("best run", "", star_style(theme.ink, theme)))
     heading = f"Rate against {maps[0].vary.label}: the stronger a colour, the better the run"
-    sized = Look(size=look.size or ((900, 620) if len(maps) == 1 else None), theme=look.theme, frames=2)
-    return Board([MapPanel(each, depth) for each in maps], sized, heading, keys).figure
+    sized = Style(size=style.size or ((900, 620) if len(maps) == 1 else None), theme=style.theme, frames=2)
+    return Grid([MapPanel(each, depth) for each in maps], sized, heading, keys).figure
 
 
 class Depth:

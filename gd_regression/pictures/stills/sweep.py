@@ -12,7 +12,7 @@ from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import GD
 from gd_regression.pictures.layout.axis import Axis
-from gd_regression.pictures.layout.grid import Board
+from gd_regression.pictures.layout.grid import Grid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.stills.rate_axis import (
@@ -33,7 +33,7 @@ from gd_regression.pictures.stills.rate_axis import (
     thinned,
     verdict_colour,
 )
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted, number
@@ -42,9 +42,9 @@ SIZE = (1200, 540)
 SEED_BAND = (0.1, 0.9)
 
 
-def sweep_figure(sweep: Sweep, look: Look) -> Figure:
+def sweep_figure(sweep: Sweep, style: Style) -> Figure:
     """The final gap and the steps to arrive against the rate, shaded by verdict, under theory where it is exact."""
-    theme, run = THEMES[look.theme], sweep.recommended
+    theme, run = THEMES[style.theme], sweep.recommended
     verdicts = dict.fromkeys(band.verdict for band in sweep.bands)
     keys = [Key(verdict, "", swatch(verdict_colour(verdict, theme), 2 * SHADE)) for verdict in verdicts]
     seeds = len(sweep.plans)
@@ -65,26 +65,26 @@ def sweep_figure(sweep: Sweep, look: Look) -> Figure:
         panels.append(StepsPanel([sweep]))
     if EdgePanel.suits(sweep):
         panels.append(EdgePanel(sweep))
-    return Board(panels, _sized(look), f"{heading} ({_budget(sweep)})", keys).figure
+    return Grid(panels, _sized(style), f"{heading} ({_budget(sweep)})", keys).figure
 
 
-def race_figure(sweeps: Sequence[Sweep], look: Look) -> Figure:
+def race_figure(sweeps: Sequence[Sweep], style: Style) -> Figure:
     """The same curves for several optimizers, the best first."""
-    theme, first = THEMES[look.theme], sweeps[0]
+    theme, first = THEMES[style.theme], sweeps[0]
     keys = [Key(sweep.name, _outcome(sweep), _racing_style(theme, place)) for place, sweep in enumerate(sweeps)]
     keys.append(Key("its best rate", "", star_style(theme.muted, theme)))
     panels = [GapPanel(sweeps), *[StepsPanel(sweeps)] * first.arrives]
     heading = f"Each at its own best rate, {first.name} {'arrives first' if first.arrives else 'ends closest'}"
-    return Board(panels, _sized(look), f"{heading} ({_budget(first)} each)", keys).figure
+    return Grid(panels, _sized(style), f"{heading} ({_budget(first)} each)", keys).figure
 
 
-def range_test_figure(tests: Sequence[RangeTest], look: Look) -> Figure:
-    theme = THEMES[look.theme]
+def range_test_figure(tests: Sequence[RangeTest], style: Style) -> Figure:
+    theme = THEMES[style.theme]
     marks = [_readings(test, theme) for test in tests]
     named = {mark.name: mark for own in marks for mark in own}
     keys = [mark.key if len(tests) == 1 else Key(name, "", mark.style) for name, mark in named.items()]
     panels = [RampPanel(test, own) for test, own in zip(tests, marks, strict=True)]
-    return Board(panels, look, "Range test: one run, whose rate rises at every step", keys).figure
+    return Grid(panels, style, "Range test: one run, whose rate rises at every step", keys).figure
 
 
 class RatePanel(Panel):
@@ -254,5 +254,5 @@ def _budget(sweep: Sweep) -> str:
     return f"{counted(len(sweep.rates), 'rate')} × {counted(sweep.plan.steps, 'step')}"
 
 
-def _sized(look: Look) -> Look:
-    return Look(size=look.size or SIZE, theme=look.theme, frames=2)
+def _sized(style: Style) -> Style:
+    return Style(size=style.size or SIZE, theme=style.theme, frames=2)

@@ -5,7 +5,7 @@ import pytest
 
 import gd_regression as gd
 from gd_regression.pictures.animation import Animation, check_output
-from gd_regression.pictures.style import Look
+from gd_regression.pictures.style import Style
 
 
 @pytest.mark.parametrize(
@@ -13,16 +13,16 @@ from gd_regression.pictures.style import Look
     [("1200x450", (1200, 450)), (" 800 × 600", (800, 600)), ("Slide", (1920, 1080)), ([640, 480], (640, 480))],
 )
 def test_sizes(typed, size):
-    assert Look(size=typed).size == size
+    assert Style(size=typed).size == size
 
 
 @pytest.mark.parametrize("typed", ["fit,gap", " Fit, gap,fit,", ["fit", "gap"], ("fit,gap",)])
 def test_panels(typed):
-    assert Look(panels=typed).panels == ("fit", "gap")
+    assert Style(panels=typed).panels == ("fit", "gap")
 
 
 def test_options_left_out_keep_their_defaults():
-    assert Look.of(fps=None, frames=30, size=None, panels=None, theme=None) == Look(frames=30)
+    assert Style.of(fps=None, frames=30, size=None, panels=None, theme=None) == Style(frames=30)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_options_left_out_keep_their_defaults():
 )
 def test_bad_options_are_refused(options, message):
     with pytest.raises(gd.InputError, match=message):
-        Look.of(**options)
+        Style.of(**options)
 
 
 def test_an_unknown_suffix_is_refused(tmp_path):
