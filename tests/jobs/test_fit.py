@@ -72,8 +72,9 @@ def test_a_line_of_ones_own(cli):
         3.35
     )
     words = cli("fit", "five-points", "--line", "3,0.3").words
-    assert "1 2 3.3 1.3 2.8 0.8" in words
-    assert "3 5 3.9 -1.1 4 -1" in words
+    assert "1 2 3.3 -1.3 2.8 -0.8" in words
+    assert "3 5 3.9 1.1 4 1" in words
+    assert "A residual is y − prediction." in words
 
 
 def test_held_out_scores_are_on_the_rows_of_scikit_learn(cli, homes):
@@ -91,7 +92,7 @@ def test_dates_read_as_dates(cli, write):
     assert "Means day 2024-03-03, y 15.125" in words
     assert re.search(r"slope b = 2\.0\d+ per day", words)
     assert "·(day − 2024-03-04)" in words
-    assert "2024-03-07 22 0 -22" in words
+    assert "2024-03-07 22 0 22" in words
     write("t.csv", "time,y\n2024-03-01 10:00,1\n2024-03-01 11:00,2\n2024-03-01 13:30,4\n")
     assert "Means time 2024-03-01 11:30," in cli("fit", "t.csv").words
 
@@ -101,7 +102,7 @@ def test_times_with_no_date_are_shown_without_one(cli, write):
     words = cli("fit", "t.csv", "--at", "12:00", "--line", "0,4").words
     assert "slope b = 4 per day; time counts days from midnight" in words
     assert "Means time 08:00," in words
-    assert "00:00 1 0 -1" in words
+    assert "00:00 1 0 1" in words
     assert "At time = 12:00 y = 3" in words
     assert "1970" not in words
 

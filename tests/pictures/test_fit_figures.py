@@ -32,7 +32,7 @@ def test_held_out_points_are_set_apart_and_have_their_own_residuals():
     assert len(drawn(fit, "data").get_xdata()) == 45
     assert drawn(fit, "held out").get_xydata() == pytest.approx(np.column_stack([x, y]))
     fitted = np.polyval(line, x)
-    assert drawn(residuals, "held out").get_xydata() == pytest.approx(np.column_stack([fitted, fitted - y]))
+    assert drawn(residuals, "held out").get_xydata() == pytest.approx(np.column_stack([fitted, y - fitted]))
 
 
 def test_another_fit_has_least_squares_beside_it_and_no_band():

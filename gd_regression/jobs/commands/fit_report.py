@@ -78,7 +78,7 @@ def line_blocks(own: Model, best: Model, data: Dataset) -> list[Block]:
         _score_grid({"your line": scores(own, data.points), "best fit": scores(best, data.points)}),
     ]
     if len(data) <= MOST_RESIDUALS:
-        blocks += [_residual_grid(own, best, data), f"A residual is prediction − {data.target}."]
+        blocks += [_residual_grid(own, best, data), f"A residual is {data.target} − prediction."]
     return blocks
 
 
@@ -86,7 +86,7 @@ def _residual_grid(own: Model, best: Model, data: Dataset) -> Grid:
     columns = [data.y]
     for model in (own, best):
         predictions = model.at(data.points.values)
-        columns += [predictions, predictions - data.y]
+        columns += [predictions, data.y - predictions]
     numbers = np.column_stack(columns)
     numbers[np.abs(numbers) < 1e-13 * np.abs(data.y).max()] = 0  # rounding, where by hand it is exactly 0
     places = Places(data.recipe, data.points.values)

@@ -87,12 +87,12 @@ class ResidualPanel(DataPanel):
         # The residuals of a perfect fit are rounding, and should not be blown up to look like a pattern.
         reach = max(np.abs(placed[:, 1]).max(), 1e-9 * self.data.y_scale)
         self.x = Axis.around(f"fitted {self.data.target}", placed[:, 0])
-        self.y = Axis.around("residual: fitted − actual", [-reach, reach])
+        self.y = Axis.around("residual: actual − fitted", [-reach, reach])
         self.note = "a curve or a funnel here is something the fit misses"
 
     def place(self, points: Points) -> Array:
         fitted = self.guides[0].model.at(points.values)
-        return pairs(fitted, fitted - points.y)
+        return pairs(fitted, points.y - fitted)
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
