@@ -1,5 +1,7 @@
 """Decode the files, and look for each run where its parameters say it should be."""
 
+import sys
+
 import matplotlib
 import numpy as np
 import pytest
@@ -72,6 +74,20 @@ def test_mp4_of_an_odd_size_is_trimmed_and_not_stretched(tmp_path):
     ffmpeg = pytest.importorskip("imageio_ffmpeg")
     odd = Animation(gd.descend(gd.load(), lr=0.01, steps=1), Style(size="403x333", panels="gap", fps=2))
     assert next(ffmpeg.read_frames(str(odd.save(tmp_path / "odd.mp4"))))["size"] == (402, 332)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for ffmpeg is a shell script")
+@pytest.mark.parametrize("reading", ["cat >/dev/null", ":"], ids=["after the last frame", "before the first"])
+def test_a_failed_mp4_leaves_the_earlier_one(reading, tmp_path, monkeypatch):
+    pytest.importorskip("imageio_ffmpeg")
+    ffmpeg, film = tmp_path / "ffmpeg", tmp_path / "film.mp4"
+    ffmpeg.write_text(f'#!/bin/sh\n{reading}\nfor last; do :; done\necho half >"$last"\necho Disk full >&2\nexit 1\n')
+    ffmpeg.chmod(0o755)
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(ffmpeg))
+    film.write_text("good")
+    with pytest.raises(gd.InputError, match=r"film\.mp4: ffmpeg failed with status 1 \(Disk full\)"):
+        Animation(gd.descend(gd.load(), lr=0.01, steps=1), Style(size="400x330", panels="gap", fps=2)).save(film)
+    assert film.read_text() == "good"
 
 
 def test_the_still_is_the_last_frame(animation, axes, tmp_path):

@@ -1,8 +1,9 @@
 """Write a film's frames as GIF, WebP or MP4, or its last frame as PNG."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,27 +46,23 @@ def write_webp(film: Film, path: Path) -> None:
 
 
 def write_mp4(film: Film, path: Path) -> None:
-    import imageio_ffmpeg
+    """ffmpeg is run here because imageio's own writer never looks at how it ended."""
+    from imageio_ffmpeg import get_ffmpeg_exe
 
     # H.264 wants even sides. An odd last row or column is margin, and is dropped rather than the picture stretched.
     width, height = (side - side % 2 for side in film.grid.size)
     fps = film.scene.style.fps
-    encoding = ["-preset", "veryfast", "-crf", "20", "-colorspace", "smpte170m", "-movflags", "+faststart"]
-    writer = imageio_ffmpeg.write_frames(
-        str(path),
-        (width, height),
-        pix_fmt_in="rgba",
-        fps=fps,
-        quality=None,
-        macro_block_size=2,
-        ffmpeg_log_level="error",
-        output_params=encoding,
-    )
-    with closing(writer):
-        writer.send(None)
-        for frame, count in zip(film.frames(), beats(len(film.scene.steps), fps), strict=True):
-            for _ in range(count):
-                writer.send(np.ascontiguousarray(frame[:height, :width]))
+    frames = f"-f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i -"
+    encoding = "-c:v libx264 -pix_fmt yuv420p -preset veryfast -crf 20 -colorspace smpte170m -movflags +faststart"
+    command = [get_ffmpeg_exe(), "-y", "-v", "error", *frames.split(), *encoding.split(), str(path.absolute())]
+    with Popen(command, stdin=PIPE, stderr=PIPE) as ffmpeg:
+        assert ffmpeg.stdin
+        with suppress(OSError):  # a broken pipe means that ffmpeg has ended, and it says why below
+            for frame, count in zip(film.frames(), beats(len(film.scene.steps), fps), strict=True):
+                ffmpeg.stdin.writelines([np.ascontiguousarray(frame[:height, :width]).data] * count)
+        complaint = " ".join(ffmpeg.communicate()[1].decode(errors="replace").split())
+    if ffmpeg.returncode or complaint:
+        raise OSError(f"ffmpeg failed with status {ffmpeg.returncode} ({complaint[-300:] or 'it gave no reason'})")
 
 
 def write_png(film: Film, path: Path) -> None:
