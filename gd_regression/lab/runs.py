@@ -189,7 +189,7 @@ class Runs(Shown, Sequence[Run]):
 
     def __init__(self, runs: Iterable[Run], notes: Iterable[str] = ()) -> None:
         self._runs = tuple(runs)
-        self.notes = tuple(dict.fromkeys(notes))
+        self.notes = tuple(dict.fromkeys([*notes, *(note for run in self._runs for note in run.group.trace.notes)]))
 
     @property
     def data(self) -> Dataset:

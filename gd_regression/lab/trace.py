@@ -8,7 +8,7 @@ import numpy as np
 
 from gd_regression.data.objectives import keep_memory_warm
 from gd_regression.descent import Move, moves
-from gd_regression.lab.compiled.driver import record_compiled, wants_compiling
+from gd_regression.lab.compiled.driver import fallback_notes, record_compiled, wants_compiling
 from gd_regression.lab.plan import Plan
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.errors import refuse_above
@@ -38,6 +38,7 @@ class Trace:
     """The rate of the update that led to each checkpoint; for the start, that of the first update."""
     overflow: Indices
     """The checkpoint at which each run overflowed, or 0."""
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def gaps(self) -> Array:
@@ -56,9 +57,8 @@ class Trace:
 
     def only(self, run: int) -> "Trace":
         one = slice(run, run + 1)
-        return Trace(
-            self.plan, self.rates[one], self.recorded, self.trained[..., one], self.used[:, one], self.overflow[one]
-        )
+        rates, trained, used = self.rates[one], self.trained[..., one], self.used[:, one]
+        return replace(self, rates=rates, trained=trained, used=used, overflow=self.overflow[one])
 
 
 def check_size(runs: int, steps: int) -> None:
@@ -93,11 +93,12 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
     together = plan.elementwise and len(rates) > 1
     groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
     with progress(plan.steps * len(groups), "descending") as advance, np.errstate(all="ignore"):
-        done = wants_compiling(plan, len(rates)) and record_compiled(plan, rates, (recorded, trained, used), advance)
-        for runs in [] if done else groups:
+        compiling = wants_compiling(plan, len(rates))
+        obstacle = record_compiled(plan, rates, (recorded, trained, used), advance) if compiling else None
+        for runs in groups if obstacle or not compiling else []:
             steps = stepping(plan, rates if together else float(rates[runs]))
             _record(steps, recorded, trained[..., runs], None if plan.steady else used[:, runs], advance)
-    return _finished(plan, rates, recorded, trained, used)
+    return replace(_finished(plan, rates, recorded, trained, used), notes=fallback_notes(plan, obstacle))
 
 
 def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
@@ -116,7 +117,8 @@ def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
     kept = [history[place] for place in checkpoints(len(history) - 1, MOST_CHECKPOINTS)]
     recorded, trained, used = map(np.array, zip(*kept, strict=True))
     ended = replace(plan, steps=int(recorded[-1]))
-    return _finished(ended, np.array([rate]), recorded, trained[..., None], used[:, None])
+    trace = _finished(ended, np.array([rate]), recorded, trained[..., None], used[:, None])
+    return replace(trace, notes=fallback_notes(plan, "a descent that tunes itself is not compiled"))
 
 
 def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:

@@ -75,17 +75,37 @@ def test_a_rule_that_does_not_compile_runs_on_numpy():
         def helper(self, gradient):
             return gradient / math.fsum([1, 1])
 
-    (run,) = gd.descend(gd.load(), 0.02, steps=20, optimizer=Fussy(), driver="numba")
-    np.testing.assert_allclose(run.path, gd.descend(gd.load(), 0.01, steps=20)[0].path)
+    runs = gd.descend(gd.load(), 0.02, steps=20, optimizer=Fussy(), driver="numba")
+    assert "NumPy ran instead: Numba cannot compile" in runs.notes[0]
+    np.testing.assert_allclose(runs[0].path, gd.descend(gd.load(), 0.01, steps=20)[0].path)
 
 
-def test_it_is_chosen_by_itself_only_when_installed_and_worth_it(monkeypatch):
+def test_it_is_chosen_by_itself_only_when_worth_it():
     def plan(steps):
         return gd.curvature(gd.load(), batch_size=1, steps=steps).rates.plan
 
-    monkeypatch.setattr(driver, "find_spec", lambda _: object())
     assert [driver.wants_compiling(plan(steps), 1) for steps in (10_000, 500_000)] == [False, True]
-    monkeypatch.setattr(driver, "find_spec", lambda _: None)
-    assert not driver.wants_compiling(plan(500_000), 1)
-    with pytest.raises(gd.InputError, match="pip install numba"):
+
+
+@pytest.mark.parametrize("failure", [ModuleNotFoundError("no numba"), ImportError("needs NumPy 1"), OSError("no LLVM")])
+def test_a_numba_that_does_not_import_is_passed_over_unless_asked_for(failure, monkeypatch):
+    def broken(name):
+        raise failure
+
+    expected = gd.descend(gd.load(), 0.01, steps=20)[0].path
+    monkeypatch.setattr(driver, "import_module", broken)
+    monkeypatch.setattr(driver, "COMPILE_SECONDS", 0)
+    runs = gd.descend(gd.load(), 0.01, steps=20)
+    assert (runs[0].path.tolist(), runs.notes) == (expected.tolist(), ())
+    with pytest.raises(gd.InputError, match=f"{failure}.*pip install --upgrade numba"):
         gd.descend(gd.load(), 0.01, driver="numba")
+
+
+def test_asking_for_numba_and_getting_numpy_is_said():
+    class Unclaimed(gd.GD):
+        name = ""
+
+    assert "tunes itself" in gd.fit("five-points", driver="numba").notes[0]
+    assert "elementwise" in gd.run(optimizer=Unclaimed(), lr=0.01, steps=5, driver="numba").notes[0]
+    assert "elementwise" in gd.sweep(optimizer=Unclaimed(), count=5, steps=5, driver="numba").notes[-1]
+    assert not gd.run(optimizer=Unclaimed(), lr=0.01, steps=5).notes

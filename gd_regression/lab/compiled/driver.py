@@ -1,14 +1,14 @@
 """Hand a plan to the compiled loop when that is worth the wait for the compiler."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
+from importlib import import_module
 from itertools import islice
 
 import numpy as np
 
 from gd_regression.lab.plan import Plan
 from gd_regression.support.arrays import Array, Indices, State
-from gd_regression.support.errors import InputError
+from gd_regression.support.errors import InputError, listing
 
 COMPILE_SECONDS = 2.0
 STEP_SECONDS = 6e-6
@@ -21,19 +21,35 @@ ORDER_CELLS = 1_000_000
 
 def wants_compiling(plan: Plan, runs: int) -> bool:
     """This depends on the plan alone, never on what ran before, so that the same call always gives the same digits."""
-    if plan.driver == "numba" and not find_spec("numba"):
-        raise InputError("--driver numba needs the fast extra: pip install numba. Or leave --driver out.")
-    if plan.driver == "numpy" or not plan.elementwise or any(map(np.ndim, plan.optimizer.settings.values())):
-        return False
     worth_it = plan.steps * STEP_SECONDS * (2 if plan.batches else 1) > COMPILE_SECONDS
     small = _step_work(plan, runs) < NUMPY_WINS_ABOVE
-    return plan.driver == "numba" or (worth_it and small and find_spec("numba") is not None)
+    return plan.driver == "numba" or (plan.driver == "auto" and worth_it and small)
+
+
+def fallback_notes(plan: Plan, obstacle: str | None) -> tuple[str, ...]:
+    """Whoever asked for Numba by name is told if NumPy ran instead."""
+    if obstacle and plan.driver == "numba":
+        return (f"--driver numba was not used, and NumPy ran instead: {obstacle}.",)
+    return ()
 
 
 def record_compiled(
     plan: Plan, rates: Array, history: tuple[Indices, Array, Array], advance: Callable[[int], None]
-) -> bool:
-    """Fill in the history. False, with nothing done, if some part does not compile."""
+) -> str | None:
+    """Fill in the history. Or do nothing, and return what stands in the way."""
+    if not plan.elementwise:
+        return "only parts that claim to be elementwise are compiled"
+    if any(map(np.ndim, plan.optimizer.settings.values())):
+        return "the runs of a map differ in their optimizer's settings"
+    try:
+        import_module("numba")
+    except Exception as error:  # one that does not match NumPy or LLVM fails in many ways
+        if plan.driver == "numba":
+            raise InputError(
+                f"--driver numba needs the fast extra, but Numba does not import ({error}). "
+                "Run pip install --upgrade numba, or leave --driver out."
+            ) from error
+        return "Numba does not import"
     from numba.core.errors import NumbaError
 
     from gd_regression.lab.compiled.jit import as_record
@@ -42,7 +58,10 @@ def record_compiled(
     objective, schedule = plan.objective, plan.schedule
     params = np.repeat(plan.origin[:, None], len(rates), axis=1)
     penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
-    design, target, penalty = map(np.ascontiguousarray, (objective.design, objective.target, penalty))
+    # Read-only arrays are another type to Numba, and would be compiled for a second time.
+    design, target, penalty = (
+        np.require(each, requirements="CW") for each in (objective.design, objective.target, penalty)
+    )
     rows, parts = len(target), (objective.loss, plan.optimizer, schedule)
     size, per_epoch = (plan.batches.size, plan.batches.per_epoch(rows)) if plan.batches else (rows, 1)
     try:
@@ -59,7 +78,7 @@ def record_compiled(
 
         run(np.arange(rows)[None], 0, 0)
     except (NumbaError, TypeError, ValueError):
-        return False
+        return f"Numba cannot compile {listing(part for part in parts if not part.is_built_in()) or 'this run'}"
 
     # Compiled code hears no Ctrl-C and moves no progress bar, so it comes up for air.
     stride = max(WORK_BETWEEN_PAUSES // (_step_work(plan, len(rates)) + 50), 1)
@@ -72,7 +91,7 @@ def record_compiled(
             stop = min(start + stride, last)
             run(orders, start, stop)
             advance(stop - start)
-    return True
+    return None
 
 
 def _step_work(plan: Plan, runs: int) -> int:
