@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.self_tuned import one_descent
 from gd_regression.support.arrays import Array
+from gd_regression.support.errors import InputError
+from gd_regression.tables.formats.frames import refuse_unaligned
 
 
 class DivergenceError(ValueError):
@@ -71,6 +73,10 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.driver = driver
 
     def fit(self, X: Any, y: Any) -> Self:
+        _refuse_masked(X=X, y=y)
+        # Steps of a pipeline may number X's rows afresh, so only y's own labels in another order show a mix-up.
+        if hasattr(X, "iloc") and hasattr(y, "iloc") and X.index.isin(y.index).all():
+            refuse_unaligned([("X", X), ("y", y)])
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         names = [f"x{place}" for place in range(X.shape[1])]
         options = self.get_params(deep=False)
@@ -94,5 +100,13 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
+        _refuse_masked(X=X)
         predictions: Array = validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
         return predictions
+
+
+def _refuse_masked(**arrays: Any) -> None:
+    """scikit-learn refuses NaN, but drops a mask and uses whatever lay under it."""
+    for name, values in arrays.items():
+        if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+            raise InputError(f"{name} has masked values, which are missing ones. Fill them, or leave those rows out.")

@@ -70,3 +70,20 @@ def test_random_state_follows_scikit_learns_rules():
 def test_the_driver_is_passed_on():
     with pytest.raises(ValueError, match="Unknown --driver"):
         GDRegressor(driver="fortran").fit(X, Y)
+
+
+def test_masked_values_are_refused_like_nan():
+    hidden = np.ma.masked_greater(X, 4)
+    for call in (lambda: GDRegressor().fit(hidden, Y), lambda: GDRegressor().fit(X, np.ma.masked_greater(Y, 4))):
+        with pytest.raises(ValueError, match="masked"):
+            call()
+    model = GDRegressor().fit(np.ma.array(X), Y)
+    with pytest.raises(ValueError, match="masked"):
+        model.predict(hidden)
+
+
+def test_rows_in_another_order_are_refused_but_not_rows_numbered_afresh():
+    with pytest.raises(ValueError, match="different indexes"):
+        GDRegressor().fit(pd.DataFrame(X), pd.Series(Y).sort_values())
+    model = GDRegressor().fit(pd.DataFrame(X), pd.Series(Y, index=range(10, 60)))
+    assert_allclose(model.coef_, LinearRegression().fit(X, Y).coef_, rtol=1e-7)

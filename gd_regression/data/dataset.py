@@ -21,16 +21,19 @@ from gd_regression.support.ranges import Range
 MAX_DEGREE = 20
 MAX_FEATURES = 1_000
 MAX_MAGNITUDE = 1e100
-COPY_BELOW_CELLS = 1_000_000
 
 
 class Dataset(Shown):
     """Points to fit. `x` is a list, array, series, frame or dict of columns; `y` is one column of numbers.
 
-    Rows with a missing value are dropped, with a note. Arrays of a million cells or more are shared, not copied,
-    and must not change while the dataset is in use.
+    Rows with a missing value are dropped, with a note. A dataset is a snapshot: it copies what it is given, and
+    its own arrays are read-only.
     """
 
+    complete: Points
+    """Every row with no missing value, in the original order."""
+    points: Points
+    """Those to train on."""
     held_out: Points | None
     shape: dict[str, Any]
     """The degree, intercept, test size and seed that it was made with."""
@@ -39,9 +42,6 @@ class Dataset(Shown):
     """The triangular factor of [centred design, y]: see `condense`."""
     rows_dropped: int
     notes: tuple[str, ...]
-    _points: Points
-    _complete: Points
-    _seal: bytes | None
     _read_notes: tuple[str, ...]
 
     def __init__(
@@ -56,13 +56,13 @@ class Dataset(Shown):
         names: Sequence[str] | None = None,
         target: str | None = None,
     ) -> None:
-        given = gather(x, y, names, target)
-        points, notes = given.complete()
-        self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, seed)
+        given, notes = gather(x, y, names, target)
+        points, dropped = given.complete()
+        self._prepare(points, len(given) - len(points), notes + dropped, degree, intercept, test_size, seed)
 
     @classmethod
     def of(cls, points: Points, dropped: int, notes: Sequence[str], **options: Any) -> Self:
-        """A dataset from points that are already typed and complete."""
+        """A dataset from points that are already typed and complete. It takes them over, without a copy."""
         data = cls.__new__(cls)
         data._prepare(points, dropped, list(notes), **options)
         return data
@@ -81,17 +81,17 @@ class Dataset(Shown):
         if len(points) < 2:
             remedy = f"{notes[-1]} Fill the gaps, or choose another --x." if dropped and notes else "Add rows."
             raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. {remedy}")
-        shared = len(points) * len(points.columns) >= COPY_BELOW_CELLS
-        points, self._seal = (points, points.spot_check()) if shared else (points.take(np.arange(len(points))), None)
-        self._complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
+        self.complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
         self.shape = {"degree": int(degree), "intercept": bool(intercept), "test_size": test_size, "seed": seed}
         if test_size:
             Range(0, 2**32, whole=True).check("--seed", seed)
             points, held_out = points.split(float(test_size), int(seed))
             self.held_out = _scorable(held_out.with_levels_of(points), notes)
-        self._points, self.notes = points.with_levels_of(points), tuple(notes)
+        self.points, self.notes = points.with_levels_of(points), tuple(notes)
+        for part in filter(None, (self.complete, self.points, self.held_out)):
+            part.freeze()
         with np.errstate(all="ignore"):
-            self.recipe = Recipe.of(self._points.columns, int(degree), bool(intercept))
+            self.recipe = Recipe.of(self.points.columns, int(degree), bool(intercept))
         refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
         self._check_names()
         with np.errstate(all="ignore"):
@@ -107,21 +107,9 @@ class Dataset(Shown):
         return self.of(self.complete, self.rows_dropped, self._read_notes, **self.shape | shape)
 
     @property
-    def points(self) -> Points:
-        """The rows to train on."""
-        self._check_seal()
-        return self._points
-
-    @property
-    def complete(self) -> Points:
-        """Those and the held-out rows, in their original order."""
-        self._check_seal()
-        return self._complete
-
-    @property
     def rows_used(self) -> int:
         """Complete rows, before any were held out."""
-        return len(self._complete)
+        return len(self.complete)
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -129,7 +117,7 @@ class Dataset(Shown):
 
     @property
     def target(self) -> str:
-        return self._points.target.name
+        return self.points.target.name
 
     @property
     def x(self) -> Array:
@@ -141,7 +129,7 @@ class Dataset(Shown):
         return self.points.y
 
     def __len__(self) -> int:
-        return len(self._points)
+        return len(self.points)
 
     @cached_property
     def y_rms(self) -> float:
@@ -156,7 +144,7 @@ class Dataset(Shown):
     def sample(self, rows: int) -> "Dataset":
         """A stand-in with fewer rows. It keeps the whole data's factor, so that it is scaled exactly alike."""
         data = copy(self)
-        data._points = self.points.take(np.random.default_rng(0).choice(len(self), rows, replace=False))
+        data.points = self.points.take(np.random.default_rng(0).choice(len(self), rows, replace=False))
         data.factor = self.factor * np.sqrt(rows / len(self))
         return data
 
@@ -192,13 +180,6 @@ class Dataset(Shown):
     def _undetermined(self, reason: str) -> None:
         """The data cannot settle the slopes that were asked for."""
         raise InputError(reason)
-
-    def _check_seal(self) -> None:
-        if self._seal and self._seal != self._complete.spot_check():
-            raise InputError(
-                "The arrays of this dataset have changed since it was made, and large ones are shared, not copied. "
-                "Make the dataset again, or give it copies."
-            )
 
     def _check_names(self) -> None:
         twice = [name for name, count in Counter(self.features).items() if count > 1]

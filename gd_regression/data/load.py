@@ -63,7 +63,7 @@ def load(
         raise InputError(" ".join([f"There is no usable column beside {target} to be x.", *skipped, "Add one."]))
 
     given = Points(columns, reading.columns[target])
-    points, dropped = given.complete(None if is_table(source) else reading.lines)
+    points, dropped = given.copied().complete() if is_table(source) else given.complete(reading.lines)
     return Dataset.of(
         points,
         len(given) - len(points),

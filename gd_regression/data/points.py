@@ -1,6 +1,6 @@
 """Rows of x and y as typed columns: gathered from what the user has, cleared of gaps, and split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -12,7 +12,8 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing
-from gd_regression.tables.column import Column, Lines
+from gd_regression.tables.column import Column, Kind, Lines
+from gd_regression.tables.formats.frames import refuse_unaligned
 from gd_regression.tables.formats.memory import column_from
 from gd_regression.tables.table import is_table, open_table
 
@@ -21,8 +22,6 @@ from gd_regression.tables.table import is_table, open_table
 class Points:
     columns: tuple[Column, ...]
     target: Column
-    no_gaps: bool = False
-    """Known to have no missing value, so that no one need look."""
 
     @property
     def values(self) -> list[Array]:
@@ -39,24 +38,36 @@ class Points:
     def ranges(self) -> list[tuple[float, float]]:
         """The lowest and highest value of each x column, then of y. NaN where a column has a gap."""
         every = [*self.values, self.y]
-        lows, highs = np.full(len(every), np.inf), np.full(len(every), -np.inf)
-        for rows in row_blocks(len(self), len(every)):
-            block = np.array([values[rows] for values in every])
-            lows, highs = np.minimum(lows, block.min(axis=1)), np.maximum(highs, block.max(axis=1))
-        return list(zip(lows.tolist(), highs.tolist(), strict=True))
+        blocks = (np.array([values[rows] for values in every]) for rows in row_blocks(len(self), len(every)))
+        return _ranges(blocks, len(every))
 
-    def spot_check(self) -> bytes:
-        """A spread of rows, by which to notice that shared arrays have been overwritten."""
-        return b"".join(values[:: 1 + len(values) // 61].tobytes() for values in (*self.values, self.y))
+    def copied(self) -> Self:
+        """The same points in memory of their own, out of reach of whoever gave them."""
+        every = [*self.values, self.y]
+        copy = np.empty((len(every), len(self)))
+
+        def copy_block(rows: slice) -> Array:
+            return np.stack([values[rows] for values in every], out=copy[:, rows])
+
+        copies = iter(copy)
+        points = self._each(lambda column: replace(column, values=next(copies)))
+        # The ranges cost little while each block is in the cache, and save a second pass.
+        vars(points)["ranges"] = _ranges(map(copy_block, row_blocks(len(self), len(every))), len(every))
+        return points
+
+    def freeze(self) -> None:
+        for values in (*self.values, self.y):
+            values.flags.writeable = False
 
     def take(self, rows: Indices | Mask | slice) -> Self:
-        return replace(self, columns=tuple(each.take(rows) for each in self.columns), target=self.target.take(rows))
+        return self._each(lambda column: column.take(rows))
+
+    def _each(self, change: Callable[[Column], Column]) -> Self:
+        return replace(self, columns=tuple(map(change, self.columns)), target=change(self.target))
 
     def complete(self, lines: Lines | None = None) -> tuple[Self, list[str]]:
         """The rows with no missing value, and a note on the others. `lines` says where each stood in a file."""
         every = (*self.columns, self.target)
-        if self.no_gaps:
-            return self, []
         gappy = [column for column, (low, _) in zip(every, self.ranges, strict=True) if np.isnan(low)]
         if not gappy:
             return self, []
@@ -99,13 +110,17 @@ class Points:
         return replace(self, columns=tuple(map(recoded, self.columns, other.columns)))
 
 
-def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> Points:
-    """Points from lists, arrays, series or frames."""
-    x = by_column(x)
-    if type(x) is np.ndarray and np.can_cast(x.dtype, np.float64):
-        x = x.astype(np.float64, copy=False)  # far faster whole than a column at a time
-    clean = _is_clean_matrix(x)
-    columns = [Column(name, values) for name, values in _columns(x, "x")] if clean else _x_columns(x)
+def _ranges(blocks: Iterable[Array], width: int) -> list[tuple[float, float]]:
+    lows, highs = np.full(width, np.inf), np.full(width, -np.inf)
+    for block in blocks:
+        lows, highs = np.minimum(lows, block.min(axis=1)), np.maximum(highs, block.max(axis=1))
+    return list(zip(lows.tolist(), highs.tolist(), strict=True))
+
+
+def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> tuple[Points, list[str]]:
+    """A copy of the points in lists, arrays, series or frames, with the reader's notes."""
+    x, notes = by_column(x), list[str]()
+    columns = _x_columns(x, notes)
     if names is not None:
         names = [names] if isinstance(names, str) or not np.iterable(names) else list(names)
         if len(names) != len(columns):
@@ -114,10 +129,15 @@ def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> P
     targets = _columns(y, "y")
     if len(targets) != 1:
         raise InputError(f"y must be one column, not {len(targets)}. Fit each on its own.")
-    values = column_from(str(target or targets[0][0]), targets[0][1], "number")
+    values = _column(str(target or targets[0][0]), targets[0][1], notes, "number")
     if len(values.values) != len(columns[0].values):
         raise InputError(f"x has {counted(len(columns[0].values), 'row')} but y has {len(values.values):,}.")
-    return Points(tuple(columns), values, no_gaps=clean and not np.isnan(values.values).any())
+    refuse_unaligned([*(x.items() if isinstance(x, Mapping) else [("x", x)]), ("y", targets[0][1])])
+    points = Points(tuple(columns), values).copied()
+    for column, ends in zip((*points.columns, points.target), points.ranges, strict=True):
+        if not np.isfinite(ends).all():
+            column_from(column.name, column.values)  # refuses an infinite cell, by its row
+    return points, notes
 
 
 def by_column(x: Any) -> Any:
@@ -127,21 +147,23 @@ def by_column(x: Any) -> Any:
     return x
 
 
-def _is_clean_matrix(x: Any) -> bool:
-    """One pass along a matrix's memory costs far less than a pass down each of its columns."""
-    with np.errstate(all="ignore"):
-        return type(x) is np.ndarray and x.dtype == np.float64 and x.size > 0 and bool(np.isfinite(x.sum()))
-
-
-def _x_columns(x: Any) -> list[Column]:
+def _x_columns(x: Any, notes: list[str]) -> list[Column]:
     if is_table(x):
         table = open_table(x)
-        columns = list(table.read(table.names).columns.values())
-    else:
-        columns = [column_from(name, values) for name, values in _columns(x, "x")]
+        reading = table.read(table.names)
+        notes += reading.notes
+        return list(reading.columns.values())
+    columns = [_column(name, values, notes) for name, values in _columns(x, "x")]
     if not columns:
         raise InputError("x has no columns. Give at least one.")
     return columns
+
+
+def _column(name: str, values: Any, notes: list[str], kind: Kind | None = None) -> Column:
+    """A plain array of numbers is taken unread: a pass down each column of a matrix costs more than the whole fit."""
+    if type(values) is np.ndarray and values.ndim == 1 and np.can_cast(values.dtype, np.float64):
+        return Column(name, values)
+    return column_from(name, values, kind, notes)
 
 
 def _columns(values: Any, default: str) -> list[tuple[str, Any]]:

@@ -149,20 +149,51 @@ def test_bad_input_to_predict_is_named(x, words):
         fitted(X).predict(x)
 
 
+@pytest.mark.parametrize("rows", [5, 1_000_000])
 @pytest.mark.parametrize("make", [gd.Dataset, lambda x, y: gd.load({"x": x, "y": y})])
-def test_small_arrays_are_copied(make):
-    x, y = np.array(X, float), np.array(Y, float)
+def test_a_dataset_is_a_snapshot_at_every_size(make, rows):
+    x = np.arange(float(rows))
+    y = 2 * x
     data = make(x, y)
-    x[:], y[:] = 0, 0
-    assert_allclose(gd.least_squares(data).params, LINE)
+    x[1], y[2] = -1, -1
+    assert_array_equal(data.x[:, 0], np.arange(rows))
+    assert_array_equal(data.y, 2 * np.arange(rows))
 
 
-def test_overwriting_a_large_shared_array_is_noticed():
-    x = np.arange(1e6)
-    data = gd.Dataset(x, 2 * x)
-    x -= x.mean()
-    with pytest.raises(gd.InputError, match="have changed"):
-        gd.descend(data, 1e-9, steps=1, loss="huber")
+@pytest.mark.parametrize("test_size", [None, 0.4])
+def test_a_datasets_own_arrays_cannot_be_changed(test_size):
+    data = gd.Dataset(X, Y, test_size=test_size)
+    for values in (data.y, data.points.values[0], (data.held_out or data.complete).y):
+        with pytest.raises(ValueError, match="read-only"):
+            values[0] = 0
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        gd.Dataset,
+        lambda x, y: gd.Dataset(x.to_frame(), y.to_frame()),
+        lambda x, y: gd.Dataset({"x": x}, y),
+        lambda x, y: gd.Dataset({"x": x, "again": y}, Y),
+        lambda x, y: gd.load({"x": x, "y": y}),
+    ],
+)
+def test_series_with_different_indexes_are_not_paired_by_position(make):
+    with pytest.raises(gd.InputError, match="different indexes"):
+        make(pd.Series(X), pd.Series(Y)[::-1])
+
+
+def test_series_pair_when_their_indexes_agree_or_only_one_has_any():
+    x, y = pd.Series(X)[::-1], pd.Series(Y)
+    assert_allclose(fitted(x, y.loc[x.index]).params, LINE)
+    assert_allclose(fitted(x, Y[::-1]).params, LINE)
+
+
+def test_a_dataset_keeps_the_readers_notes():
+    x, y = ["20 kg", "40 kg", "60 kg", "80 kg", "100 kg"], ["2%", "4%", "5%", "4%", "5%"]
+    notes = gd.load({"x": x, "y": y}).notes
+    assert len(notes) == 2
+    assert gd.Dataset(x, y).notes == gd.Dataset({"x": x}, y).notes == notes
 
 
 @pytest.mark.parametrize(

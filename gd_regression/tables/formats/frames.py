@@ -1,7 +1,8 @@
 """Tables whose columns are already typed: frames, dicts and Parquet files."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 from gd_regression.support.errors import InputError
@@ -55,7 +56,19 @@ def _open_dict(columns: Mapping[Any, Any], options: ReadOptions) -> Frame:
     if len(set(lengths.values())) > 1:
         sizes = ", ".join(f"{name!r} has {length:,}" for name, length in lengths.items())
         raise InputError(f"Columns differ in length: {sizes}. Give each one value for every row.")
+    refuse_unaligned(columns.items())
     return Frame(list(columns), max(lengths.values(), default=0), list(columns.values()).__getitem__, options)
+
+
+def refuse_unaligned(named: Iterable[tuple[Any, Any]]) -> None:
+    """Where pandas objects label their rows differently, pairing by label and by position would both be a guess."""
+    indexes = [(name, values.index) for name, values in named if hasattr(type(values), "iloc")]
+    for (first, index), (second, other) in pairwise(indexes):
+        if not index.equals(other):
+            raise InputError(
+                f"{first} and {second} have different indexes, so it is not clear which rows belong together. Pair "
+                f"them by label with {second}.loc[{first}.index], or by position with {second}.to_numpy()."
+            )
 
 
 def open_parquet(file: File, options: ReadOptions) -> Frame:

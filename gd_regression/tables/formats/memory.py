@@ -16,9 +16,9 @@ from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.spelling import is_nothing, spelt
 
 
-def column_from(name: str, values: Any, kind: Kind | None = None) -> Column:
+def column_from(name: str, values: Any, kind: Kind | None = None, notes: list[str] | None = None) -> Column:
     """One list, array or series as a column. An array of float64 is not copied."""
-    column = read_values(values, Wanted(name, kind=kind), ReadOptions(), notes=[])
+    column = read_values(values, Wanted(name, kind=kind), ReadOptions(), [] if notes is None else notes)
     assert isinstance(column, Column)  # only optional columns are skipped
     return column
 
