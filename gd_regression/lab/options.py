@@ -9,6 +9,7 @@ import numpy as np
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.descent import Batches
 from gd_regression.exact.problem import Problem
+from gd_regression.lab.check.first_use import check_on_first_use
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.starts import Start, starting_point
 from gd_regression.lab.trace import check_size
@@ -53,6 +54,7 @@ class Request:
         for key, family in (("optimizer", Optimizer), ("schedule", Schedule), ("loss", Loss)):
             if key in given:
                 given[key] = family.parse(given[key])
+                check_on_first_use(given[key])
         for key, lowest in (("steps", 1), ("epochs", 1), ("batch_size", 1), ("seed", 0)):
             if key in given:
                 Range(lowest, whole=True).check(f"--{key.replace('_', '-')}", given[key])

@@ -108,4 +108,4 @@ def test_asking_for_numba_and_getting_numpy_is_said():
     assert "tunes itself" in gd.fit("five-points", driver="numba").notes[0]
     assert "elementwise" in gd.run(optimizer=Unclaimed(), lr=0.01, steps=5, driver="numba").notes[0]
     assert "elementwise" in gd.sweep(optimizer=Unclaimed(), count=5, steps=5, driver="numba").notes[-1]
-    assert not gd.run(optimizer=Unclaimed(), lr=0.01, steps=5).notes
+    assert not gd.descend(gd.load(), 0.01, optimizer=Unclaimed(), steps=5).notes

@@ -89,14 +89,7 @@ def _loss(loss: Loss) -> Findings:
     sizes = f"{len(errors)} errors of sizes from 0.001 to {number(errors.max(), 1)}"
     yield "answers", f"finite at 0 and at {sizes}; {PURE}"
 
-    slopes = loss.slope(errors)
-    for place, slope in enumerate(slopes):
-        trials = [_difference(loss, errors, place, share) for share in (1e-5, 1e-3, 1e-7)]
-        if not any(abs(slope - rise) <= SLOPE_TOLERANCE * abs(rise) + noise for rise, noise in trials):
-            raise Fault(
-                f"at an error of {number(errors[place])} its slope is {number(slope)}, but finite differences "
-                f"of its value give {number(trials[0][0])}. Make slope the derivative of value."
-            )
+    require_slope(loss, errors, SLOPE_TOLERANCE)
     yield "slope", "matches finite differences of value at each of them"
 
     if loss.elementwise:
@@ -105,7 +98,7 @@ def _loss(loss: Loss) -> Findings:
     yield "elementwise", "holds" if loss.elementwise else NOT_CLAIMED
 
     if loss.quadratic is not None:
-        _require_quadratic(loss, loss.quadratic, errors)
+        require_quadratic(loss, loss.quadratic, errors)
     yield "quadratic", f"holds, with factor {number(loss.quadratic)}" if loss.quadratic else "not claimed"
 
 
@@ -117,14 +110,29 @@ def _answers(method: Callable[[Array], Array], series: Array) -> Array:
     return np.array([_answer(method, errors) for errors in series])
 
 
+def trial_errors(reach: int) -> Array:
+    """Both signs, from 0.001 to 10^reach. Sizes near 1 come first, to make a fault easy to read."""
+    sizes = 0.987 * np.logspace(-3, reach, 8 * (reach + 3))  # off the round numbers, where kinks lie
+    return np.outer(sizes[np.argsort(np.abs(np.log(sizes / 2)))], [1, -1.01]).ravel()
+
+
 def _errors(loss: Loss) -> Array:
-    """Both signs, as far out as the loss stays finite. Sizes near 1 come first, to make a fault easy to read."""
+    """As far out as the loss stays finite."""
     for reach in (6, 4, 2, 1):
-        sizes = 0.987 * np.logspace(-3, reach, 8 * (reach + 3))  # off the round numbers, where kinks lie
-        errors = np.outer(sizes[np.argsort(np.abs(np.log(sizes / 2)))], [1, -1.01]).ravel()
+        errors = trial_errors(reach)
         if np.isfinite(_answer(loss.value, errors)).all() and np.isfinite(_answer(loss.slope, errors)).all():
             break
     return errors
+
+
+def require_slope(loss: Loss, errors: Array, tolerance: float) -> None:
+    for place, slope in enumerate(loss.slope(errors.copy())):
+        trials = [_difference(loss, errors, place, share) for share in (1e-5, 1e-3, 1e-7)]
+        if not any(abs(slope - rise) <= tolerance * abs(rise) + noise for rise, noise in trials):
+            raise Fault(
+                f"at an error of {number(errors[place])} its slope is {number(slope)}, but finite differences "
+                f"of its value give {number(trials[0][0])}. Make slope the derivative of value."
+            )
 
 
 def _difference(loss: Loss, errors: Array, place: int, share: float) -> tuple[float, float]:
@@ -136,10 +144,10 @@ def _difference(loss: Loss, errors: Array, place: int, share: float) -> tuple[fl
     return (above - below).sum() / (2 * width), 10 * EPS * np.abs(above[moved]).sum() / width
 
 
-def _require_quadratic(loss: Loss, factor: float, errors: Array) -> None:
+def require_quadratic(loss: Loss, factor: float, errors: Array) -> None:
     if not Range(0, ends="()").holds(factor):
         raise Fault(f"quadratic must be the factor of r², a number above 0, not {factor!r}.")
-    values, claimed = loss.value(errors), factor * errors**2
+    values, claimed = loss.value(errors.copy()), factor * errors**2
     for place in mismatches(values, claimed):
         raise Fault(
             f"it claims to be quadratic with factor {number(factor)}, but an error of {number(errors[place])} "
@@ -177,11 +185,11 @@ def _optimizer(optimizer: Optimizer) -> Findings:
     limits = {curvature: called(optimizer.limit, curvature) for curvature in (1.0, 0.03, 40.0)}
     stated = {curvature: limit for curvature, limit in limits.items() if limit is not None}
     for curvature, limit in stated.items():
-        _require_limit(optimizer, curvature, limit)
+        require_limit(optimizer, curvature, limit)
     yield "limit", f"holds to within {LIMIT_MARGIN:.0%} on parabolas" if stated else "not stated, so it is measured"
 
 
-def _require_limit(optimizer: Optimizer, curvature: float, limit: float) -> None:
+def require_limit(optimizer: Optimizer, curvature: float, limit: float) -> None:
     claim = f"it states a limit of {number(limit) if isinstance(limit, float) else limit} at curvature {curvature:g}"
     if not Range(0, ends="()").holds(limit):
         raise Fault(f"{claim}. Return a number above 0, or None.")

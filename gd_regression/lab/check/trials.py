@@ -31,10 +31,13 @@ def called(method: Callable[..., Any], *arguments: Any) -> Any:
 
 def with_state(method: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
     """The result of a method that returns an answer and a state."""
-    result = called(method, *arguments)
-    if not (isinstance(result, tuple) and len(result) == 2):
-        raise Fault(f"{method.__name__} must return two things, its answer and the state. End it with `, state`.")
-    return result
+    return pair(method.__name__, called(method, *arguments))
+
+
+def pair(name: str, result: Any) -> tuple[Any, Any]:
+    if not (isinstance(result, tuple | list) and len(result) == 2):
+        raise Fault(f"{name} must return two things, its answer and the state. End it with `, state`.")
+    return result[0], result[1]
 
 
 def shaped(name: str, answer: Any, shape: tuple[int, ...]) -> Array:
