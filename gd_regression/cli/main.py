@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import signal
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,7 +18,7 @@ from gd_regression.support.version import VERSION
 if TYPE_CHECKING:
     from gd_regression.jobs.result import Result
 
-DONE, DIVERGED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, DIVERGED, BAD_INPUT, INTERRUPTED, TERMINATED = 0, 1, 2, 130, 143
 SOURCE_HELP = "SOURCE is a table (CSV, Excel, Parquet; - for a pipe), a TOML config, a results.json, or a name below."
 DEFAULT_FOLDER = {"out": True}
 CONTEXT = {"help_option_names": ["-h", "--help"], "token_normalize_func": lambda word: word.replace("_", "-")}
@@ -118,12 +120,21 @@ def _note(notes: Iterable[str]) -> None:
         remark(f"Note: {note}")
 
 
+def _take_over_process() -> None:
+    """What suits a process that ends with this command."""
+    # Unwinding clears the drafts away, which dying on the spot would leave.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    # A notebook hands down a backend that may not be installed here, and matplotlib then fails to import.
+    os.environ.pop("MPLBACKEND", None)
+    # A last hunt for garbage would take a tenth of a short command's time.
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     prepare_streams()
     if arguments is None:
-        # The process ends with this command. A last hunt for garbage would take a tenth of a short one's time.
-        atexit.register(gc.freeze)
+        _take_over_process()
     try:
         return commands.main(arguments, "gd-regression", standalone_mode=False, windows_expand_args=False) or DONE
     except click.Abort:

@@ -69,14 +69,14 @@ class Result(Shown):
             self.save(self.job.folder)
 
     def save(self, folder: PathLike) -> Path:
-        """Write the results folder, replacing an earlier job's outputs there."""
+        """Write the results folder, and move a different job that is there into its `earlier` folder."""
         folder, writers = Path(folder), self.writers()
         chosen: dict[str, Writer] = {RESULT_FILE: lambda path: path.write_text(self.to_json(folder) + "\n")}
         chosen |= {name: writers[name] for name in self.file_names(self.job)}
-        removed = write_folder(folder, chosen)
+        kept = write_folder(folder, chosen, self.job.table_file)
         self.written.append(f"Wrote {listing(chosen)} to {folder}.")
-        if removed:
-            self.written.append(f"Removed the earlier job's {listing(removed)}. To keep two jobs, give --out.")
+        if kept:
+            self.written.append(f"Moved the earlier job to {kept}.")
         return folder
 
     @property

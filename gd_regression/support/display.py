@@ -64,8 +64,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Text with no control characters, which a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
+    """Text with no control characters, which a terminal would obey, and no undecoded bytes of a file's name."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", " ", text)
 
 
 def respelt(block: Block, spell: Callable[[str], str]) -> Block:

@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from shutil import copymode
-from tempfile import TemporaryDirectory, TemporaryFile
+from shutil import copymode, rmtree
 
 from gd_regression.support.errors import InputError
 
@@ -40,13 +39,12 @@ def _explained(path: PathLike, error: OSError) -> str:
 
 
 @contextmanager
-def drafts_in(folder: Path) -> Iterator[Path]:
-    """A scratch folder inside `folder`. If the block fails, folders made for its sake go too."""
+def making(folder: Path) -> Iterator[None]:
+    """Make the folder if need be. If the block fails, folders made for its sake go again."""
     made = [place for place in (folder, *folder.parents) if not place.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
-            yield Path(drafts)
+        yield
     except BaseException:
         for place in made:
             with suppress(OSError):
@@ -55,14 +53,31 @@ def drafts_in(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def drafts_in(folder: Path) -> Iterator[Path]:
+    """A scratch folder inside `folder`.
+
+    `tempfile` will not do on Windows. It retries for hours where it may not write, and its folders are private to
+    their owner, as every file moved out of them would stay.
+    """
+    drafts = folder / f".draft-{os.urandom(6).hex()}"
+    with making(folder):
+        try:
+            drafts.mkdir()
+            yield drafts
+        finally:
+            rmtree(drafts, ignore_errors=True)
+
+
+@contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a draft's path, with the same name. The draft replaces `path` only if the block ends well."""
     target = Path(os.path.realpath(path))
     with writing(path), drafts_in(target.parent) as drafts:
         draft = drafts / Path(path).name
-        yield draft
-        if target.is_file():
+        if target.is_file():  # first, so that what replaces a private file is never open to others
+            draft.touch()
             copymode(target, draft)
+        yield draft
         draft.replace(target)
 
 
@@ -94,7 +109,8 @@ def check_writable_folder(path: PathLike) -> None:
 
 def _try_writing_in(folder: Path) -> None:
     """Leaves nothing behind, not even the folder."""
-    TemporaryFile(dir=next(place for place in (folder, *folder.parents) if place.exists())).close()
+    with drafts_in(next(place for place in (folder, *folder.parents) if place.exists())):
+        pass
 
 
 def is_file(path: PathLike) -> bool:

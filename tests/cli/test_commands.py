@@ -91,7 +91,7 @@ def test_animate_writes_the_one_file_that_a_config_names(cli, write, files):
     outcome = cli("animate", write("c.toml", 'output = "last.svg"\nout = "unused"\nsteps = 3'))
     assert outcome.status == 0
     assert "overshoot" in outcome.out
-    assert set(files()) == {"c.toml", "last.svg"}
+    assert set(files()) == {"c.toml", "last.svg", ".last.svg.gd-regression"}
 
 
 @pytest.mark.parametrize("command", ["run", "animate", "fit", "predict", "sweep"])

@@ -71,6 +71,20 @@ def test_ctrl_c_in_a_real_process(write, files):
     assert list(files()) == ["ready.py"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_sigterm_while_writing_leaves_no_draft(write, files):
+    stop = "import signal\nfrom gd_regression.jobs.commands import run\n"
+    write("stop.py", stop + "run.write_history = lambda *_: signal.raise_signal(signal.SIGTERM)")
+    process = subprocess.run([sys.executable, "-m", "gd_regression", "run", "--plugin", "stop.py", *QUICK])
+    assert (process.returncode, list(files())) == (143, ["stop.py"])
+
+
+def test_a_notebooks_backend_is_not_inherited(cli, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "one-that-only-the-notebook-has")
+    subprocess.run([sys.executable, "-m", "gd_regression", "fit", "five-points"], check=True)
+    assert Path("results/five-points/fit.png").exists()
+
+
 def test_control_characters_never_reach_the_terminal(cli, write):
     write(
         "d.csv",

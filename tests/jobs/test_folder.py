@@ -4,8 +4,10 @@ import csv
 import errno
 import json
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from shutil import copytree
 
 import numpy as np
 import pytest
@@ -25,8 +27,73 @@ def test_what_each_job_writes_and_that_two_never_mix(cli, write):
     run = ["convergence.gif", "history.csv", "notes.txt", "report.html", "results.json", "summary.png"]
     assert shown("results/five-points") == run
     outcome = cli("fit", "five-points", "--line", "2,1", "--stills", "svg", pictures=True)
-    assert shown("results/five-points") == ["fit.svg", "history.csv", "line.svg", "notes.txt", "results.json"]
-    assert "Removed the earlier job's summary.png, convergence.gif, report.html" in outcome.err
+    assert shown("results/five-points") == [
+        "earlier",
+        "fit.svg",
+        "history.csv",
+        "line.svg",
+        "notes.txt",
+        "results.json",
+    ]
+    assert shown("results/five-points/earlier/1-run") == [name for name in run if name != "notes.txt"]
+    assert f"Moved the earlier job to {Path('results/five-points/earlier/1-run')}." in outcome.err
+    assert cli("fit", "five-points", "--line", "2,1", "--stills", "svg").status == 0
+    assert "fit.svg" in shown("results/five-points/earlier/2-fit")
+
+
+def contents(folder):
+    return {name: Path(folder, name).read_bytes() for name in shown(folder) if name != "earlier"}
+
+
+def test_every_different_job_is_kept_whole_and_replays(cli, write, monkeypatch):
+    write("a/data.csv", "x,y\n1,2\n2,4\n3,7\n")
+    write("b/data.csv", "x,y\n1,9\n2,5\n3,0\n")
+    jobs = [("run", "a/data.csv"), ("fit", "a/data.csv"), ("fit", "b/data.csv"), ("sweep", "b/data.csv", "--count", 9)]
+    written = []
+    for job in [*jobs, ("run", "a/data.csv", "--steps", 3)]:
+        assert cli(*job).status == 0
+        written.append(contents("results/data"))
+    assert shown("results/data/earlier") == ["1-run", "2-fit", "3-fit", "4-sweep"]
+    monkeypatch.chdir("a")
+    for place, files in zip(sorted(Path("../results/data/earlier").iterdir()), written, strict=False):
+        assert contents(place) == files
+        replayed = cli(place.name[2:], place, "--json").json
+        assert replayed["runs"] == json.loads(files["results.json"])["runs"]
+
+
+def test_only_an_identical_job_is_replaced(cli):
+    for source in ("five-points", "five-points", "results/five-points"):
+        assert "Moved" not in cli("run", source).err
+    assert shown("results/five-points") == ["history.csv", "results.json"]
+
+
+def test_a_replay_with_other_options_keeps_the_result_it_came_from(cli):
+    cli("run", "five-points", "--out", "o")
+    before = contents("o")
+    assert cli("run", "o", "--steps", 3, "--out", "o").status == 0
+    assert contents("o/earlier/1-run") == before
+
+
+def test_a_folder_of_format_1_moves_whole_and_replays(cli):
+    copytree(Path(__file__).parent / "format_1", "o")
+    stored = Path("o/results.json").read_bytes()
+    Path("o/.gd-regression.json").write_text(json.dumps({"results.json": sha256(stored).hexdigest()}))
+    assert cli("fit", "five-points", "--out", "o").status == 0
+    assert contents("o/earlier/1-run") == {"results.json": stored}
+    for ours, theirs in zip(
+        cli("run", "o/earlier/1-run", "--json").json["runs"], json.loads(stored)["runs"], strict=True
+    ):
+        assert ours["coefficients"] == pytest.approx(theirs["coefficients"], rel=1e-12)
+
+
+def test_numbers_carry_on_after_some_earlier_jobs_are_deleted(cli, write, refused):
+    write("o/earlier/12-fit/notes.txt", "mine")
+    write("p/earlier", "mine")
+    for folder in "op":
+        cli("run", "--steps", 1, "--out", folder)
+    cli("run", "--steps", 2, "--out", "o")
+    assert shown("o/earlier") == ["12-fit", "13-run"]
+    assert "not a folder" in refused("run", "--steps", 2, "--out", "p")
 
 
 def test_history_follows_the_textbook_loop(cli):
@@ -75,6 +142,9 @@ def test_bad_input_leaves_nothing_in_a_users_folder(refused, write):
 def test_the_table_is_not_overwritten_even_if_we_wrote_it(cli, refused):
     cli("run", "--out", "o")
     assert "the table itself" in refused("fit", "o/history.csv", "--x", "step", "--y", "x", "--out", "o")
+    assert "the table itself" in refused("sweep", "o/history.csv", "--x", "step", "--y", "x", "--out", "o")
+    with pytest.raises(gd.InputError, match="the table itself"):
+        gd.fit("o/history.csv", x="step", y="x", pictures=False).save("o")
 
 
 @pytest.mark.parametrize(
@@ -90,7 +160,7 @@ def test_any_name_makes_one_folder_under_results(name, folder, cli, write):
 def test_a_failure_at_any_move_leaves_the_earlier_results(failure, once_done, cli, files, monkeypatch):
     cli("run", "--steps", 3, "--out", "o")
     before, replace = files(), Path.replace
-    for failing in range(6):  # three files leave and three arrive
+    for failing in range(7):  # three files leave, their folder moves, and three arrive
         calls = count()
 
         def unreliable(source, target, calls=calls, failing=failing):
@@ -142,5 +212,6 @@ def test_jobs_at_once_leave_the_whole_of_one(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(job, range(16)))
     winner = (folder / "a").read_text()
-    assert shown(folder) == ["a", "b", f"only {winner}"]
+    assert shown(folder) == ["a", "b", "earlier", f"only {winner}"]
+    assert sorted(int(path.read_text()) for path in folder.rglob("b")) == list(range(16))
     assert (folder / "b").read_text() == winner

@@ -58,7 +58,9 @@ def test_limit_steps_and_recommendation_on_random_problems(name, seed):
         np.testing.assert_allclose(predicted, measured, rtol=0.1)
 
 
-def test_the_limit_is_measured_and_not_read_from_the_optimizer():
+def test_the_limit_is_measured_and_not_read_from_the_optimizer(monkeypatch):
+    monkeypatch.setattr("gd_regression.lab.check.first_use._try_out", lambda part: None)  # or the claim is refused
+
     class Boastful(gd.Optimizer):
         name = ""
         elementwise = True

@@ -44,3 +44,24 @@ def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)  # an administrator may write anything
     with pytest.raises(InputError, match="read-only"):
         check_writable(tmp_path / "a.txt")
+
+
+def test_an_unwritable_folder_is_tried_once(tmp_path, monkeypatch):
+    tries = []
+
+    def denied(path, *_):
+        if ".draft-" in str(path):
+            tries.append(path)
+            raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(os, "mkdir", denied)
+    with pytest.raises(InputError, match="Access is denied"):
+        check_writable_folder(tmp_path)
+    assert len(tries) == 1
+
+
+def test_a_draft_is_in_an_ordinary_folder_since_windows_hands_its_rights_down(tmp_path):
+    (tmp_path / "ordinary").mkdir()
+    with atomic(tmp_path / "a.txt") as draft:
+        draft.touch()
+        assert draft.parent.stat().st_mode == (tmp_path / "ordinary").stat().st_mode

@@ -8,6 +8,7 @@ from typing import Any
 from gd_regression.jobs.commands.run import RunResult
 from gd_regression.jobs.config.settings import STYLE_KEYS
 from gd_regression.jobs.config.validate import checked
+from gd_regression.jobs.output.destinations import leave_receipt
 from gd_regression.jobs.result import Result
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.animation import Animation
@@ -23,6 +24,7 @@ class AnimateResult(RunResult):
     def write_outputs(self) -> None:
         if path := self.job.settings.output:
             self.animation.save(path)
+            leave_receipt(self.job)
             self.written.append(f"Wrote {path}.")
 
 

@@ -12,6 +12,7 @@ from gd_regression.jobs.commands.fit import FitResult
 from gd_regression.jobs.config.replay import RESULT_FORMAT
 from gd_regression.jobs.config.settings import Settings
 from gd_regression.jobs.config.validate import checked, refuse_foreign
+from gd_regression.jobs.output.destinations import check_predictions_path
 from gd_regression.jobs.output.json import json_text
 from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import load_model
@@ -54,6 +55,7 @@ class Predictions(Shown):
         write_csv(stream, self.table, dict(zip(self._names(), self.columns.values(), strict=True)))
 
     def save(self, path: PathLike) -> Path:
+        check_predictions_path(path, self.model.target)
         with atomic(path) as draft, draft.open("wb") as stream:
             self.write(stream)
         self.written.append(f"Wrote {counted(len(self.predictions), 'row')} to {path}.")

@@ -1,12 +1,14 @@
 """The lessons: the commented configs that ship with the package."""
 
-from importlib.resources import files
 from pathlib import Path
+
+PACKAGE = Path(__file__).parents[2]
 
 
 def lessons() -> dict[str, Path]:
-    found = sorted(Path(str(entry)) for entry in files("gd_regression.configs").iterdir())
-    return {path.stem: path for path in found if path.suffix == ".toml"}
+    """An installed package has `configs` inside it, and a checkout beside it."""
+    folder = next(filter(Path.is_dir, [PACKAGE / "configs", PACKAGE.parent / "configs"]))
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
 def about(lesson: Path) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from gd_regression.data.examples import EXAMPLES
 from gd_regression.jobs.config.plain import plain
 from gd_regression.jobs.config.settings import DESTINATIONS
-from gd_regression.jobs.config.toml import table_beside
+from gd_regression.jobs.config.toml import beside, table_beside
 from gd_regression.jobs.config.validate import Values, checked
 from gd_regression.jobs.output.json import read_json
 from gd_regression.lab.options import Request
@@ -17,6 +17,8 @@ from gd_regression.support.files import is_file
 
 RESULT_FORMAT = 1
 RESULT_FILE = "results.json"
+EARLIER = "earlier"
+"""Jobs move into this subfolder unchanged, so their paths still count from the results folder."""
 REMEDY = "Give a results.json that gd-regression wrote, a TOML config, or a table as CSV, Excel or Parquet."
 
 
@@ -32,6 +34,9 @@ def read_replay(path: Path) -> Values:
 
 def _found(result: Path, table: str) -> str:
     """A result that was copied out of its folder has lost its bearings. The fingerprint vouches for a second try."""
+    shelf = result.resolve().parent.parent
+    if shelf.name == EARLIER and is_file(path := beside(shelf, table)):
+        return path
     path = table_beside(result, table)
     if path in EXAMPLES:
         return path

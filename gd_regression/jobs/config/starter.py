@@ -41,8 +41,12 @@ def write_starter(job: Job, path: Path) -> None:
         del values["points"]
         values["data"] = "-"
         lines.append("# The table was too large to keep here. Pipe it in, or put its path after data.")
+    try:
+        content = "\n".join([*lines, "", tomli_w.dumps(in_order(values))]).encode()
+    except UnicodeEncodeError:
+        raise InputError(f"Cannot write {path}: TOML cannot hold a file name that is not UTF-8. Rename it.") from None
     with atomic(path) as draft:
-        draft.write_text("\n".join([*lines, "", tomli_w.dumps(in_order(values))]), encoding="utf-8")
+        draft.write_bytes(content)
         check_starter_path(path)  # again, since the work took time
 
 

@@ -28,6 +28,12 @@ class Config:
     def settings(self) -> Values:
         """Checked, and with paths that count from the config's folder."""
         values = checked(self._parsed(), self.where)
+        for key in values.keys() & {"data", *DESTINATIONS}:
+            if re.search(r"[\x00-\x1f]", values[key]) and not is_file(beside(self.path, values[key])):
+                raise InputError(
+                    f"{self.where((key,))}{key} cannot be {values[key]!r}: it holds a control character. Put a Windows "
+                    "path in single quotes."
+                )
         values |= {key: beside(self.path, values[key]) for key in DESTINATIONS if key in values}
         if "data" in values:
             values["data"] = table_beside(self.path, values["data"])

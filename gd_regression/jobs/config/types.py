@@ -43,10 +43,8 @@ def _as_text(value: Any) -> Any:
 
 
 def _usable_path(text: str) -> str:
-    if not text:
+    if not text or "\0" in text:
         raise ValueError("it takes a path")
-    if re.search(r"[\x00-\x1f]", text):
-        raise ValueError("it holds a control character. In a config, put a Windows path in single quotes")
     return with_home(text)
 
 
