@@ -28,6 +28,7 @@ WEIGHTS = np.linspace(0.5, 1.5, 10)
 FAULTY = {
     "Make slope the derivative": loss(np.square, lambda r: -2 * r),
     "its slope is 1.95026": loss(np.square, lambda r: r),
+    "of its value give 0": loss(lambda r: np.minimum(r**2, 9), lambda r: 2 * r),
     "value returned the shape": loss(lambda r: np.mean(r**2), lambda r: 2 * r),
     "slope returned a NoneType": loss(np.square, lambda r: None),
     "claims to be quadratic": loss(np.abs, np.sign, quadratic=1.0),
@@ -43,6 +44,11 @@ SOUND = {
     "overflows far out": loss(lambda r: np.log(np.cosh(r)), np.tanh),
     "not convex": loss(lambda r: 1 - np.exp(-(r**2) / 50), lambda r: r / 25 * np.exp(-(r**2) / 50)),
     "a smoothed corner": loss(np.abs, lambda r: r / np.sqrt(r**2 + 1e-8)),
+    "cancels near 0": loss(lambda r: 5e4 * (np.hypot(r, 5e4) - 5e4), lambda r: 5e4 * r / np.hypot(r, 5e4)),
+    "rounds to 0 on one side": loss(lambda r: np.log(1 + np.exp(-r)), lambda r: -1 / (1 + np.exp(r))),
+    "rounds in one term": loss(
+        lambda r: 1e4 * abs(r) - 1e8 * np.log(1 + abs(r) / 1e4), lambda r: r / (1 + abs(r) / 1e4)
+    ),
     "undefined at 0": optimizer(lambda g, state: (g / np.linalg.norm(g), state)),
     "a scale for each parameter": optimizer(lambda g, state: (g * [1, 0.1], state)),
     "a list": optimizer(lambda g, state: [g, state]),

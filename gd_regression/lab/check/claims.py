@@ -126,12 +126,18 @@ def _errors(loss: Loss) -> Array:
 
 
 def require_slope(loss: Loss, errors: Array, tolerance: float) -> None:
-    for place, slope in enumerate(loss.slope(errors.copy())):
-        trials = [_difference(loss, errors, place, share) for share in (1e-5, 1e-3, 1e-7)]
-        if not any(abs(slope - rise) <= tolerance * abs(rise) + noise for rise, noise in trials):
+    slopes = np.asarray(loss.slope(errors.copy()))
+    for place, slope in enumerate(slopes):
+        trials = [_difference(loss, errors, place, share) for share in (1e-7, 1e-5, 1e-3, 3e-2)]
+        _, fine, wide, widest = (rise for rise, _ in trials)
+        # Rounding inside a formula, as in hypot(r, delta) − delta, makes its differences disagree, or vanish.
+        if abs(widest - wide) > 0.1 * abs(wide):
+            continue
+        blur = 10 * abs(fine - wide) if wide else tolerance * np.abs(slopes).max()
+        if not any(abs(slope - rise) <= tolerance * abs(rise) + noise + blur for rise, noise in trials):
             raise Fault(
                 f"at an error of {number(errors[place])} its slope is {number(slope)}, but finite differences "
-                f"of its value give {number(trials[0][0])}. Make slope the derivative of value."
+                f"of its value give {number(fine)}. Make slope the derivative of value."
             )
 
 

@@ -60,7 +60,7 @@ def record_compiled(
     penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
     # Read-only arrays are another type to Numba, and would be compiled for a second time.
     design, target, penalty = (
-        np.require(each, requirements="CW") for each in (objective.design, objective.target, penalty)
+        np.require(each, requirements=("C", "W")) for each in (objective.design, objective.target, penalty)
     )
     rows, parts = len(target), (objective.loss, plan.optimizer, schedule)
     size, per_epoch = (plan.batches.size, plan.batches.per_epoch(rows)) if plan.batches else (rows, 1)
