@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from gd_regression.support.arrays import Array
-from gd_regression.tables.column import Column, Kind
+from gd_regression.tables.column import PLAIN, Column, Kind, Notation
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,10 @@ class Input:
     kind: Kind = "number"
     centre: float = 0.0
     levels: tuple[str, ...] = ()
-    percent: bool = False
+    notation: Notation = PLAIN
+
+    def without_rows(self) -> Column:
+        return Column(self.name, np.empty(0), self.kind, self.levels, self.notation)
 
     @property
     def is_clock(self) -> bool:
@@ -57,15 +60,17 @@ class Recipe:
 
     @classmethod
     def of(cls, columns: Sequence[Column], degree: int, intercept: bool) -> Self:
-        inputs, features = [], []
+        """A category's first level is its baseline. With no intercept to stand for it, the first category has none."""
+        inputs, features, has_baseline = [], [], intercept
         for index, column in enumerate(columns):
             if column.kind == "category":
-                inputs.append(Input(column.name, column.kind, levels=column.levels))
+                inputs.append(Input(column.name, column.kind, levels=column.levels, notation=column.notation))
                 # A lone level still gets its column, so that it is left out by name like any constant.
-                levels = range(1, len(column.levels)) or range(1)
+                levels = range(has_baseline or column.zero_first, len(column.levels)) or range(1)
+                has_baseline = True
                 features += [Feature(index, level=level) for level in levels]
             else:
-                inputs.append(Input(column.name, column.kind, middle(column.values), percent=column.percent))
+                inputs.append(Input(column.name, column.kind, middle(column.values), notation=column.notation))
                 features += [Feature(index, power) for power in range(1, degree + 1)]
         return cls(tuple(inputs), (), intercept).keeping(features)
 

@@ -1,6 +1,6 @@
 """From a table to a dataset: choose y and x, and drop the rows with gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ def load(
     names: str | Sequence[str] | None = None,
     header: int | None = None,
     all_rows: bool = False,
+    missing: str | float | Sequence[str | float] | None = None,
     sheet: Key | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -40,12 +41,13 @@ def load(
 
     Columns are chosen by name, or by position from 1. Two columns need neither `x` nor `y`; with `y` alone, x is
     every other usable column. `category` marks columns whose numbers are codes, and `names` renames them all.
+    `missing` lists the values that mean no value, such as -999, or is "none" if the numbers are all real.
     """
     if isinstance(source, str) and source in EXAMPLES and not Path(source).is_file():
         example = EXAMPLES[source]
         source = example.columns()
         y, degree = len(source) if y is None else y, example.degree if degree is None else degree
-    table = open_table(source, ReadOptions(sheet, encoding, decimal, date_format, names, header, all_rows))
+    table = open_table(source, ReadOptions(sheet, encoding, decimal, date_format, names, header, all_rows, missing))
     chosen = _found(table, x)
     target = _only_target(table, chosen) if y is None else table.find(y)
     if target in chosen:
@@ -56,7 +58,8 @@ def load(
     if len(others) == 1:
         chosen, others = others, []
     kinds: dict[str, Kind] = dict.fromkeys(_found(table, category), "category")
-    reading = _read(table, chosen, target, others, kinds)
+    as_given = isinstance(source, Mapping)
+    reading = _read(table, chosen, target, others, kinds, ask=not as_given)
     columns = tuple(reading.columns[name] for name in chosen + others if name in reading.columns)
     skipped = [f"Skipped {name}: {reason}." for name, reason in reading.skipped.items()]
     if not columns:
@@ -67,7 +70,7 @@ def load(
     return Dataset.of(
         points,
         len(given) - len(points),
-        [*reading.notes, *skipped, *dropped],
+        [*reading.notes, *skipped, *dropped, *(points.notes_on_codes() if as_given else ())],
         degree=1 if degree is None else degree,
         intercept=intercept,
         test_size=test_size,
@@ -80,9 +83,11 @@ def _found(table: Table, keys: Any) -> list[str]:
     return [table.find(key) for key in several]
 
 
-def _read(table: Table, chosen: list[str], target: str, others: list[str], kinds: dict[str, Kind]) -> Reading:
+def _read(
+    table: Table, chosen: list[str], target: str, others: list[str], kinds: dict[str, Kind], ask: bool
+) -> Reading:
     try:
-        return table.read([*chosen, target], others, kinds=kinds | {target: "number"})
+        return table.read([*chosen, target], others, kinds=kinds | {target: "number"}, ask=ask)
     except InputError:
         # A y of words is not one bad cell, and has another remedy.
         if levels := _levels(table, target):

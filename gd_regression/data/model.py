@@ -1,7 +1,10 @@
 """A fitted model: a recipe of features and a value for each parameter."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -15,9 +18,11 @@ from gd_regression.data.points import as_array, by_column
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
-from gd_regression.tables.column import Column, folded
+from gd_regression.tables.column import Column, Lines, Reading, folded
 from gd_regression.tables.formats.memory import column_from
 from gd_regression.tables.table import Table, is_table, open_table
+
+CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,12 +124,17 @@ def input_values(recipe: Recipe, x: Any) -> list[Array]:
     array = as_array(x)
     if array.ndim < 2:
         array = array.reshape((-1, 1) if width == 1 else (1, -1))
+    names = [source.name for source in recipe.inputs]
     if array.ndim != 2 or array.shape[1] != width:
-        names = listing(source.name for source in recipe.inputs)
-        raise InputError(f"Each row needs {counted(width, 'value')} ({names}), but the shape given is {array.shape}.")
+        raise InputError(
+            f"Each row needs {counted(width, 'value')} ({listing(names)}), but the shape given is {array.shape}."
+        )
+    columns = [cells.tolist() if cells.dtype == object else cells for cells in array.T]
+    if array.dtype.kind in "OUS":
+        return table_values(recipe, open_table(dict(zip(names, columns, strict=True))))[0]
     return [
-        _coded(column_from(source.name, cells.tolist() if cells.dtype == object else cells, source.kind), source)
-        for source, cells in zip(recipe.inputs, array.T, strict=True)
+        _coded(column_from(source.name, cells, source.kind), source, range(1, len(array) + 1))
+        for source, cells in zip(recipe.inputs, columns, strict=True)
     ]
 
 
@@ -134,45 +144,72 @@ def _is_labelled_row(x: Any, recipe: Recipe) -> bool:
     return any(folded(source.name) in labels for source in recipe.inputs)
 
 
-def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], tuple[str, ...]]:
-    """The recipe's inputs from a table's columns, with the reader's notes. Unused inputs may be absent."""
-    names = {place: table.find(recipe.inputs[place].name) for place in recipe.used}
-    kinds = {name: recipe.inputs[place].kind for place, name in names.items()}
-    levels = {name: recipe.inputs[place].levels for place, name in names.items()}
-    reading = table.read(list(kinds), kinds=kinds, levels=levels)
+def table_values(recipe: Recipe, table: Table, *, ask: bool = False) -> tuple[list[Array], Reading]:
+    """The recipe's inputs from a table's columns of their names, read as in training. Unused inputs may be absent."""
+    names = {place: table.find(recipe.inputs[place].name, by_position=False) for place in recipe.used}
+    known = {name: recipe.inputs[place].without_rows() for place, name in names.items()}
+    reading = table.read(list(known), kinds={name: like.kind for name, like in known.items()}, known=known, ask=ask)
     values: list[Array] = [np.zeros(len(reading.lines))] * len(recipe.inputs)
     for place, name in names.items():
         column, source = reading.columns[name], recipe.inputs[place]
+        _refuse_other_unit(column, source)
         _refuse_doubtful_percent(column, source)
-        values[place] = _coded(column, source)
-    return values, reading.notes
+        values[place] = _coded(column, source, reading.lines, reading.row_word)
+    return values, reading
 
 
-def _coded(column: Column, source: Input) -> Array:
+def _coded(column: Column, source: Input, lines: Lines, row_word: str = "row") -> Array:
+    """A category's cells as positions in the model's levels: spelt exactly so, or else like just one of them."""
     if source.kind != "category":
         return column.values
-    known = {folded(level): code for code, level in enumerate(source.levels)}
-    for code, level in enumerate(column.levels):
-        if folded(level) not in known:
-            row = int(np.argmax(column.values == code))
-            place = f" (row {row + 1})" if len(column.values) > 1 else ""
-            advice = suggestion(level, source.levels)
+    exact = {level: [code] for code, level in enumerate(source.levels)}
+    alike = defaultdict(list)
+    for code, level in enumerate(source.levels):
+        alike[_loosely(level)].append(code)
+    codes = []
+    for position, level in enumerate(column.levels):
+        found = exact.get(level) or alike[_loosely(level)]
+        if len(found) != 1:
+            line = lines[int(np.argmax(column.values == position))]
+            place = f" ({row_word} {line})" if len(lines) > 1 or row_word == "line" else ""
+            advice = f"Spell it as one of {listing(source.levels)}." if found else suggestion(level, source.levels)
             raise InputError(f"The model has never seen {source.name} {level!r}{place}. {advice}")
-    codes = np.array([*(known[folded(level)] for level in column.levels), np.nan])
-    return codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+        codes += found
+    return np.array([*codes, np.nan])[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+
+
+def _loosely(level: str) -> str | Decimal:
+    """A level apart from its case and its padding: 2 is 02 and 2.0."""
+    return Decimal(level) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", level) else folded(level)
+
+
+def _refuse_other_unit(column: Column, source: Input) -> None:
+    ours, theirs = source.notation.unit, column.notation.unit
+    if ours and theirs and _plain_unit(ours) != _plain_unit(theirs):
+        raise InputError(
+            f"The model was fitted to {source.name} in {ours}, but these values are in {theirs}. Convert them."
+        )
+
+
+def _plain_unit(unit: str) -> str:
+    """One spelling for lb, LB and lbs, or for € and EUR. Milli and mega stay apart."""
+    unit = CURRENCY_SIGNS.get(unit, unit)
+    unit = unit.removesuffix("s") if len(unit) > 2 else unit
+    return "M" * unit.startswith("M") + unit.lower()
 
 
 def _refuse_doubtful_percent(column: Column, source: Input) -> None:
     """12% is 12 in a text file and 0.12 in a workbook. Where only one side has the sign, the other may be fractions."""
-    if column.percent == source.percent:
+    signed, fitted_signed = column.notation.unit == "%", source.notation.unit == "%"
+    if signed == fitted_signed:
         return
-    if column.percent and abs(source.centre) < 1:
+    if signed and abs(source.centre) < 1:
         raise InputError(
             f"The model was fitted to {source.name} without percent signs, around {number(source.centre)}, so 12% "
             "could be 12 or 0.12. Write the values as the training table stores them."
         )
     sizes = np.abs(column.values[~np.isnan(column.values)])
-    if source.percent and len(sizes) and 0 < (typical := np.median(sizes)) < 1:
+    if fitted_signed and len(sizes) and 0 < (typical := np.median(sizes)) < 1:
         raise InputError(
             f"The model was fitted to {source.name} in percent, where 12% is 12, but {number(typical)} looks "
             "like a fraction, as a workbook stores it. Write the percent sign, or save the sheet as CSV."

@@ -16,6 +16,7 @@ from gd_regression.tables.column import Column, Kind, Lines
 from gd_regression.tables.formats.frames import refuse_unaligned
 from gd_regression.tables.formats.memory import column_from
 from gd_regression.tables.table import is_table, open_table
+from gd_regression.tables.values.codes import missing_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,15 @@ class Points:
         # The ranges cost little while each block is in the cache, and save a second pass.
         vars(points)["ranges"] = _ranges(map(copy_block, row_blocks(len(self), len(every))), len(every))
         return points
+
+    def notes_on_codes(self) -> list[str]:
+        """Numbers given in Python are taken as they are, but one such as -999 is pointed out."""
+        ends = zip((*self.columns, self.target), self.ranges, strict=True)
+        return [
+            f"Column {column.name!r}: {code:.7g} was read as a number. If it means missing, put NaN in its place."
+            for column, (low, high) in ends
+            if (code := missing_code(column, low, high)) is not None
+        ]
 
     def freeze(self) -> None:
         for values in (*self.values, self.y):
@@ -137,7 +147,7 @@ def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> t
     for column, ends in zip((*points.columns, points.target), points.ranges, strict=True):
         if not np.isfinite(ends).all():
             column_from(column.name, column.values)  # refuses an infinite cell, by its row
-    return points, notes
+    return points, notes + points.notes_on_codes()
 
 
 def by_column(x: Any) -> Any:

@@ -13,6 +13,7 @@ from gd_regression.lab.options import parse_rate
 from gd_regression.lab.plan import Plan
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
+from gd_regression.tables.column import Reading
 
 HALF_MSE_HINT = "The loss is mean(r²). If your course's cost has 1/2m in front, add --loss half-mse to match its rates."
 MILLISECONDS_A_DAY = 86_400_000
@@ -27,10 +28,10 @@ def value_text(value: float, source: Input, digits: int = 6) -> str:
     return (time or "00:00") if source.is_clock and 0 <= value < 1 else f"{day} {time}".strip()
 
 
-def rows_text(rows: Indices) -> str:
-    """The first few of these rows, counted from 1 below the header."""
-    first = ", ".join(str(row + 1) for row in rows[:5])
-    return f"row{'s' if len(rows) > 1 else ''} {first}{', …' if len(rows) > 5 else ''}"
+def rows_text(rows: Indices, reading: Reading | None = None) -> str:
+    """The first few of these rows: where they stand in the table that was read, or else counted from 1."""
+    first = ", ".join(str(reading.lines[row] if reading else row + 1) for row in rows[:5])
+    return f"{reading.row_word if reading else 'row'}{'s' * (len(rows) > 1)} {first}{', …' * (len(rows) > 5)}"
 
 
 def fit_text(model: Model) -> str:

@@ -11,6 +11,22 @@ Lines = Indices | range
 """Where each row stood, from 1. A range serves where none is skipped, and costs no memory."""
 
 
+@dataclass(frozen=True)
+class Notation:
+    """How a column was written. A model keeps it, to settle what a later table leaves in doubt."""
+
+    decimal: str = ""
+    dates: str = ""
+    """`day-first`, `month-first` or a strptime pattern."""
+    unit: str = ""
+    """A unit, a currency, or % where 12 stands for 12%."""
+    missing: tuple[str, ...] = ()
+    """What `--missing` said."""
+
+
+PLAIN = Notation()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One column as floats, with NaN for a missing cell.
@@ -22,8 +38,9 @@ class Column:
     values: Array
     kind: Kind = "number"
     levels: tuple[str, ...] = ()
-    percent: bool = False
-    """Its cells had percent signs, so 12 stands for 12%."""
+    notation: Notation = PLAIN
+    zero_first: bool = False
+    """Its first level gets no coefficient even in a fit with no intercept, as in the results of version 0.1."""
 
     def take(self, rows: Indices | Mask | slice) -> Self:
         return replace(self, values=self.values[rows])
@@ -39,6 +56,7 @@ class Reading:
     skipped: dict[str, str] = field(default_factory=dict)
     """Optional columns that were no use, each with the reason."""
     notes: tuple[str, ...] = ()
+    row_word: str = "row"
 
 
 def folded(text: str) -> str:

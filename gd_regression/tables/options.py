@@ -4,6 +4,8 @@ import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from gd_regression.support.errors import InputError
 
 DATE_ORDERS = ("day-first", "month-first")
@@ -26,6 +28,13 @@ class ReadOptions:
     """The line that holds the names, from 1; or 0 if none does."""
     all_rows: bool = False
     """Take no row for a total or a note."""
+    missing: str | float | Sequence[str | float] | None = None
+    """Values that mean "no value". With `none` among them, every other number is real."""
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        given = np.ravel(np.array([] if self.missing is None else self.missing, dtype=object))
+        return tuple(str(code).strip().removesuffix(".0") for code in given)
 
     @property
     def column_names(self) -> list[str] | None:

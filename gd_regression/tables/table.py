@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,25 +13,30 @@ from gd_regression.support.errors import InputError, listing, suggestion
 from gd_regression.tables.column import Column, Kind, Reading, folded
 from gd_regression.tables.formats.files import open_file
 from gd_regression.tables.formats.frames import is_frame, open_frame, open_parquet
-from gd_regression.tables.formats.source import Skipped, Source, Wanted, refuse_wide
+from gd_regression.tables.formats.source import Skipped, Source, Wanted, bad_cell, refuse_wide
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.values.spelling import POINT
+from gd_regression.tables.values.codes import missing_code
+from gd_regression.tables.values.spelling import POINT, marks_fitting, rough_number, sort_of
 
 DEFAULTS = ReadOptions()
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-INDEX_NAMES = re.compile(r"|unnamed: 0(\.\d+)*")
+INDEX_NAMES = re.compile(r"(?i)|unnamed: 0(\.\d+)*")
 """What pandas calls its index. Whole numbers there are no measurement, even if they repeat, as after `concat`."""
-ROW_NAMES = re.compile(r"id|unnamed: \d+|row[ ._]?(names?|id)|\.\.\.1")
+ROW_NAMES = re.compile(r"(?i:(.*[ _.-])?id|unnamed: \d+|row[ ._]?(names?|id)|\.\.\.1)|.*[a-z]I[Dd]")
 """Such a column is no measurement if it holds whole numbers that never repeat."""
-COUNTER_NAMES = re.compile(r"index|idx|row|#|n[or]\.?|obs|(serial|s|sl|sr)\.? ?no\.?|.*[ _.]id")
+COUNTER_NAMES = re.compile(r"(?i)\W*|index|idx|row|obs|(.*[ _.]|s|sl|sr)?(n\.?[or°º]\.?|#)|num(ber)?\.?")
 """Such a column is no measurement if it counts up in ones."""
-SENTINEL = re.compile(r"-99+(\.9+|\.0)|-9\.99+")
+LIKE_A_CODE = (
+    "lies far from the rest, like a code for no value. Say which it is: --missing={:.7g} leaves such cells out, and "
+    "--missing none keeps them as numbers."
+)
 
 
 class Table:
     """A table whose names are known and whose cells are read on request."""
 
-    def __init__(self, source: Source, names: Sequence[str] | None = None) -> None:
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        names, self._codes = options.column_names, options.codes
         refuse_wide(source.width)
         if not source.width:
             raise InputError("The table has no columns and no rows. Give one with a column for x and a column for y.")
@@ -43,7 +49,7 @@ class Table:
         self.delimiter = source.delimiter
         self.decimal = source.decimal
 
-    def find(self, key: str | int) -> str:
+    def find(self, key: str | int, by_position: bool = True) -> str:
         """The column with this name, or else at this position from 1."""
         typed = _tidy(str(key))
         if typed in self._positions:
@@ -54,7 +60,7 @@ class Table:
         if alike:
             return alike[0]
         position = re.fullmatch("(?:col)?([0-9]{1,9})", typed)
-        if position and 1 <= int(position[1]) <= len(self.names):
+        if by_position and position and 1 <= int(position[1]) <= len(self.names):
             return self.names[int(position[1]) - 1]
         raise InputError(f"There is no column {key!r}. {suggestion(typed, self.names)}")
 
@@ -63,31 +69,38 @@ class Table:
         required: Sequence[str],
         optional: Sequence[str] = (),
         kinds: Mapping[str, Kind] | None = None,
-        levels: Mapping[str, Sequence[str]] | None = None,
+        known: Mapping[str, Column] | None = None,
+        *,
+        ask: bool = False,
     ) -> Reading:
         """Read the named columns, for every data row.
 
-        An optional column that is no use is skipped, with the reason. `kinds` forces a column's type, and `levels`
-        names categories known beforehand, so that one called NA is not taken for a missing value.
+        An optional column that is no use is skipped, with the reason. `kinds` forces a column's type, and `known` has
+        its levels and notation in a model. With `ask`, a code such as -999 is refused.
         """
-        kinds, levels = kinds or {}, levels or {}
-        wanted = [
-            Wanted(name, self._positions[name], kinds.get(name), name not in required, levels.get(name, ()))
-            for name in dict.fromkeys([*required, *optional])
-        ]
+        wanted = []
+        for name in dict.fromkeys([*required, *optional]):
+            like = (known or {}).get(name) or Column(name, np.empty(0))
+            notation = replace(like.notation, missing=self._codes or like.notation.missing)
+            kind = (kinds or {}).get(name)
+            wanted.append(Wanted(name, self._positions[name], kind, name not in required, like.levels, notation))
         loaded = self._source.load(wanted)
         if not len(loaded.lines):
             raise InputError(f"The table has a header ({listing(self.names)}) but no rows. Add rows of data below it.")
         columns, skipped, notes = {}, {}, [*loaded.notes]
-        for one, column in zip(wanted, loaded.columns, strict=True):
+        for one, found in zip(wanted, loaded.columns, strict=True):
+            column = found if isinstance(found, Skipped) else _without_codes(found, one.notation.missing)
             if isinstance(column, Skipped):
                 skipped[one.name] = column.reason
             elif one.optional and (reason := self._why_useless(column, one.position)):
                 skipped[one.name] = reason
             else:
                 columns[one.name] = column
-                notes += [*self._note_on_name(one), *_note_on_sentinel(column)]
-        return Reading(columns, loaded.lines, skipped, tuple(notes))
+                notes += self._note_on_name(one) + _note_on_dates(column)
+                if ask and (code := missing_code(column)) is not None:
+                    place = f"{self._source.row_word} {loaded.lines[int(np.argmax(column.values == code))]}"
+                    raise bad_cell(one.name, place, f"{code:.7g}", LIKE_A_CODE.format(code))
+        return Reading(columns, loaded.lines, skipped, tuple(notes), self._source.row_word)
 
     def cells(self) -> Any:
         """Every data row and column as written, less outer spaces: a pyarrow table of text, row for row with `read`."""
@@ -104,7 +117,7 @@ class Table:
         return pa.Table.from_arrays(columns, names=list(self.names))
 
     def _why_useless(self, column: Column, position: int) -> str | None:
-        values, name = column.values, folded(self._written[position])
+        values, name = column.values, self._written[position]
         if np.isnan(values).all():
             return "empty"
         if column.kind == "category" and np.isnan(values).mean() > 0.5:  # remarks, which would cost most of the rows
@@ -118,7 +131,7 @@ class Table:
         elif ROW_NAMES.fullmatch(name):
             counter = (values == np.round(values)).all() and len(np.unique(values)) == len(values)
         else:
-            counter = bool(not name or COUNTER_NAMES.fullmatch(name)) and (np.diff(values) == 1).all()
+            counter = bool(COUNTER_NAMES.fullmatch(name)) and (np.diff(values) == 1).all()
         return "row numbers" if counter else None
 
     def _note_on_name(self, wanted: Wanted) -> list[str]:
@@ -135,7 +148,7 @@ def is_table(source: object) -> bool:
 
 def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
     """Open a path, "-" for standard input, a frame or a dict. A file's content, not its name, says what it is."""
-    return Table(_open_source(source, options), options.column_names)
+    return Table(_open_source(source, options), options)
 
 
 def _open_source(source: Any, options: ReadOptions) -> Source:
@@ -183,11 +196,21 @@ def _made_distinct(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(distinct)
 
 
-def _note_on_sentinel(column: Column) -> list[str]:
-    """Archives often write -999 for "no value". It may be a real number, so it is kept, and pointed out."""
-    lowest = float(np.fmin.reduce(column.values))
-    if column.kind != "number" or not SENTINEL.fullmatch(str(lowest)):
+def _without_codes(column: Column, codes: tuple[str, ...]) -> Column:
+    values = column.values
+    for code in codes if column.kind == "number" else ():
+        if sort_of(code) == "number":  # -200 is also -200.0, and as a float32 has it
+            number = rough_number(code, marks_fitting(code)[:1] or ".")
+            values = np.where((values == number) | (values == np.float32(number)), np.nan, values)
+    return replace(column, values=values, notation=replace(column.notation, missing=codes)) if codes else column
+
+
+def _note_on_dates(column: Column) -> list[str]:
+    if column.kind != "date" or not np.fmax.reduce(column.values) > -np.inf:
         return []
-    if ((column.values > lowest) & (column.values < lowest / 2)).any():
-        return []
-    return [f"Column {column.name!r}: {lowest:g} was read as a number. If it means missing, leave those cells empty."]
+    seconds = np.round(86_400 * np.array([np.nanmin(column.values), np.nanmax(column.values)]))
+    first, last = (str(end).replace("T", " ").removesuffix(" 00:00:00") for end in seconds.astype("M8[s]"))
+    what = f"dates from {first} to {last}"
+    if 0 <= seconds[0] <= seconds[1] < 86_400:
+        what = f"times from {first[11:] or '00:00:00'} to {last[11:] or '00:00:00'}"
+    return [f"Column {column.name!r}: read as {column.notation.dates + ' ' if column.notation.dates else ''}{what}."]

@@ -36,7 +36,9 @@ def test_standard_divides_by_the_root_of_variance_plus_ridge(data, ridge):
     centred = data.x - data.x.mean(axis=0) * data.recipe.intercept
     variances = np.mean(centred**2, axis=0)
     assert_allclose(scaled.deviations**2, variances)
-    assert_allclose((raw_design(data) @ scaled.to_raw)[:, -5:], centred / np.sqrt(variances + ridge), atol=1e-12)
+    assert_allclose(
+        (raw_design(data) @ scaled.to_raw)[:, data.recipe.intercept :], centred / np.sqrt(variances + ridge), atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("ridge", [0, 0.3])

@@ -95,8 +95,8 @@ def test_a_terminal_is_shown_the_first_rows(model, cli, monkeypatch):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("Area,Town\n90,York\n\n100,Yrok\n", "never seen Town 'Yrok' (row 2)"),
-        ("Area,Town\n100,Yrok\n", "never seen Town 'Yrok'. Did you mean 'York'"),
+        ("Area,Town\n90,York\n\n100,Yrok\n", "never seen Town 'Yrok' (line 4)"),
+        ("Area,Town\n100,Yrok\n", "never seen Town 'Yrok' (line 2). Did you mean 'York'"),
         ("Area,City\n100,York\n", "The model predicts from Area, Town. There is no column 'Town'"),
         ("Area,Town\n100,York\nbig,York\n", "line 3"),
     ],

@@ -36,6 +36,7 @@ SAMPLES = {
     "names": ("a,b", "a,b"),
     "header": ("2", 2),
     "all_rows": (None, True),
+    "missing": ("-999", ["-999"]),
     "sheet": ("Sales", "Sales"),
     "encoding": ("cp1250", "cp1250"),
     "decimal": (",", ","),

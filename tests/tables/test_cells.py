@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gd_regression.support.errors import InputError
+from gd_regression.tables.column import Column
 
 NAN = np.nan
 
@@ -159,7 +160,11 @@ def test_too_many_categories(column):
 
 def test_forced_kinds(table_of):
     table = table_of("a,b,c,d\n4,NA,TRUE,big\n")
-    reading = table.read(["a", "b", "c"], kinds={"a": "category", "b": "category", "c": "number"}, levels={"b": ["NA"]})
+    reading = table.read(
+        ["a", "b", "c"],
+        kinds={"a": "category", "b": "category", "c": "number"},
+        known={"b": Column("b", [], levels=("NA",))},
+    )
     assert [(column.levels, column.values[0]) for column in reading.columns.values()] == [
         *((("4",), 0), (("NA",), 0), ((), 1))
     ]
@@ -169,8 +174,7 @@ def test_forced_kinds(table_of):
 
 
 def test_likely_slips_are_pointed_out(read):
-    notes = " ".join(read("x,zone\n5,Urban\n-999,Urban.\n6,Rural\n").notes)
-    assert "-999" in notes
+    notes = " ".join(read("x,zone\n5,Urban\n9,Urban.\n6,Rural\n").notes)
     assert "'Urban' and 'Urban.'" in notes
 
 

@@ -29,7 +29,6 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Heading
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
-from gd_regression.tables.options import ReadOptions
 
 
 class FitResult(Result):
@@ -49,8 +48,7 @@ class FitResult(Result):
         if settings.line is not None:
             self.line = model_of(data.recipe, data.target, given_params(settings.line, data, "--line"))
         if settings.at is not None:
-            reading = ReadOptions(decimal=settings.decimal, date_format=settings.date_format)
-            self.places = read_places(settings.at, data.recipe, reading)
+            self.places = read_places(settings.at, data.recipe, settings.decimal, settings.date_format)
         self.runs = one_descent(data, self.descent)
         self.explanations = [explain(self.runs[0], settings.explain)] if settings.explain else []
 

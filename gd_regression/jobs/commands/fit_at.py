@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,9 @@ from gd_regression.jobs.wording import value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing, suggestion
-from gd_regression.tables.column import folded
-from gd_regression.tables.options import ReadOptions
+from gd_regression.tables.column import Notation, folded
 from gd_regression.tables.table import open_table
+from gd_regression.tables.values.spelling import marks_fitting
 
 NAMED = re.compile(r"[^,=]*[^,=<>]=")
 """As in Area=1500, but not the level <=50K."""
@@ -49,15 +49,22 @@ class Places:
         return records
 
 
-def read_places(given: Any, recipe: Recipe, reading: ReadOptions) -> Places:
+def read_places(given: Any, recipe: Recipe, decimal: str | None = None, date_format: str | None = None) -> Places:
     """One place or a list of them. A place is `3`, `3,4`, `Area=3,Age=4`, a list or a dict."""
     places = plain(given)
     if not isinstance(places, list) or (len(recipe.used) > 1 and _are_bare_values(places)):
         places = [places]
     if not places:
         raise InputError("--at is an empty list. Give at least one place.")
-    rows = [_row(place, recipe, reading) for place in places]
+    inputs = (replace(each, notation=_told(each.notation, decimal, date_format)) for each in recipe.inputs)
+    told = replace(recipe, inputs=tuple(inputs))
+    rows = [_row(place, told) for place in places]
     return Places(recipe, [np.concatenate(column) for column in zip(*rows, strict=True)])
+
+
+def _told(notation: Notation, decimal: str | None, date_format: str | None) -> Notation:
+    """The options describe the table, so for a place they settle only what it leaves in doubt."""
+    return replace(notation, decimal=notation.decimal or decimal or "", dates=notation.dates or date_format or "")
 
 
 def _are_bare_values(items: list[Any]) -> bool:
@@ -65,13 +72,13 @@ def _are_bare_values(items: list[Any]) -> bool:
     return len(items) > 1 and not any(isinstance(item, list | dict) or re.search("[,=]", str(item)) for item in items)
 
 
-def _row(place: Any, recipe: Recipe, reading: ReadOptions) -> list[Array]:
+def _row(place: Any, recipe: Recipe) -> list[Array]:
     names = [recipe.inputs[used].name for used in recipe.used]
     try:
         cells = _cells(place, names)
         _check_names(cells, names, known=[source.name for source in recipe.inputs])
-        _check_commas(cells, recipe, reading)
-        row, _ = table_values(recipe, open_table({name: [cell] for name, cell in cells.items()}, reading))
+        _check_commas(cells, recipe)
+        row, _ = table_values(recipe, open_table({name: [cell] for name, cell in cells.items()}))
     except InputError as error:
         raise InputError(f"--at {place}: {error}") from None
     if np.isnan(row).any():
@@ -93,10 +100,11 @@ def _cells(place: Any, names: list[str]) -> Mapping[str, Any]:
     return dict(zip(names, cells, strict=True))
 
 
-def _check_commas(cells: Mapping[str, Any], recipe: Recipe, reading: ReadOptions) -> None:
-    """For one x, 3,4 may mean 3.4 or two places."""
-    numbers = {folded(source.name) for source in recipe.inputs if source.kind == "number"}
-    if not reading.decimal and any("," in str(cell) for name, cell in cells.items() if folded(name) in numbers):
+def _check_commas(cells: Mapping[str, Any], recipe: Recipe) -> None:
+    """For one x, 3,4 may mean 3.4 or two places, unless the table wrote its numbers so."""
+    marks = {folded(source.name): source.notation.decimal for source in recipe.inputs if source.kind == "number"}
+    with_comma = [(marks.get(folded(name)), str(cell)) for name, cell in cells.items() if "," in str(cell)]
+    if any(mark == "" or (mark == "." and marks_fitting(cell) == ",") for mark, cell in with_comma):
         raise InputError("a comma in a number leaves doubt. Repeat --at for each place, or name the mark: --decimal ,")
 
 

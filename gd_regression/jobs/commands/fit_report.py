@@ -38,7 +38,8 @@ def fit_facts(problem: Problem, means: Mapping[str, float]) -> Facts:
 
 def _baselines(data: Dataset) -> list[tuple[str, str]]:
     inputs = (data.recipe.inputs[place] for place in data.recipe.used)
-    levels = ", ".join(f"{source.name}={source.levels[0]}" for source in inputs if source.levels)
+    firsts = (f"{source.name}={source.levels[0]}" for source in inputs if source.levels)
+    levels = ", ".join(first for first in firsts if first not in data.features)
     return [("Baseline", f"{levels}; any other level counts 1 in its rows and 0 elsewhere")] if levels else []
 
 

@@ -1,6 +1,7 @@
 """Apply a saved model to a table."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,7 +22,7 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike, atomic, check_output
-from gd_regression.tables.column import folded
+from gd_regression.tables.column import Reading, folded
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import Table, open_table
 
@@ -104,9 +105,10 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     saved = _saved(model)
     opened = open_table(table, ReadOptions(**settings.group("Reading")))
     _refuse_missing_columns(saved, opened)
-    inputs, notes = table_values(saved.recipe, opened)
+    inputs, reading = table_values(saved.recipe, opened, ask=not isinstance(table, Mapping))
     columns = saved.apply(inputs)
-    result = Predictions(saved, opened, columns, (*notes, *_gaps(columns, inputs), *saved.far_outside(inputs)))
+    notes = (*reading.notes, *_gaps(columns, inputs, reading), *saved.far_outside(inputs, reading))
+    result = Predictions(saved, opened, columns, notes)
     if settings.output:
         result.save(settings.output)
     return result
@@ -130,12 +132,14 @@ def _refuse_missing_columns(model: SavedModel, table: Table) -> None:
     needed = [model.recipe.inputs[place].name for place in model.recipe.used]
     for name in needed:
         try:
-            table.find(name)
+            table.find(name, by_position=False)
         except InputError as error:
-            raise InputError(f"The model predicts from {listing(needed)}. {error}") from None
+            raise InputError(
+                f"The model predicts from {listing(needed)}. {error} --names renames the columns."
+            ) from None
 
 
-def _gaps(columns: dict[str, Array], inputs: list[Array]) -> list[str]:
+def _gaps(columns: dict[str, Array], inputs: list[Array], reading: Reading) -> list[str]:
     """Why some predictions are empty."""
     empty = np.isnan(columns["prediction"])
     missing = np.any([np.isnan(values[empty]) for values in inputs], axis=0)
@@ -144,7 +148,7 @@ def _gaps(columns: dict[str, Array], inputs: list[Array]) -> list[str]:
         "where it overflows": np.flatnonzero(empty)[~missing],
     }
     return [
-        f"Left the prediction empty in {counted(len(rows), 'row')} {why} ({rows_text(rows)})."
+        f"Left the prediction empty in {counted(len(rows), 'row')} {why} ({rows_text(rows, reading)})."
         for why, rows in found.items()
         if len(rows)
     ]

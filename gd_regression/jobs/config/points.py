@@ -1,18 +1,20 @@
 """Points written inside a config or a result."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 from zlib import crc32
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.points import Points
 from gd_regression.support.errors import InputError
-from gd_regression.tables.column import Column
+from gd_regression.tables.column import Column, Kind, Notation
 
 MAX_INLINE_CELLS = 200_000
+VALUES = {"number": "numbers", "date": "days", "category": "codes"}
 
 
 def inline_table(points: Any) -> dict[str, Any]:
@@ -37,7 +39,7 @@ def inline_table(points: Any) -> dict[str, Any]:
 def retyped(found: Points, points: Any) -> Points:
     """Points that were read from `inline_table`, with their dates and categories known for such again."""
     typed = _typed_columns(points) if isinstance(points, Mapping) else {}
-    if found.target.name in typed:
+    if typed.get(found.target.name, found.target).kind != "number":
         raise InputError(f"{found.target.name} does not hold numbers, so it cannot be predicted. Choose another --y.")
     columns = (replace(typed.get(column.name, column), values=column.values) for column in found.columns)
     return replace(found, columns=tuple(columns))
@@ -48,27 +50,34 @@ def _typed_columns(points: Mapping[str, Any]) -> dict[str, Column]:
 
 
 def _typed(name: str, column: Mapping[str, Any]) -> Column:
-    """A column of dates or categories, as `as_inline` writes it."""
+    """A column with its kind and notation, as `as_inline` writes it."""
     try:
-        if "days" in column:
-            return Column(name, np.array(column["days"], dtype=float), "date")
+        notation = TypeAdapter(Notation).validate_python(column.get("notation", {}))
+        if "levels" not in column:
+            kind: Kind = "date" if "days" in column else "number"
+            return Column(name, np.array(column[VALUES[kind]], dtype=float), kind, notation=notation)
         levels = tuple(map(str, column["levels"]))
-        return Column(name, np.arange(len(levels), dtype=float)[column["codes"]], "category", levels)
+        codes = np.arange(len(levels), dtype=float)[column["codes"]]
+        return Column(name, codes, "category", levels, notation, bool(column.get("zero_first")))
     except (KeyError, IndexError, TypeError, ValueError):
         raise InputError(f"Cannot read the points of {name!r}. Give a list of values.") from None
 
 
-def as_inline(points: Points) -> dict[str, Any]:
+def as_inline(points: Points, most: float = MAX_INLINE_CELLS) -> dict[str, Any]:
     """The points as plain values that read back exactly, or none if there are too many."""
-    if len(points) * (len(points.columns) + 1) > MAX_INLINE_CELLS:
+    if len(points) * (len(points.columns) + 1) > most:
         return {}
+    return {column.name: _written(column) for column in points.columns} | {points.target.name: points.y.tolist()}
 
-    def written(column: Column) -> Any:
-        if column.kind == "category":
-            return {"levels": list(column.levels), "codes": column.values.astype(int).tolist()}
-        return {"days": column.values.tolist()} if column.kind == "date" else column.values.tolist()
 
-    return {column.name: written(column) for column in (*points.columns, points.target)}
+def _written(column: Column) -> Any:
+    """Plain numbers are a bare list."""
+    if column.kind == "number" and column.notation in (Notation(), Notation(decimal=".")):
+        return column.values.tolist()
+    notation = {key: value for key, value in asdict(column.notation).items() if value}
+    traits = {"levels": list(column.levels), "notation": notation, "zero_first": column.zero_first}
+    values = column.values.astype(int) if column.levels else column.values
+    return {key: value for key, value in traits.items() if value} | {VALUES[column.kind]: values.tolist()}
 
 
 def fingerprint(points: Points) -> str:

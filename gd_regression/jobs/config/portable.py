@@ -12,7 +12,7 @@ from gd_regression.jobs.job import Job
 from gd_regression.lab.options import parse_rate
 
 NOT_CARRIED = {*DESTINATIONS, *ORIGIN, "as_json", "pictures", "data", "points"}
-OF_A_FILE = {"sheet", "encoding", "names", "category"}
+OF_A_FILE = {"sheet", "encoding", "names", "category", "missing"}
 
 
 def portable(job: Job, folder: Path) -> dict[str, Any]:

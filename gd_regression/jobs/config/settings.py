@@ -111,6 +111,10 @@ class Settings(RunSettings):
         Whole | None, Option("Reading", "LINE", "The line that names the columns; 0 if none does.", EVERY)
     ] = None
     all_rows: Annotated[bool, Option("Reading", "", "Keep rows that look like totals or notes.", EVERY)] = False
+    missing: Annotated[
+        Annotated[list[str | Number], Several] | None,
+        Option("Reading", "CODE", "A value that means missing, as in -999; none if all are real.", EVERY, repeats=True),
+    ] = None
     sheet: Annotated[ColumnKey | None, Option("Reading", "SHEET", "A workbook's sheet.", EVERY)] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "For text in an unusual encoding.", EVERY)] = None
     decimal: Annotated[str | None, Option("Reading", "MARK", "'.' or ',', where the file leaves doubt.", EVERY)] = None

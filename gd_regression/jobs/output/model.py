@@ -12,6 +12,7 @@ from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.jobs.wording import rows_text, value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
+from gd_regression.tables.column import Reading
 
 FAR = 0.25
 """A value is far outside once it is this share of the training range beyond its ends."""
@@ -43,7 +44,7 @@ class SavedModel(Model):
         margins = _finite(self.uncertainty.margins(self.recipe, values, of_new_point=True))
         return {"prediction": predictions, "lower": predictions - margins, "upper": predictions + margins}
 
-    def far_outside(self, values: Sequence[Array]) -> list[str]:
+    def far_outside(self, values: Sequence[Array], reading: Reading | None = None) -> list[str]:
         """A note for each column with values at which the model can only extrapolate."""
         notes = []
         for place in self.recipe.used:
@@ -55,7 +56,7 @@ class SavedModel(Model):
                 ends = " to ".join(value_text(end, source) for end in span)
                 notes.append(
                     f"{source.name} is far outside the training range ({ends}) in {counted(len(rows), 'row')}, where "
-                    f"the prediction is an extrapolation ({rows_text(rows)})."
+                    f"the prediction is an extrapolation ({rows_text(rows, reading)})."
                 )
         return notes
 

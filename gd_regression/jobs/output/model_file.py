@@ -1,5 +1,6 @@
 """The saved model: a small, readable JSON file with everything needed to predict."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,8 @@ from gd_regression.jobs.output.json import json_text, read_json
 from gd_regression.jobs.output.model import SavedModel
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
-from gd_regression.tables.column import Kind
+from gd_regression.tables.column import Kind, Notation
+from gd_regression.tables.options import ReadOptions
 
 MODEL_FORMAT = 1
 KIND = "gd-regression model"
@@ -29,7 +31,9 @@ class _Column(_Record):
     kind: Kind
     powers: list[Annotated[int, Field(ge=1, le=MAX_DEGREE)]] = []
     centre: float = 0.0
+    notation: Notation = Notation()
     percent: bool = False
+    """All that version 0.1 kept of the notation."""
     range: tuple[float, float] | None = None
     levels: list[str] = []
     marked: list[str] = []
@@ -93,7 +97,8 @@ def _column(model: SavedModel, place: int) -> _Column:
         kind=source.kind,
         powers=[feature.power for feature in features if feature.level is None],
         centre=source.centre,
-        percent=source.percent,
+        notation=source.notation,
+        percent=source.notation.unit == "%",
         range=model.ranges[place],
         levels=list(source.levels),
         marked=[source.levels[feature.level] for feature in features if feature.level is not None],
@@ -141,7 +146,9 @@ def _recipe(record: _File) -> Recipe:
         is_category = column.kind == "category"
         if (column.powers if is_category else column.levels) or not set(column.marked) <= set(column.levels):
             raise ValueError(f"the kind, powers and levels of {column.name!r} disagree")
-        inputs.append(Input(column.name, column.kind, column.centre, tuple(column.levels), column.percent))
+        notation = replace(column.notation, unit="%") if column.percent else column.notation
+        ReadOptions(decimal=notation.decimal or None, date_format=notation.dates or None)  # refuses what is neither
+        inputs.append(Input(column.name, column.kind, column.centre, tuple(column.levels), notation))
         features += [Feature(place, power) for power in column.powers]
         features += [Feature(place, level=column.levels.index(level)) for level in column.marked]
     return Recipe(tuple(inputs), (), record.has_intercept).keeping(features)

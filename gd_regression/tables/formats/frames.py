@@ -15,6 +15,7 @@ from gd_regression.tables.options import ReadOptions
 class Frame:
     delimiter = ","
     decimal = "."
+    row_word = "row"
 
     def __init__(self, names: Sequence[object], rows: int, column: Callable[[int], Any], options: ReadOptions) -> None:
         self._names = [str(name) for name in names]

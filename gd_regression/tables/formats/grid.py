@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from gd_regression.support.arrays import Indices
+from gd_regression.support.arrays import Array, Indices
 from gd_regression.tables import arrow
-from gd_regression.tables.column import Column, Lines
+from gd_regression.tables.column import Column, Lines, Notation
 from gd_regression.tables.formats.rows import Row
-from gd_regression.tables.formats.source import Loaded, Skipped, Wanted
+from gd_regression.tables.formats.source import Loaded, Wanted
 from gd_regression.tables.layout.find import Layout, sampled
 from gd_regression.tables.layout.foot import Extras
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.cells import Cells, Habits
 from gd_regression.tables.values.convert import are_dates_in_digits, convert
-from gd_regression.tables.values.numbers import plain_numbers
+from gd_regression.tables.values.numbers import are_like_thousands, plain_numbers
 from gd_regression.tables.values.spelling import NUMBER, marks_shown, orders_shown, sort_of
 
 
@@ -49,7 +49,7 @@ def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int]) -> B
 class Grid:
     def __init__(self, layout: Layout, head: Sequence[Row], blocks: Blocks, delimiter: str, options: ReadOptions):
         """`head` holds the first data rows, which show the file's habits."""
-        self._layout, self._blocks = layout, blocks
+        self._layout, self._blocks, self.row_word = layout, blocks, layout.row_word
         self._sample = [row.cells for row in sampled(head) if len(row.cells) >= layout.width]
         values = [
             cells[position]
@@ -88,27 +88,36 @@ class Grid:
                 for at, text in zip(again, self._gather([wanted[at] for at in again], set())[0], strict=True):
                     gathered[at] = text
 
-        read_as_text([at for at in plain if gathered[at] is None])
+        read_as_text([at for at in plain if gathered[at] is None or self._may_be_thousands(wanted[at], gathered[at])])
         # A decimal comma beyond the sample changes what 1.200 means in the columns that looked plain.
         if len(wanted) > 1 and not habits.marks and not habits.options.decimal:
             habits = replace(habits, marks=frozenset().union(*map(_marks_in, self._numeric_text(wanted, gathered))))
             if "," in habits.marks:
                 read_as_text([at for at in plain if isinstance(gathered[at], np.ndarray)])
 
-        columns: list[Column | Skipped] = [
-            Column(one.name, found)
+        def plain_column(one: Wanted, values: Array) -> Column:
+            fractions = "." if (values[:1000] % 1 > 0).any() else ""
+            return Column(one.name, values, notation=Notation(habits.decimal or fractions))
+
+        columns = [
+            plain_column(one, found)
             if isinstance(found, np.ndarray)
-            else convert(Cells(one.name, found, lines, habits, notes), one)
+            else convert(Cells(one.name, found, lines, habits, notes, one.notation), one)
             for one, found in zip(wanted, gathered, strict=True)
         ]
         return Loaded(columns, lines, notes)
 
+    def _cells(self, wanted: Wanted) -> list[str]:
+        return [cell for row in self._sample if sort_of(cell := row[wanted.position + self._margin]) != "missing"]
+
     def _may_be_plain(self, wanted: Wanted) -> bool:
         if wanted.kind is not None:
-            return wanted.kind == "number"
-        cells = (row[wanted.position + self._margin] for row in self._sample)
-        present = [cell for cell in cells if sort_of(cell) != "missing"]
-        return not are_dates_in_digits(wanted.name, present, self._habits.options.date_format)
+            return wanted.kind == "number" and wanted.notation.decimal in ("", self._habits.decimal or ".")
+        return not are_dates_in_digits(wanted.name, self._cells(wanted), self._habits.options.date_format)
+
+    def _may_be_thousands(self, wanted: Wanted, found: arrow.Texts) -> bool:
+        in_doubt = isinstance(found, np.ndarray) and not marks_shown(self._cells(wanted)[:50])
+        return in_doubt and are_like_thousands(found, np.floor(found) < found)
 
     def _numeric_text(self, wanted: Sequence[Wanted], gathered: Sequence[arrow.Texts]) -> Iterator[arrow.Texts]:
         for one, found in zip(wanted, gathered, strict=True):

@@ -40,7 +40,8 @@ def read_values(values: Any, wanted: Wanted, options: ReadOptions, notes: list[s
     from gd_regression.tables.values.cells import Cells, Habits
     from gd_regression.tables.values.convert import convert
 
-    return convert(Cells(wanted.name, as_text(array), range(1, len(array) + 1), Habits(options), notes), wanted)
+    lines = range(1, len(array) + 1)
+    return convert(Cells(wanted.name, as_text(array), lines, Habits(options), notes, wanted.notation), wanted)
 
 
 def as_array(name: str, values: Any) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from gd_regression.support.errors import InputError, refuse_above
-from gd_regression.tables.column import Column, Kind, Lines
+from gd_regression.tables.column import PLAIN, Column, Kind, Lines, Notation
 
 MAX_COLUMNS = 10_000
 
@@ -20,6 +20,7 @@ class Wanted:
     optional: bool = False
     levels: Sequence[str] = ()
     """Levels known beforehand, which are never taken for missing values."""
+    notation: Notation = PLAIN
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Source(Protocol):
     width: int
     delimiter: str
     decimal: str
+    row_word: str
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded: ...
 

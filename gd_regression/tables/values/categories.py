@@ -19,43 +19,45 @@ MOST_LONE_LEVELS = 8
 
 
 def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
-    """Levels that differ only in case are one, spelt as it first appears."""
+    """Levels that differ only in case are one, spelt as it first appears, unless the column was named a category."""
     different, which = arrow.distinct(cells.text)
     if len(different) > 10 * MAX_LEVELS:  # too many even if most are other spellings
         return _too_many(wanted, len(different))
     written = [_tidy(cell) for cell in different.to_pylist()]
     absent = _absent(written, wanted.levels)
-    spellings = {folded(cell): cell for cell in reversed(written) if cell not in absent}
+    level_of = {cell: (folded(cell), cell if wanted.kind else "") for cell in written if cell not in absent}
+    spellings = {level: cell for cell, level in reversed(level_of.items())}
     if len(spellings) > MAX_LEVELS:
         return _too_many(wanted, len(spellings))
 
-    positions = {key: position for position, key in enumerate(sorted(spellings))}
-    values = np.array([np.nan if cell in absent else positions[folded(cell)] for cell in written], np.float64)[which]
+    positions = {level: position for position, level in enumerate(sorted(spellings))}
+    values = np.array([np.nan if cell in absent else positions[level_of[cell]] for cell in written], np.float64)[which]
     rows = int(np.count_nonzero(~np.isnan(values)))
     if wanted.optional and _is_free_text(len(positions), rows):
         return Skipped("free text")
-    most_lone = 2 if _look_like_times(positions) else MOST_LONE_LEVELS
+    most_lone = 2 if all(re.match("[0-9].*:[0-9]{2}", cell) for cell in level_of) else MOST_LONE_LEVELS
     if wanted.kind is None and len(positions) > max(most_lone, 0.9 * rows):
         cells.refuse(
             ~np.isnan(values),
             "is neither a number nor a date, and no category either, as nearly every row differs. Write plain numbers, "
             "give the dates' pattern with --date-format, or insist with --category.",
         )
-    if "na" in spellings and not wanted.levels:
-        cells.note(f"{spellings['na']!r} was kept as a category. Leave those cells empty if it means missing.")
-    _note_lookalikes(cells, spellings.values())
+    if other := next((cell for cell, level in level_of.items() if spellings[level] != cell), None):
+        remark = f"differs from {spellings[level_of[other]]!r} only in case. --category keeps them apart"
+        cells.refuse((which == written.index(other)) & (len(positions) == 1), f"{remark}; or spell them alike.")
+        cells.note(f"{other!r} {remark}; they were read as one.")
+    if not wanted.levels:
+        _note_lookalikes(cells, spellings.values())
     return Column(cells.name, values, "category", tuple(spellings[key] for key in positions))
-
-
-def _look_like_times(levels: Collection[str]) -> bool:
-    return all(re.match("[0-9].*:[0-9]{2}", level) for level in levels)
 
 
 def _note_lookalikes(cells: Cells, levels: Collection[str]) -> None:
     seen: dict[str, str] = {}
     for level in sorted(levels):
+        if level.lower() == "na":
+            cells.note(f"{level!r} was kept as a category. If it means missing, give it to --missing.")
         other = seen.setdefault(re.sub(r"[\s._]", "", folded(unicodedata.normalize("NFKC", level))), level)
-        if other != level and not re.search("[0-9]", level):
+        if folded(other) != folded(level) and not re.search("[0-9]", level):
             cells.note(f"{other!r} and {level!r} are separate categories. Spell them alike if they are one.")
             return
 
@@ -66,13 +68,13 @@ def _tidy(cell: str) -> str:
 
 
 def _absent(written: Collection[str], known: Collection[str]) -> set[str]:
-    """The cells that mean "missing". NA does, unless it stands among codes like it: EU, NA, APAC."""
+    """The cells that mean "missing". NA does, unless among codes like it (EU, NA); - does, unless beside +."""
     absent = {cell for cell in written if cell.lower() in BLANKS | MISSING_WORDS} - {"Na", "Nan", "Nat"}
     others = {cell.lower() for cell in written if cell not in absent}
     codes = {cell.lower() for cell in written if re.fullmatch("[A-Z]{2,5}", cell)} - {"yes", "true", "false", "male"}
     if others and others <= codes and not known:
         absent -= {"NA", "na"}
-    levels = set(map(folded, known))
+    levels = {*map(folded, known), *(["-", "--", "−", "–"] if "+" in written else [])}
     return {cell for cell in absent if folded(cell) not in levels}
 
 

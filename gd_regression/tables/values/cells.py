@@ -1,13 +1,14 @@
 """One column as text, with what is needed to read it and to point at a cell."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from gd_regression.support.arrays import Mask
 from gd_regression.tables import arrow
-from gd_regression.tables.column import Lines
+from gd_regression.tables.column import Lines, Notation
 from gd_regression.tables.formats.source import bad_cell
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.spelling import MISSING, POINT
@@ -40,6 +41,8 @@ class Cells:
     habits: Habits
     notes: list[str]
     """Where to leave remarks for the user."""
+    known: Notation
+    """How the column was written for the model, and the codes that mean missing."""
 
     @cached_property
     def present(self) -> Mask:
@@ -56,6 +59,9 @@ class Cells:
             if self.habits.row_word == "line" and where[0] and not where[len(where) // 2 :].any():
                 complaint += " If this line belongs to the heading, remove it or give the last such line as --header."
             raise bad_cell(self.name, place, self.first(where).replace(POINT, "."), complaint)
+
+    def rewritten(self, pattern: str, replacement: str) -> "Cells":
+        return replace(self, text=pc.replace_substring_regex(self.text, pattern, replacement))
 
     def note(self, remark: str) -> None:
         self.notes.append(f"Column {self.name!r}: {remark}")

@@ -23,21 +23,24 @@ FIRST_SHORT_YEAR = 1969
 NOT_A_DATE = "is not a date. Correct it, or give its pattern with --date-format, such as %d/%m/%Y."
 
 
-def read_dates(cells: Cells) -> Array:
-    pattern = cells.habits.options.date_format or ""
+def read_dates(cells: Cells) -> tuple[Array, str]:
+    """The days, and the pattern or the order of day and month that they were read by, if any was needed."""
+    asked = cells.habits.options.date_format or ""
+    pattern = asked or cells.known.dates
     days = _iso_days(cells) if not pattern.startswith("%Y") else None
     if days is None and "%" in pattern:
         days = _each(cells.text, partial(by_pattern, pattern=pattern))
-        if np.isnan(days[cells.present]).all():  # the pattern may be meant for another column
-            days = _iso_days(cells)
-        if days is None:
-            days = np.full(len(cells.text), np.nan)
-        cells.refuse(cells.present & np.isnan(days), f"does not fit --date-format {pattern}. Correct one or the other.")
-    if days is None:
-        compact = arrow.matches(cells.text, "^[0-9]{6}[0-9T]*$")
-        days = _each(cells.text, compact_day) if compact[cells.present].all() else _spelt_days(cells)
-        cells.refuse(cells.present & np.isnan(days), NOT_A_DATE)
-    return days
+        unfit = cells.present & np.isnan(days)
+        if not unfit.any():
+            return days, pattern
+        days = _iso_days(cells)  # the pattern may be meant for another column
+        cells.refuse(unfit & (days is None and bool(asked)), f"does not fit --date-format {pattern}. Correct either.")
+    if days is not None:
+        return days, ""
+    compact = arrow.matches(cells.text, "^[0-9]{6}[0-9T]*$")[cells.present].all()
+    days, order = (_each(cells.text, compact_day), "") if compact else _spelt_days(cells)
+    cells.refuse(cells.present & np.isnan(days), NOT_A_DATE)
+    return days, order
 
 
 def by_pattern(cell: str, pattern: str) -> float:
@@ -98,7 +101,7 @@ def _each(text: arrow.Texts, read: Callable[[str], float]) -> Array:
     return np.array([read(cell) for cell in different.to_pylist()], dtype=np.float64)[which]
 
 
-def _spelt_days(cells: Cells) -> Array:
+def _spelt_days(cells: Cells) -> tuple[Array, str]:
     cells.refuse(cells.present & ~arrow.matches(cells.text, MOMENT), NOT_A_DATE)
     parts = pc.extract_regex(pc.utf8_lower(cells.text), MOMENT)
     day, clock, zone = (
@@ -112,33 +115,35 @@ def _spelt_days(cells: Cells) -> Array:
         arrow.matches(day, r"^(?:[^0-9]+[0-9]{2}|[0-9]{1,2}-[^0-9]+)$"),
         "could hold a day or a year. Say which with --date-format, such as %b-%y or %d-%b.",
     )
-    days = _each(day, partial(_day_number, order=_order(cells, day)))
+    order = _order(cells, day)
+    days = _each(day, partial(_day_number, order=order))
     _check_short_years(cells, day, days)
     seconds = days * SECONDS_A_DAY + _each(clock, _clock_seconds) - _each(zone, _zone_seconds)
-    return np.where(cells.present, seconds / SECONDS_A_DAY, np.nan)
+    return np.where(cells.present, seconds / SECONDS_A_DAY, np.nan), order
 
 
 def _order(cells: Cells, day: arrow.Texts) -> str:
-    """Decide by the option, then by the column's own cells, then by the rest of the file; or ask."""
-    if cells.habits.options.date_format:
-        return cells.habits.options.date_format
-    either_way = arrow.matches(day, "^[0-9]{1,2}[-/][0-9]{1,2}[-/]")
-    if not either_way.any():
-        return "day-first"  # as it always is with points: 03.04.2024
+    """Decide by the option, then by the column's own cells, the rest of the file and the model; or ask."""
+    either_way = arrow.matches(day, "^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.]")
+    if cells.habits.options.date_format or not either_way.any():
+        return cells.habits.options.date_format or ""
     own = orders_shown(pc.unique(day).to_pylist())
     if len(own) > 1:
         shown = _each(day, lambda cell: float(bool(orders_shown([cell]))))
         (first,) = orders_shown([day[int(np.argmax(shown))].as_py()])
         other = _each(day, lambda cell: float(bool(orders_shown([cell]) - {first})))
         cells.refuse(other > 0, f"is not {first} as earlier dates are. Write the column one way.")
-    if len(orders := own or cells.habits.orders) == 1:
+    dotted = not arrow.hold_any(day, "-/")
+    if len(orders := own or (() if dotted else cells.habits.orders)) == 1:
         return min(orders)
+    if known := re.match("day|month|%d|%m", cells.known.dates):
+        return "day-first" if "d" in known[0] else "month-first"
     swappable = _each(day, lambda cell: float(_day_number(cell, "day-first") != _day_number(cell, "month-first")))
     cells.refuse(
-        either_way & (swappable > 0),
+        either_way & (swappable > 0) & (not dotted),
         "could have the day or the month first. Say which: --date-format day-first or --date-format month-first.",
     )
-    return "day-first"
+    return "day-first" if dotted else ""
 
 
 def _check_short_years(cells: Cells, day: arrow.Texts, days: Array) -> None:
@@ -146,12 +151,10 @@ def _check_short_years(cells: Cells, day: arrow.Texts, days: Array) -> None:
     if not short.any():
         return
     year_first = _each(day, lambda cell: by_pattern(cell, "%y-%m-%d"))
-    if not cells.habits.options.date_format and not np.isnan(year_first[short]).any():
+    if not (cells.habits.options.date_format or cells.known.dates) and not np.isnan(year_first[short]).any():
         cells.refuse(short, "could start or end with the year. Say which with --date-format: %y-%m-%d or %d-%m-%y.")
-    first, last = ((EPOCH + timedelta(days=float(end))).year for end in (days[short].min(), days[short].max()))
-    if last - first > 80:
+    if np.ptp(days[short]) > 80 * 366:
         cells.refuse(short & (days == days[short].max()), "could be in either century. Write years with four digits.")
-    cells.note(f"two-digit years were read as {first} to {last}.")
 
 
 def _day_number(text: str, order: str) -> float:
@@ -164,7 +167,7 @@ def _day_number(text: str, order: str) -> float:
     year = int(year_text) if len(year_text) == 4 else FIRST_SHORT_YEAR + (int(year_text) - FIRST_SHORT_YEAR) % 100
     named = [MONTH_NUMBERS[word] for word in re.findall(r"[^\W\d]+", text) if word in MONTH_NUMBERS]
     named += [3 * int(quarter) - 2 for quarter in re.findall("q([1-4])", text)]
-    if len(numbers) == 2 and not year_first and order == "day-first":
+    if len(numbers) == 2 and not year_first and order != "month-first":
         numbers.reverse()
     month, day = [*named, *map(int, numbers), 1][:2]
     try:

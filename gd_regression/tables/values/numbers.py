@@ -6,11 +6,15 @@ import pyarrow.compute as pc
 
 from gd_regression.support.arrays import Array, Mask
 from gd_regression.tables import arrow
+from gd_regression.tables.column import Notation
 from gd_regression.tables.formats.source import NOT_FINITE
 from gd_regression.tables.values.cells import Cells
-from gd_regression.tables.values.spelling import CURRENCY, INFINITY, MINUS, MISSING, NUMBER, POINT, SYMBOL
+from gd_regression.tables.values.spelling import CURRENCY, FOOTNOTE, INFINITY, MINUS, MISSING, NUMBER, POINT, SYMBOL
 
 MARK_NAMES = {".": "point", ",": "comma"}
+WHICH_MARK = (
+    "could have a decimal mark or a thousands separator. Say which is the decimal mark: --decimal . or --decimal ,"
+)
 
 
 def plain_numbers(text: arrow.Texts, mark: str | None) -> Array | None:
@@ -34,13 +38,26 @@ def _cast(text: arrow.Texts) -> Array | None:
         return None
 
 
-def read_numbers(cells: Cells) -> Array:
+def are_like_thousands(values: Array, marked: Mask) -> bool:
+    """Whether the marked values would lie nearer the whole ones if they were 1000 times larger: 850, 920, 1.050."""
+    if not marked.any() or marked.all():
+        return False
+    return bool(1000 > np.fmax.reduce(np.abs(values[~marked])) > 1000**0.5 * np.median(np.abs(values[marked])))
+
+
+def read_numbers(cells: Cells, unit: str) -> tuple[Array, Notation]:
     cells.refuse(arrow.matches(cells.text, INFINITY), NOT_FINITE)
     fits = {mark: arrow.matches(cells.text, pattern) for mark, pattern in NUMBER.items()}
     cells.refuse(
-        cells.present & ~fits["."] & ~fits[","], "is not a number. Correct it, or leave the cell empty to drop the row."
+        cells.present & ~fits["."] & ~fits[","],
+        f"is not a number{unit and f' in {unit}'}. Correct it, or leave the cell empty to drop the row; if it means "
+        "missing, give it to --missing.",
     )
-    mark = _decimal_mark(cells, fits)
+    if (flagged := arrow.matches(cells.text, f"[^*#]{FOOTNOTE}$")).any():
+        cells.note(f"read {cells.first(flagged)!r} and its like without the footnote mark.")
+        cells = cells.rewritten(f"{FOOTNOTE}$", "")
+    shown = _decimal_mark(cells, fits)
+    mark = shown or "."
     why = "--decimal asks for" if cells.habits.options.decimal else "other cells of the column have"
     cells.refuse(
         cells.present & ~fits[mark],
@@ -55,12 +72,14 @@ def read_numbers(cells: Cells) -> Array:
         text = pc.replace_substring_regex(text, pattern, replacement)
     values = arrow.floats(text)
     cells.refuse(np.isinf(values), NOT_FINITE)
-    _check_symbols(cells, values)
-    return values
+    if not (cells.habits.options.decimal or cells.known.decimal) and (fits["."] == fits[","]).all():
+        marked = arrow.matches(cells.text, f"[0-9][{mark}][0-9]")
+        cells.refuse(marked & are_like_thousands(values, marked), WHICH_MARK)
+    return values, Notation(shown, unit=_symbol(cells, values) or unit)
 
 
 def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
-    """Decide by the option, then by the column's own cells, then by the rest of the file; or ask."""
+    """Decide by the option, then by the column's own cells, the rest of the file and the model; or ask."""
     habits = cells.habits
     if habits.options.decimal:
         return habits.options.decimal
@@ -71,22 +90,17 @@ def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
     # Every cell fits both ways, so any mark has exactly three digits after it.
     with_point, with_comma = (arrow.matches(cells.text, f"[0-9][{mark}][0-9]") for mark in ".,")
     doubtful = with_point | with_comma
+    mark = habits.decimal or ""
     if not doubtful.any():
-        return "."
-    mark = habits.decimal
+        return mark
     if mark == "," and habits.delimiter == "," and with_point.any():
-        mark = None  # quoted decimal commas beside bare points: such files often mix the two
-    elif not habits.marks and habits.delimiter != ";" and _points_by_custom(cells, with_comma):
-        mark = "."
-    if mark is None:
-        cells.refuse(
-            doubtful,
-            "could have a decimal mark or a thousands separator. Say which is the decimal mark: "
-            "--decimal . or --decimal ,",
-        )
+        mark = ""  # quoted decimal commas beside bare points: such files often mix the two
+    by_custom = not habits.marks and habits.delimiter != ";" and _points_by_custom(cells, with_comma)
+    mark = mark or cells.known.decimal or "." * by_custom
+    cells.refuse(doubtful & (not mark), WHICH_MARK)
     if (with_comma if mark == "." else with_point).any():
-        cells.note(f"read {cells.first(doubtful)!r} with a decimal {MARK_NAMES[str(mark)]}; --decimal changes that.")
-    return str(mark)
+        cells.note(f"read {cells.first(doubtful)!r} with a decimal {MARK_NAMES[mark]}; --decimal changes that.")
+    return mark
 
 
 def _points_by_custom(cells: Cells, with_comma: Mask) -> bool:
@@ -95,16 +109,17 @@ def _points_by_custom(cells: Cells, with_comma: Mask) -> bool:
     return not (~dollars & (with_comma | arrow.matches(cells.text, CURRENCY))).any()
 
 
-def _check_symbols(cells: Cells, values: Array) -> None:
+def _symbol(cells: Cells, values: Array) -> str:
     """Symbols are dropped, which is sound only if they all mean the same."""
     marked = arrow.matches(cells.text, SYMBOL)
     if not marked.any():
-        return
+        return ""
     symbols, which = arrow.distinct(pc.replace_substring_regex(cells.text, f"^.*?({SYMBOL}).*$", r"\1"))
     first = which[np.argmax(marked)]
-    symbol = symbols[int(first)].as_py()
+    symbol: str = symbols[int(first)].as_py()
     # Beside 50%, a bare 0.5 could be a half or half a percent.
     comparable = cells.present & (values != 0) if symbol == "%" else marked
     cells.refuse(comparable & (which != first), f"is not in {symbol} as other cells are. Give the column one unit.")
     if symbol == "%":
         cells.note("read in percent, so 12% is 12.")
+    return symbol

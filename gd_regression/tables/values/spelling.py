@@ -30,6 +30,7 @@ SPACE = "[ \u00a0\u2009\u202f]"
 MINUS = "[-−–]"
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|Rs\.?|zł|Kč)"
 SYMBOL = f"(?:{CURRENCY}|%)"
+FOOTNOTE = r"(?: ?(?:[*#†‡§]+|\[[0-9a-z]{1,2}\]))"
 
 
 def _number_pattern(mark: str) -> str:
@@ -42,7 +43,7 @@ def _number_pattern(mark: str) -> str:
     digits = f"(?:(?:{'|'.join(wholes)})(?:{fraction})?|{fraction})(?:[eE]{sign}?[0-9]+)?"
     before, after = f"(?:{CURRENCY}{SPACE}*)?", f"(?:{SPACE}?{SYMBOL})?"
     signed = f"(?:{sign}{SPACE}?{before}|{CURRENCY}{SPACE}*{sign}?)?{digits}{after}"
-    return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after})$"
+    return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after}){FOOTNOTE}?$"
 
 
 NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
@@ -110,7 +111,9 @@ def marks_fitting(cell: str) -> str:
 def rough_number(cell: str, mark: str) -> float:
     """A cell's number, or 0 if it has none. Good enough to judge a row by, and never used as data."""
     try:
-        return float(_CLUTTER[mark].sub("", cell.lower().replace("−", "-")).replace(mark, ".").replace(POINT, "."))
+        return float(
+            _CLUTTER[mark].sub("", cell.lower().replace("−", "-").split("[")[0]).replace(mark, ".").replace(POINT, ".")
+        )
     except ValueError:
         return 0.0
 
@@ -135,7 +138,7 @@ def marks_shown(cells: Iterable[str]) -> frozenset[str]:
 
 def orders_shown(cells: Iterable[str]) -> frozenset[str]:
     """The orders of day and month that some cell, such as 25/12/2024, leaves no doubt about."""
-    found = (re.match(r"([0-9]{1,2})[-/]([0-9]{1,2})[-/][0-9]{2}", cell) for cell in cells)
+    found = (re.match(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.][0-9]{2}", cell) for cell in cells)
     pairs = [(int(match[1]), int(match[2])) for match in found if match and sort_of(match.string) == "date"]
     return frozenset("day-first" if a > b else "month-first" for a, b in pairs if min(a, b) <= 12 < max(a, b))
 

@@ -1,0 +1,41 @@
+"""Numbers that stand for "no value", such as -999."""
+
+import re
+
+import numpy as np
+
+from gd_regression.support.arrays import Array
+from gd_regression.tables.column import Column
+
+NINES = re.compile(r"-(99+(\.9+|\.25)?|9\.99+)")
+CODE = re.compile(rf"{NINES.pattern}|99+(\.9+)?|-?(999+[78]|777+|888+|3276[78])|-(1|9|77|88|[1-9]00+)")
+
+
+def missing_code(column: Column, low: float = np.nan, high: float = np.nan) -> float | None:
+    """The lowest or highest value, if it is spelt as such codes are and lies far from the rest."""
+    values = column.values
+    if column.kind != "number" or "none" in column.notation.missing or not len(values):
+        return None
+    if np.isnan(low):
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    for sign, end in ((1, low), (-1, high)):
+        if sign * end < 0 and CODE.fullmatch(f"{end:.7g}"):
+            ordered = np.sort(sign * values[~np.isnan(values)].astype(np.float64))
+            different = ordered[np.append(True, ordered[1:] > ordered[:-1])]
+            for at, code in enumerate(sign * different[:-1][:3]):  # one code may stand beside another
+                if not CODE.fullmatch(f"{code:.7g}"):
+                    break
+                if _is_far(code, sign * different[at + 1 :], recurs=ordered[0] == ordered[1]):
+                    return float(end)
+    return None
+
+
+def _is_far(code: float, rest: Array, recurs: bool) -> bool:
+    """`rest` starts nearest to the code, and must not reach halfway to it. The gap is measured in its usual steps."""
+    nines, reach = bool(NINES.fullmatch(f"{code:.7g}")), rest[0] / code
+    if nines and reach <= 0:
+        return True
+    if len(rest) < 2 or reach > (0.5 if abs(code) > 9 else 0):
+        return False
+    steps = abs(rest[0] - code) / abs(rest[-1] - rest[0]) * (len(rest) - 1)
+    return bool(steps > (3 if nines or (code < 0 and recurs) else 20))
