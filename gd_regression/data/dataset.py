@@ -58,7 +58,8 @@ class Dataset(Shown):
     ) -> None:
         given, notes = gather(x, y, names, target)
         points, dropped = given.complete()
-        self._prepare(points, len(given) - len(points), notes + dropped, degree, intercept, test_size, seed)
+        notes = notes + dropped + points.notes_on_codes()
+        self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, seed)
 
     @classmethod
     def of(cls, points: Points, dropped: int, notes: Sequence[str], **options: Any) -> Self:

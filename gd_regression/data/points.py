@@ -147,7 +147,7 @@ def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> t
     for column, ends in zip((*points.columns, points.target), points.ranges, strict=True):
         if not np.isfinite(ends).all():
             column_from(column.name, column.values)  # refuses an infinite cell, by its row
-    return points, notes + points.notes_on_codes()
+    return points, notes
 
 
 def by_column(x: Any) -> Any:

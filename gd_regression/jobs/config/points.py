@@ -63,10 +63,14 @@ def _typed(name: str, column: Mapping[str, Any]) -> Column:
         raise InputError(f"Cannot read the points of {name!r}. Give a list of values.") from None
 
 
-def as_inline(points: Points, most: float = MAX_INLINE_CELLS) -> dict[str, Any]:
+def as_inline(points: Points) -> dict[str, Any]:
     """The points as plain values that read back exactly, or none if there are too many."""
-    if len(points) * (len(points.columns) + 1) > most:
+    if len(points) * (len(points.columns) + 1) > MAX_INLINE_CELLS:
         return {}
+    return all_inline(points)
+
+
+def all_inline(points: Points) -> dict[str, Any]:
     return {column.name: _written(column) for column in points.columns} | {points.target.name: points.y.tolist()}
 
 
