@@ -10,7 +10,7 @@ import pytest
 
 import gd_regression as gd
 from gd_regression.cli.main import main
-from gd_regression.lab.sweeps.scan import MOST_BANDS, bands
+from gd_regression.lab.scan import MOST_BANDS, bands
 
 QUICK = {"count": 30, "steps": 200}
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import table_values
-from gd_regression.jobs.config.plain import plain
 from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.wording import value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing, suggestion
+from gd_regression.support.spelling import plain
 from gd_regression.tables.column import Notation, folded
 from gd_regression.tables.table import open_table
 from gd_regression.tables.values.spelling import marks_fitting

@@ -6,9 +6,9 @@ import numpy as np
 
 from gd_regression.jobs.wording import descent_traits, loss_text
 from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.scan import Band
 from gd_regression.lab.sweeps.range_test import RAMP_STEPS, RangeTest
 from gd_regression.lab.sweeps.rate_map import RateMap
-from gd_regression.lab.sweeps.scan import Band
 from gd_regression.lab.sweeps.sweep import MARGIN, Sweep
 from gd_regression.optimizers import GD
 from gd_regression.support.display import Block, Facts, Grid, counted, number

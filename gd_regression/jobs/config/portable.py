@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.jobs.config.plain import plain
 from gd_regression.jobs.config.points import as_inline
 from gd_regression.jobs.config.settings import DESTINATIONS, ORIGIN, Settings
 from gd_regression.jobs.job import Job
 from gd_regression.lab.options import parse_rate
+from gd_regression.support.spelling import plain
 
 NOT_CARRIED = {*DESTINATIONS, *ORIGIN, "as_json", "pictures", "data", "points"}
 OF_A_FILE = {"sheet", "encoding", "names", "category", "missing"}

@@ -5,7 +5,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gd_regression.data.examples import EXAMPLES
-from gd_regression.jobs.config.plain import plain
 from gd_regression.jobs.config.settings import DESTINATIONS
 from gd_regression.jobs.config.toml import beside, table_beside
 from gd_regression.jobs.config.validate import Values, checked
@@ -14,6 +13,7 @@ from gd_regression.lab.options import Request
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file
+from gd_regression.support.spelling import plain
 
 RESULT_FORMAT = 1
 RESULT_FILE = "results.json"

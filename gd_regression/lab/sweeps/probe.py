@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.sweeps.scan import Scan, scan, stretches
+from gd_regression.lab.scan import Scan, scan, stretches
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import train
 from gd_regression.lab.verdicts import Cause

@@ -8,8 +8,8 @@ import numpy as np
 
 from gd_regression.lab.options import Request
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.scan import CONVERGED, Scan
 from gd_regression.lab.sweeps.probe import rounded
-from gd_regression.lab.sweeps.scan import CONVERGED, Scan
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError

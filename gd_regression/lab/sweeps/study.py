@@ -11,11 +11,11 @@ from gd_regression.lab.options import Rate, Request, parse_rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.rates import MEASURED_STEPS, Rates
 from gd_regression.lab.runs import distinct
+from gd_regression.lab.scan import scan_each
 from gd_regression.lab.settle import Tuner
 from gd_regression.lab.sweeps.probe import CHECKPOINTS, rate_span
 from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.rate_map import RateMap, Vary, variable_keys
-from gd_regression.lab.sweeps.scan import scan_each
 from gd_regression.lab.sweeps.sweep import Sweep, descent_options
 from gd_regression.lab.trace import check_size
 from gd_regression.support.errors import InputError, refuse_above, suggestion

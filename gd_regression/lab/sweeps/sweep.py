@@ -10,8 +10,8 @@ from gd_regression.lab.options import Request
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.rates import Rates
 from gd_regression.lab.runs import Group, Run
+from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
 from gd_regression.lab.sweeps.probe import measured_limit, rounded
-from gd_regression.lab.sweeps.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
 from gd_regression.lab.trace import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
 from gd_regression.support.arrays import Array, Indices

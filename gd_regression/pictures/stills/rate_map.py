@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from gd_regression.lab.scan import CONVERGED, DIVERGED
 from gd_regression.lab.sweeps.rate_map import RateMap
-from gd_regression.lab.sweeps.scan import CONVERGED, DIVERGED
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.grid import Grid
