@@ -9,12 +9,11 @@ from .jobs.commands.run import run as run
 from .jobs.commands.sweep import sweep as sweep
 from .jobs.output.model_file import load_model as load_model
 from .jobs.result import Result as Result
-from .lab.api import descend as descend
+from .lab.api import Update as Update, curvature as curvature, descend as descend, iterate as iterate
 from .lab.check.claims import check as check
-from .lab.curvature import Curvature as Curvature, curvature as curvature
+from .lab.curvature import Curvature as Curvature
 from .lab.explain.explanation import explain as explain
 from .lab.runs import Run as Run, Runs as Runs
-from .lab.stepwise import Update as Update, iterate as iterate
 from .losses import (
     MAE as MAE,
     MSE as MSE,

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from gd_regression.jobs.config.settings import OPTIONS, Option, flag, is_on_by_default, is_switch, our_name
+from gd_regression.jobs.config.settings import OPTIONS, flag, is_on_by_default, is_switch, our_name
 from gd_regression.support.errors import listing
+from gd_regression.support.spelling import Option
 
 GROUPS = ("Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")
 

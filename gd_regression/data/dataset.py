@@ -1,10 +1,11 @@
 """The dataset: points, the recipe of their features, and the condensed rows that stand in for them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from numbers import Integral, Real
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -37,6 +38,8 @@ class Dataset(Shown):
     held_out: Points | None
     shape: dict[str, Any]
     """The degree, intercept, test size and seed that it was made with."""
+    reading: Mapping[str, Any] = MappingProxyType({})
+    """If it was loaded from a table: the options that were given for reading it, and its name as `source`."""
     recipe: Recipe
     factor: Array
     """The triangular factor of [centred design, y]: see `condense`."""
@@ -105,7 +108,9 @@ class Dataset(Shown):
             raise InputError(f"A dataset has no {key!r} to change. {suggestion(key, self.shape)}")
         if self.shape | shape == self.shape:
             return self
-        return self.of(self.complete, self.rows_dropped, self._read_notes, **self.shape | shape)
+        data = self.of(self.complete, self.rows_dropped, self._read_notes, **self.shape | shape)
+        data.reading = self.reading
+        return data
 
     @property
     def rows_used(self) -> int:

@@ -3,6 +3,7 @@
 Parameters here are as trained, with the runs along the last axis and the parameters along the one before.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from gd_regression.data.model import Model
 from gd_regression.data.objectives import Blocked, Quadratic
 from gd_regression.data.scaling import Scale, Scaling, scaling
 from gd_regression.data.triangular import penalised, triangle
-from gd_regression.exact.closed_form import least_squares, posed
+from gd_regression.exact.closed_form import LeastSquares, least_squares, posed
 from gd_regression.exact.minima import minimise
 from gd_regression.exact.solve import solve
 from gd_regression.exact.valley import Valley
@@ -22,6 +23,7 @@ from gd_regression.losses import Loss
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.display import number
+from gd_regression.support.errors import InputError
 
 LOSS_COLUMNS = 256
 
@@ -121,6 +123,15 @@ class Problem:
     def unique(self) -> bool:
         """Whether only one fit attains the minimum. Absolute loss often has a whole range of them."""
         return self._find()[1]
+
+    @cached_property
+    def least_squares(self) -> LeastSquares | None:
+        """The plain least-squares fit. Ridge also takes data that has none, such as too few rows."""
+        if self.is_least_squares and isinstance(self.minimum, LeastSquares):
+            return self.minimum
+        with suppress(InputError):
+            return least_squares(self.data)
+        return None
 
     def _find(self) -> tuple[Model, bool]:
         if not self._found:

@@ -16,8 +16,7 @@ from gd_regression.jobs.config.points import fingerprint, inline_table, retyped
 from gd_regression.jobs.config.settings import DESTINATIONS, OPTIONS, SHAPE_KEYS, STYLE_KEYS, Settings
 from gd_regression.jobs.config.source import Source, read_source, table_name
 from gd_regression.jobs.config.validate import Values, checked, refuse_foreign
-from gd_regression.lab.api import requests_for
-from gd_regression.lab.options import Request
+from gd_regression.lab.options import Options
 from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file
@@ -125,8 +124,8 @@ class Job:
             return (f"{self.source.file} names no data, so the example {DEFAULT_EXAMPLE} stands in.",)
         return ()
 
-    def requests(self) -> list[Request]:
-        return [request for entry in run_entries(self.given) for request in requests_for(**entry)]
+    def descents(self) -> list[Options]:
+        return [options for entry in run_entries(self.given) for options in Options.each(**entry)]
 
     @contextmanager
     def tracing_faults(self) -> Iterator[None]:

@@ -1,10 +1,11 @@
 """What `run`, `fit` and `sweep` return, and how it is saved."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
+
+from pydantic_core import to_jsonable_python
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
@@ -17,11 +18,11 @@ from gd_regression.jobs.config.starter import write_starter
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.destinations import check_destinations
 from gd_regression.jobs.output.folder import Writer, write_folder
-from gd_regression.jobs.output.json import json_text, strict
+from gd_regression.jobs.output.json import json_text
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.runs import Runs
 from gd_regression.support.display import Shown, counted
-from gd_regression.support.errors import InputError, listing
+from gd_regression.support.errors import listing
 from gd_regression.support.files import PathLike
 from gd_regression.support.version import VERSION
 
@@ -94,7 +95,7 @@ class Result(Shown):
 
     @property
     def curvature(self) -> Curvature:
-        return Curvature(self.runs[0].group.rates)
+        return self.runs[0].diagnosis.curvature
 
     @property
     def minimum(self) -> Model:
@@ -108,14 +109,9 @@ class Result(Shown):
             return self.minimum
         return self.least_squares or least_squares(self.data, self.problem.ridge)
 
-    @cached_property
+    @property
     def least_squares(self) -> LeastSquares | None:
-        """The plain least-squares fit. Ridge also takes data that has none, such as too few rows."""
-        if self.problem.is_least_squares:
-            return self.closed_form
-        with suppress(InputError):
-            return least_squares(self.data)
-        return None
+        return self.problem.least_squares
 
     def title(self) -> str:
         data = self.data
@@ -161,7 +157,7 @@ class Result(Shown):
         if self.least_squares and self.least_squares is not self.closed_form:
             values["least_squares"] = self.least_squares.to_dict()
         config = in_order(self.config(Path(folder or self.job.folder or ".")))
-        return dict(strict(values | self.details() | {"config": config}))
+        return dict(to_jsonable_python(values | self.details() | {"config": config}, inf_nan_mode="null"))
 
     def to_json(self, folder: PathLike | None = None) -> str:
         return json_text(self.to_dict(folder))

@@ -5,16 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.rates import Rates
 from gd_regression.lab.remedies import Remedies, retyped
-from gd_regression.lab.sweeps.probe import rounded
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
 from gd_regression.support.arrays import Array
-from gd_regression.support.display import counted, number
+from gd_regression.support.display import counted, number, rounded
 
 
 def more_steps(steps: float, digits: int = 2) -> str:
@@ -22,12 +21,12 @@ def more_steps(steps: float, digits: int = 2) -> str:
     return counted(int(steps), "more step") if steps < 1e9 else f"{number(min(steps, 1e60), 2)} more steps"
 
 
-def arrival(trace: Trace) -> tuple[int, bool]:
+def arrival(plan: Plan, trace: Trace) -> tuple[int, bool]:
     """When a lone run arrived, and whether to the step. Between the checkpoints of a long run, theory may know."""
-    step = int(trace.arrivals[0])
+    step = int(trace.arrivals(plan.tolerance)[0])
     before = trace.recorded[trace.recorded < step].max(initial=-1)
-    if step - before > 1 and trace.plan.exact and type(trace.plan.optimizer) is GD:
-        due = trace.plan.theory.arrivals(trace.rates, trace.plan.tolerance)[0]
+    if step - before > 1 and plan.exact and type(plan.optimizer) is GD:
+        due = plan.theory.arrivals(trace.lr, plan.tolerance)[0]
         if before < due <= step:
             return int(due), True
     return step, bool(step - before == 1)
@@ -56,15 +55,15 @@ class Adviser:
 
     @property
     def plan(self) -> Plan:
-        return self.trace.plan
+        return self.remedies.plan
 
     @property
-    def rates(self) -> Rates:
+    def rates(self) -> Curvature:
         return self.remedies.rates
 
     @property
     def lr(self) -> float:
-        return float(self.trace.rates[0])
+        return float(self.trace.lr[0])
 
     @property
     def gap(self) -> str:
@@ -72,10 +71,10 @@ class Adviser:
 
     @cached_property
     def signs(self) -> Symptoms:
-        return Symptoms(self.trace)
+        return Symptoms(self.plan, self.trace)
 
     def _arrived(self) -> str:
-        step, exactly = arrival(self.trace)
+        step, exactly = arrival(self.plan, self.trace)
         if not step:
             return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start."
         return f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{self._collinear()}."
@@ -96,7 +95,7 @@ class Adviser:
         )
 
     def _slow(self) -> str:
-        total, remedies = self.rates.arrival(self.lr), self.remedies
+        total, remedies = self.plan.arrival(self.lr), self.remedies
         more = f"about {more_steps(total - self.plan.steps, 3)}" if total < np.inf else "over 1e60 more steps"
         if remedies.needs_scaling:
             return f"Needs {more}, and no stable rate would do: {remedies.rescale}."
@@ -206,7 +205,7 @@ class Adviser:
         return bool(signs.fall[0] > 0 and gaps[signs.late].max() < gaps[signs.earlier].max() / 2 and plan.eases_off)
 
     def _ringing(self) -> str:
-        more = more_steps(self.rates.arrival(self.lr) - self.plan.steps, 3)
+        more = more_steps(self.plan.arrival(self.lr) - self.plan.steps, 3)
         return (
             f"Momentum keeps carrying it past the minimum, and the swings need up to {more} to die down: "
             f"lower beta from {self.plan.optimizer.settings['beta']}, or raise --steps."

@@ -1,111 +1,104 @@
-"""Train and compare runs."""
+"""Descent from Python: train and compare runs, follow one an update at a time, or ask only for the curvature."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset, require_dataset
-from gd_regression.lab.options import DEFAULT_RATES, Rate, Request
-from gd_regression.lab.rates import Rates
-from gd_regression.lab.runs import Group, Run, Runs, distinct
-from gd_regression.lab.settle import Tuner
-from gd_regression.lab.starts import Start
-from gd_regression.lab.trace import train
-from gd_regression.losses import Loss
-from gd_regression.optimizers import Optimizer
-from gd_regression.schedules import Schedule
-from gd_regression.support.arrays import Array
-from gd_regression.support.display import number
+from gd_regression.data.dataset import Dataset
+from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.diagnosis import Diagnosis
+from gd_regression.lab.options import Options, Rate
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.runs import Run, Runs
+from gd_regression.lab.settle import settle
+from gd_regression.lab.train import stepping, train
+from gd_regression.support.arrays import Array, State
+from gd_regression.support.display import distinct, number
 from gd_regression.support.errors import InputError
 
 
-def descend(
-    data: Dataset,
-    lr: Rate | Sequence[Rate] | Array | None = None,
-    *,
-    steps: int | None = None,
-    optimizer: Optimizer | str | Sequence[Optimizer | str] = "gd",
-    schedule: Schedule | str = "constant",
-    loss: Loss | str = "mse",
-    ridge: float = 0.0,
-    batch_size: int | None = None,
-    epochs: int | None = None,
-    shuffle: bool = True,
-    start: Start = "zeros",
-    scale: str = "auto",
-    tolerance: float | None = None,
-    seed: int = 0,
-    driver: str = "auto",
-) -> Runs:
+def descend(data: Dataset, lr: Rate | Sequence[Rate] | Array | None = None, **options: Any) -> Runs:
     """Train a run for each rate and optimizer, and judge each against the exact minimum.
 
     A rate is a number, a share of the stability limit ("95%"), or "small", "good", "zigzag" or "overshoot". The
     default is small, good and overshoot; with several optimizers, each one's good rate.
+
+    The keywords are the descent options of the commands, such as `steps`, `optimizer`, `schedule`, `loss`,
+    `batch_size`, `start` and `scale`. `gd-regression run --help` lists them all.
     """
-    shared = {
-        "steps": steps,
-        "schedule": schedule,
-        "loss": loss,
-        "ridge": ridge,
-        "batch_size": batch_size,
-        "epochs": epochs,
-        "shuffle": shuffle,
-        "start": start,
-        "scale": scale,
-        "tolerance": tolerance,
-        "seed": seed,
-        "driver": driver,
-    }
-    return experiment(data, requests_for(lr, optimizer, **shared))
+    return compare(data, Options.each(lr, **options))
 
 
-def requests_for(lr: Any = None, optimizer: Any = None, **options: Any) -> list[Request]:
-    """One request for each optimizer."""
-    optimizers = list(optimizer) if isinstance(optimizer, list | tuple) else [optimizer]
-    if not optimizers:
-        raise InputError("--optimizer is an empty list. Give at least one.")
-    rates = lr if lr is not None else DEFAULT_RATES if len(optimizers) == 1 else "good"
-    return [Request.of(rates, optimizer=each, **options) for each in optimizers]
-
-
-def experiment(data: Dataset, requests: Sequence[Request]) -> Runs:
-    tuner = Tuner(require_dataset(data))
-    settled = tuner.settle(requests)
-    numbers = [np.array(list(map(rates.number, ask.rates))) for ask, rates in zip(requests, settled, strict=True)]
-    groups = [Group(train(rates.plan, each), rates) for rates, each in zip(settled, numbers, strict=True)]
-    places = [(group, place) for group in groups for place in range(len(group.trace.rates))]
-    names = distinct(_names(requests, settled))
-    notes = [note for rates in settled for note in rates.plan.problem.data.notes]
+def compare(data: Dataset, asked: Sequence[Options]) -> Runs:
+    """The runs of several sets of options."""
+    settled, notes = settle(data, asked)
+    rates = [np.array([each.rate(rate) for rate in each.plan.options.lr]) for each in settled]
+    diagnoses = [Diagnosis(each, train(each.plan, lr)) for each, lr in zip(settled, rates, strict=True)]
+    plans = [each.plan for each in settled]
     notes += [
-        f"{ask.optimizer.name} on {ask.loss.name} takes steps of a bounded size, so overshoot is a very high rate "
-        "that need not diverge."
-        for ask, rates in zip(requests, settled, strict=True)
-        if "overshoot" in ask.rates and not rates.plan.can_explode
+        f"{plan.optimizer.name} on {plan.problem.loss.name} takes steps of a bounded size, so overshoot is a very high "
+        "rate that need not diverge."
+        for plan in plans
+        if "overshoot" in plan.options.lr and not plan.can_explode
     ]
-    return Runs((Run(name, *place) for name, place in zip(names, places, strict=True)), [*notes, *tuner.notes])
+    columns = [(diagnosis, place) for diagnosis in diagnoses for place in range(len(diagnosis.trace.lr))]
+    names = distinct(_names([plan.options for plan in plans]))
+    return Runs((Run(name, *column) for name, column in zip(names, columns, strict=True)), notes)
 
 
-def _names(requests: Sequence[Request], settled: Sequence[Rates]) -> list[str]:
+def _names(settled: Sequence[Options]) -> Iterator[str]:
     """Call each run by whatever sets it apart from the others."""
-    plans = [rates.plan for rates in settled]
-    traits = [
-        [str(plan.optimizer) for plan in plans],
-        [str(plan.schedule) for plan in plans],
-        [str(plan.problem.loss) for plan in plans],
-        [f"ridge {number(plan.problem.ridge)}" for plan in plans],
-        [f"batch {plan.batches.size}" if plan.batches else "full batch" for plan in plans],
-        [f"scale {plan.problem.scale}" for plan in plans],
-    ]
-    unnamed = [place for place, request in enumerate(requests) if not request.name]
-    telling = [trait for trait in traits if len({trait[place] for place in unnamed}) > 1]
-    names = []
-    for place, request in enumerate(requests):
-        if isinstance(request.name, list):
-            names += request.name
+    unnamed = [options.labels() for options in settled if not options.name]
+    for options in settled:
+        if isinstance(options.name, list):
+            yield from options.name
             continue
-        words = [request.name] if request.name else [trait[place] for trait in telling]
-        for rate in request.rates:
+        telling = [label for key, label in options.labels().items() if any(each[key] != label for each in unnamed)]
+        words = [options.name] if options.name else telling
+        for rate in options.lr:
             label = rate if isinstance(rate, str) else f"lr={number(rate)}"
-            names.append(" ".join(words if words and len(request.rates) == 1 else [*words, label]))
-    return names
+            yield " ".join(words if words and len(options.lr) == 1 else [*words, label])
+
+
+def curvature(data: Dataset, scale: str = "none", **options: Any) -> Curvature:
+    """The curvature of the problem that `descend` would train with the same options, by default unscaled."""
+    (settled,), _ = settle(data, [Options.of(lr="100%", scale=scale, **options)])
+    return settled
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    step: int
+    """How many updates have been made, this one included."""
+    params: Array
+    """The intercept and the coefficients after the update, in the data's units."""
+    loss: float
+    """At those parameters, on all the training rows."""
+    gradient: Array
+    """The gradient that the update followed, as trained."""
+    lr: float
+    state: State
+    trained: Array
+    """The parameters after the update, as trained."""
+
+
+def iterate(data: Dataset, lr: Rate = "good", **options: Any) -> Iterator[Update]:
+    """Yield each update of one run. The options are those of `descend`. It ends early if the run overflows."""
+    asked = Options.of(lr=lr, **options)
+    if len(asked.lr) > 1:
+        raise InputError("iterate follows one run. Give one rate, or use descend.")
+    (settled,), _ = settle(data, [asked])
+    return _updates(settled.plan, settled.rate(asked.lr[0]))
+
+
+def _updates(plan: Plan, lr: float) -> Iterator[Update]:
+    problem, moves = plan.problem, stepping(plan, lr)
+    while True:
+        with np.errstate(all="ignore"):  # not held across the yield, where it would silence the caller's own code
+            move = next(moves, None)
+            if move is None or not np.all(np.abs(move.params) <= problem.ceiling):
+                return
+            params, loss = problem.model(move.params).params, float(problem.objective.value(move.params))
+        yield Update(move.step, params, loss, move.gradient, float(move.lr), move.state, move.params.copy())

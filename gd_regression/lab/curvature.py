@@ -1,43 +1,60 @@
-"""The curvature of a problem, and the rates at which descent changes its behaviour."""
+"""The landmarks on a plan's scale of rates: its limit, its named rates, and the steps that the good one needs.
+
+They are derived where theory is exact. Elsewhere they are measured, by a quick scan of rates.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from gd_regression.data.dataset import Dataset, require_dataset
-from gd_regression.lab.options import Request
-from gd_regression.lab.rates import Rates
-from gd_regression.lab.settle import Tuner
+import numpy as np
+
+from gd_regression.exact.theory import fastest_rate
+from gd_regression.lab.options import Rate
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.scan import CHECKPOINTS, Scan, measured_limit, rate_span, scan, stretches
+from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
-from gd_regression.support.arrays import Array
-from gd_regression.support.display import Block, Facts, Shown, number
+from gd_regression.support.arrays import EPS, Array
+from gd_regression.support.display import Block, Facts, Shown, number, rounded
+from gd_regression.support.errors import InputError
+
+FEWEST_STEPS, MEASURED_STEPS, TRIAL_STEPS, MOST_STEPS = 50, 1_000, 2_000, 10_000
+ROUND_COUNTS = [round(lead * 10**power) for power in (1, 2, 3, 4) for lead in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)]
+RATES_PER_DECADE, MOST_RATES = 6, 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curvature(Shown):
-    rates: Rates
+    plan: Plan
 
     @property
     def eigenvalues(self) -> Array:
         """Of the Hessian as trained, the largest first. For a loss that is not squared, those of mean(r²)/2."""
-        return self.rates.plan.problem.valley.eigenvalues
+        return self.plan.problem.valley.eigenvalues
 
     @property
     def condition_number(self) -> float:
-        return self.rates.plan.problem.valley.condition_number
-
-    @property
-    def limit(self) -> float | None:
-        """No run converges above this rate. None where steps are bounded, so that no rate diverges."""
-        return self.rates.limit
+        return self.plan.problem.valley.condition_number
 
     @property
     def measured(self) -> bool:
-        """Whether the limit comes from a quick sweep, because theory does not give it."""
-        return self.rates.measured
+        """Whether the limit comes from a scan, because theory does not give it."""
+        return not self.plan.steady or self.plan.stated_limit is None
+
+    @cached_property
+    def limit(self) -> float | None:
+        """No run converges above this rate. None where steps are bounded, so that no rate diverges."""
+        if not self.measured:
+            return float(self.plan.stated_limit)
+        if not (self.plan.can_explode or self.plan.weight_decay):
+            return None
+        brief = self.brief
+        return measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), rounds=2)
 
     @property
     def fastest(self) -> float | None:
-        return self.rates.fastest
+        return fastest_rate(self.plan.optimizer, self.plan.problem.valley) if self.plan.exact else None
 
     @property
     def fastest_to_print(self) -> float | None:
@@ -47,15 +64,111 @@ class Curvature(Shown):
     @property
     def zigzag(self) -> float | None:
         """Plain descent jumps across the valley above this rate."""
-        plan = self.rates.plan
-        return 1 / plan.problem.valley.stiffest if plan.exact and type(plan.optimizer) is GD else None
+        return 1 / self.plan.problem.valley.stiffest if self.plan.exact and type(self.plan.optimizer) is GD else None
+
+    def rate(self, asked: Rate) -> float:
+        """The number that a name or a share of the limit stands for."""
+        if not isinstance(asked, str):
+            return asked
+        if not asked.endswith("%"):
+            return self._derived(asked) if self.plan.exact else self._measured(asked)
+        if self.limit is None:
+            raise InputError(
+                f"--lr {asked} is a share of the stability limit, but {self.plan.optimizer.name} on "
+                f"{self.plan.problem.loss.name} loss takes bounded steps and has none. Give a number, or good."
+            )
+        return float(asked[:-1]) / 100 * self.limit
+
+    def needed_steps(self, also_zigzag: bool = False) -> float:
+        """Enough steps for the good rate to arrive, with some to spare. Infinite if it will not."""
+        if not self.plan.exact:
+            return 1.2 * float(self.scan.arrivals[self.good])
+        rates = map(self.rate, ["good", "zigzag"] if also_zigzag else ["good"])
+        return np.inf if self._lost_in_rounding else 1.05 * max(map(self.plan.arrival, rates)) + 2
+
+    def default_steps(self, also_zigzag: bool = False, patient: bool = False) -> int:
+        """`patient` allows a longer, slower trial when a measured plan was still on its way."""
+        needed = self.needed_steps(also_zigzag)
+        if not self.plan.exact and not (self.plan.steady and needed < np.inf):
+            slow = patient and self.plan.steady and self.scan.causes[self.good] == Cause.ON_ITS_WAY
+            needed = Curvature(self.plan.changed(steps=MOST_STEPS)).needed_steps() if slow else MEASURED_STEPS
+        return min(count for count in ROUND_COUNTS if count >= min(max(needed, FEWEST_STEPS), MOST_STEPS))
+
+    @property
+    def _lost_in_rounding(self) -> bool:
+        """Whether the last steps would be smaller than the parameters' last digit, so that the run stops short."""
+        problem = self.plan.problem
+        last_digit = EPS * np.abs(problem.best) * np.linalg.norm(problem.valley.inverse, axis=1)
+        floor = np.linalg.norm(last_digit) * problem.valley.stiffest / 2
+        floor /= np.sqrt(problem.stiffness) * problem.data.y_scale
+        return bool(floor > self.plan.tolerance > 10 * problem.resolution)
+
+    def _derived(self, name: str) -> float:
+        plan, theory = self.plan, self.plan.theory
+        if name == "overshoot":  # the error then grows by about 5% a step
+            return rounded(1.025 * theory.limit())
+        if name == "zigzag":
+            return rounded(0.9 * plan.stated_limit)
+        good = rounded(0.45 * min(plan.stated_limit, 2 / plan.problem.valley.stiffest))
+        if name == "good":
+            return good
+        # The highest of these that, in the good rate's time, neither swings nor gets halfway there on a log scale.
+        steps, small = self.default_steps(), good / 20 / 2.0 ** np.arange(24)
+        far = theory.gaps(small, steps) > min(np.sqrt(plan.start_gap * plan.tolerance), 0.9 * plan.start_gap)
+        fits = far & (theory.swings(small, steps) == 0) | (plan.start_gap <= plan.tolerance)
+        return rounded(small[fits.argmax()], 2)
+
+    @property
+    def brief(self) -> "Curvature":
+        """For what no one asked for by name, such as the limit: a long run should not wait on forty more as long."""
+        return self._shortened if self.plan.steps > TRIAL_STEPS else self
+
+    @cached_property
+    def _shortened(self) -> "Curvature":
+        return Curvature(self.plan.changed(steps=TRIAL_STEPS))
+
+    @cached_property
+    def tried(self) -> Array:
+        """The rates of the scan."""
+        low, high = rate_span(self.plan.sampled)
+        count = min(int(RATES_PER_DECADE * np.log10(high / low)) + 1, MOST_RATES)
+        return np.array([rounded(rate, 2) for rate in np.geomspace(low, high, count)])
+
+    @cached_property
+    def scan(self) -> Scan:
+        return scan(self.plan.sampled, self.tried, CHECKPOINTS)
+
+    @cached_property
+    def good(self) -> int:
+        """The place of a tried rate well inside those that arrive or, if none does, of the one that ends closest."""
+        arrived = self.scan.causes == Cause.ARRIVED
+        # A schedule can bring a run back from a blow-up, but no one would call that rate good.
+        found = stretches(np.flatnonzero(arrived & self.scan.calm)) or stretches(np.flatnonzero(arrived))
+        widest = max(found, key=len, default=[np.lexsort((self.scan.closeness, ~self.scan.calm))[0]])
+        return int(widest[(len(widest) - 1) // 2])
+
+    def _measured(self, name: str) -> float:
+        plan, rates, causes, good = self.plan.sampled, self.tried, self.scan.causes, float(self.tried[self.good])
+        if name == "small":
+            far = self.scan.gaps > np.sqrt(plan.start_gap * max(self.scan.closeness[self.good], plan.tolerance))
+            short = far & np.isin(causes, [Cause.ON_ITS_WAY, Cause.SPENT]) & (rates < good / 5)
+            return float(max(rates[short], default=rounded(good / 100)))
+        if name == "zigzag":
+            overshoot = self._measured("overshoot")
+            arrived = (causes == Cause.ARRIVED) & (rates > good) & (rates < min(overshoot, 10 * good))
+            return float(max(rates[arrived], default=rounded(min(3 * good, np.sqrt(good * overshoot)), 2)))
+        if name == "overshoot":
+            wild = (causes != Cause.ARRIVED) & (self.scan.closeness > 0.2 * plan.start_gap)
+            too_high = (causes == Cause.GROWING) & (rates > 1.02 * self.limit) if self.limit else wild
+            return float(min(rates[too_high & (rates > good)], default=rates[-1]))
+        return good
 
     def to_dict(self) -> dict[str, Any]:
         keys = ("limit", "fastest", "zigzag", "condition_number", "measured")
-        return {key: getattr(self, key) for key in keys} | {"scale": self.rates.plan.problem.scale}
+        return {key: getattr(self, key) for key in keys} | {"scale": self.plan.problem.scale}
 
     def facts(self) -> list[tuple[str, str]]:
-        scale = self.rates.plan.problem.scale
+        scale = self.plan.problem.scale
         under = "" if scale == "none" else f" with --scale {scale}"
         if self.limit is None:
             limit = "none found: no rate that was tried diverges"
@@ -71,9 +184,3 @@ class Curvature(Shown):
 
     def blocks(self) -> list[Block]:
         return [Facts(self.facts())]
-
-
-def curvature(data: Dataset, scale: str = "none", **options: Any) -> Curvature:
-    """The curvature of the problem that `descend` would train with the same options, by default unscaled."""
-    request = Request.of("100%", scale=scale, **options)
-    return Curvature(Tuner(require_dataset(data)).settle([request])[0])

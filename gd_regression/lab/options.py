@@ -1,92 +1,45 @@
-"""What the user asked for, before the open choices (scale, steps, named rates) are settled."""
+"""The options of a descent. Each is one field here, which makes it a keyword, a flag and a config key.
 
-from dataclasses import dataclass
+Replays, remedies, the slider's stops and the names of runs are all printed from these fields.
+"""
+
+# ruff: noqa: RUF009 (parts are immutable, so they can be defaults)
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.descent import Batches
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.check.first_use import check_on_first_use
-from gd_regression.lab.plan import Plan
-from gd_regression.lab.starts import Start, starting_point
-from gd_regression.lab.trace import check_size
+from gd_regression.lab.starts import Start
 from gd_regression.losses import MSE, Loss
 from gd_regression.optimizers import GD, Optimizer
 from gd_regression.schedules import Constant, Schedule
-from gd_regression.support.errors import InputError, suggestion
+from gd_regression.support.display import number
+from gd_regression.support.errors import InputError, refuse_above, suggestion
+from gd_regression.support.part import Part
 from gd_regression.support.ranges import Range
+from gd_regression.support.spelling import Option, as_flags, flag_of
 
 Rate = float | str
 NAMED_RATES = ("small", "good", "zigzag", "overshoot")
 DEFAULT_RATES = ("small", "good", "overshoot")
 DRIVERS = ("auto", "numpy", "numba")
-DEFAULT_TOLERANCE = 1e-6
+
+MAX_STEPS = 100_000_000
+MAX_RUNS = 1_000_000
+MAX_UPDATES = 20_000_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Request:
-    rates: tuple[Rate, ...] = ("good",)
-    optimizer: Optimizer = GD()  # noqa: RUF009 (parts are immutable)
-    schedule: Schedule = Constant()  # noqa: RUF009
-    loss: Loss = MSE()  # noqa: RUF009
-    ridge: float = 0.0
-    steps: int | None = None
-    epochs: int | None = None
-    batch_size: int | None = None
-    shuffle: bool = True
-    start: Start = "zeros"
-    scale: Scale | Literal["auto"] = "auto"
-    tolerance: float = DEFAULT_TOLERANCE
-    seed: int = 0
-    driver: str = "auto"
-    name: str | list[str] | None = None
-    """For all of its runs, or one for each rate."""
-
-    @classmethod
-    def of(cls, lr: Any = "good", **options: Any) -> "Request":
-        """A checked request, from options as users spell them. Those that are None take their defaults."""
-        given = {key: value for key, value in options.items() if value is not None}
-        for key in given.keys() - cls.__dataclass_fields__.keys():
-            raise InputError(f"Unknown option {key!r}. {suggestion(key, ['lr', *list(cls.__dataclass_fields__)[1:]])}")
-        for key, family in (("optimizer", Optimizer), ("schedule", Schedule), ("loss", Loss)):
-            if key in given:
-                given[key] = family.parse(given[key])
-                check_on_first_use(given[key])
-        for key, lowest in (("steps", 1), ("epochs", 1), ("batch_size", 1), ("seed", 0)):
-            if key in given:
-                Range(lowest, whole=True).check(f"--{key.replace('_', '-')}", given[key])
-                given[key] = int(given[key])
-        request = cls(_rates(lr), **given)
-        Range(0, ends="()").check("--tolerance", request.tolerance)
-        for key, choices in (("scale", ("auto", *SCALES)), ("driver", DRIVERS)):
-            if (choice := getattr(request, key)) not in choices:
-                raise InputError(f"Unknown --{key} {choice!r}. {suggestion(str(choice), choices)}")
-        if request.steps and request.epochs:
-            raise InputError("--steps and --epochs both set the length of the run. Give one of them.")
-        if isinstance(request.name, list) and len(request.name) != len(request.rates):
-            raise InputError(f"Give one name for each rate: {len(request.rates)} in all, not {len(request.name)}.")
-        check_size(len(request.rates), request.steps or request.epochs or 1)
-        return request
-
-    def batches(self, rows: int) -> Batches | None:
-        return Batches(self.batch_size, self.seed, self.shuffle) if self.batch_size and self.batch_size < rows else None
-
-    def asked_steps(self, rows: int) -> int | None:
-        batches = self.batches(rows)
-        steps = self.epochs * (batches.per_epoch(rows) if batches else 1) if self.epochs else self.steps
-        check_size(len(self.rates), steps or 1)
-        return steps
-
-    def plan(self, problem: Problem, default_steps: int) -> Plan:
-        rows = len(problem.data)
-        start = starting_point(self.start, problem.data, self.seed)
-        steps = self.asked_steps(rows) or default_steps
-        return Plan(
-            problem, start, self.optimizer, self.schedule, self.batches(rows), steps, self.tolerance, self.driver
-        )
+def check_size(runs: int, steps: int) -> None:
+    refuse_above(MAX_RUNS, runs, "runs", "Ask for fewer.")
+    refuse_above(MAX_STEPS, steps, "steps", "Lower --steps or --epochs.")
+    refuse_above(MAX_UPDATES, runs * steps, "updates (runs × steps)", "Ask for fewer runs or steps.")
 
 
 def parse_rate(rate: object) -> Rate:
@@ -111,7 +64,173 @@ def parse_rate(rate: object) -> Rate:
 def _rates(lr: Any) -> tuple[Rate, ...]:
     given: Any = [lr] if isinstance(lr, str) or not np.iterable(lr) else lr
     check_size(len(given) if hasattr(given, "__len__") else 1, 1)
-    rates = tuple(map(parse_rate, given))
-    if not rates:
+    if not (rates := tuple(map(parse_rate, given))):
         raise InputError("--lr is an empty list. Give at least one rate.")
     return rates
+
+
+def _frozen(start: Any) -> Any:
+    """Numbers that their owner can no longer change, and that compare as one value."""
+    if isinstance(start, Mapping):
+        return dict(start)
+    return tuple(np.asarray(start, dtype=object).tolist()) if np.ndim(start) == 1 else start
+
+
+def _option(metavar: str, help: str, **more: Any) -> Option:
+    return Option("Descent", metavar, help, **more)
+
+
+def _labelled(word: str) -> Callable[[Any], str]:
+    return lambda value: f"{word} {number(value) if isinstance(value, float) else value}"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What was asked for. Those of a `Plan` are settled: they name a scale and a length."""
+
+    lr: Annotated[
+        tuple[Rate, ...],
+        _option(
+            "RATE",
+            "A number, a share of the stability limit (95%), or small, good, zigzag or overshoot.",
+            commands=("run", "animate", "fit"),
+            repeats=True,
+            read=_rates,
+        ),
+    ] = ("good",)
+    optimizer: Annotated[
+        Optimizer,
+        _option(
+            "NAME",
+            "{optimizer}. Settings follow a colon: momentum:beta=0.5.",
+            repeats=True,
+            read=Optimizer.parse,
+            label=str,
+        ),
+    ] = GD()
+    schedule: Annotated[
+        Schedule, _option("NAME", "{schedule}. All take warmup and length.", read=Schedule.parse, label=str)
+    ] = Constant()
+    loss: Annotated[Loss, _option("NAME", "{loss}. The default, mse, is mean(r²).", read=Loss.parse, label=str)] = MSE()
+    ridge: Annotated[
+        float, Range(0), _option("L", "Add L·|b|² to the loss, sparing the intercept.", label=_labelled("ridge"))
+    ] = 0.0
+    batch_size: Annotated[
+        int | None,
+        Range(1, whole=True),
+        _option(
+            "N", "Rows in each update. By default, all.", label=lambda size: f"batch {size}" if size else "full batch"
+        ),
+    ] = None
+    shuffle: Annotated[bool, _option("", "Take batches in the order of the rows.")] = True
+    scale: Annotated[
+        Scale | Literal["auto"],
+        ("auto", *SCALES),
+        _option(
+            "HOW", "auto (default), none, standard or whiten. Results stay in your units.", label=_labelled("scale")
+        ),
+    ] = "auto"
+    steps: Annotated[
+        int | None, Range(1, whole=True), _option("N", "Updates to make. By default, enough to arrive.")
+    ] = None
+    epochs: Annotated[int | None, Range(1, whole=True), _option("N", "Passes over the rows, in place of --steps.")] = (
+        None
+    )
+    start: Annotated[
+        Start, _option("START", "a,b or intercept=3,slope=0.3; zeros (default), random or endpoints.", read=_frozen)
+    ] = "zeros"
+    tolerance: Annotated[float, Range(0, ends="()"), _option("T", "The gap that counts as arrived (1e-6).")] = 1e-6
+    seed: Annotated[
+        int, Range(0, whole=True), _option("N", "Fixes held-out rows, shuffling and random starts (0).")
+    ] = 0
+    driver: Annotated[
+        str, DRIVERS, _option("NAME", "numpy, numba, or auto (default): numba for long runs, if installed.")
+    ] = "auto"
+    name: str | list[str] | None = None
+    """For all of its runs, or one for each rate. It is no flag."""
+
+    @classmethod
+    def of(cls, name: str | list[str] | None = None, **given: Any) -> "Options":
+        """Checked options, from values as users spell them. Those that are None take their defaults."""
+        options = cls(name=name, **{key: _read(key, value) for key, value in given.items() if value is not None})
+        if options.steps and options.epochs:
+            raise InputError("--steps and --epochs both set the length of the run. Give one of them.")
+        if isinstance(name, list) and len(name) != len(options.lr):
+            raise InputError(f"Give one name for each rate: {len(options.lr)} in all, not {len(name)}.")
+        check_size(len(options.lr), options.steps or options.epochs or 1)
+        return options
+
+    @classmethod
+    def each(cls, lr: Any = None, optimizer: Any = None, **given: Any) -> list["Options"]:
+        """Options for each optimizer. With no rate given, a lone one gets the usual three, and several race."""
+        optimizers = list(optimizer) if isinstance(optimizer, list | tuple) else [optimizer]
+        if not optimizers:
+            raise InputError("--optimizer is an empty list. Give at least one.")
+        rates = lr if lr is not None else DEFAULT_RATES if len(optimizers) == 1 else "good"
+        return [cls.of(lr=rates, optimizer=each, **given) for each in optimizers]
+
+    def changed(self, **values: Any) -> "Options":
+        """Steps and epochs say the same thing, so either displaces the other."""
+        length: dict[str, Any] = {"steps": None, "epochs": None} if values.keys() & {"steps", "epochs"} else {}
+        return replace(self, **length | values)
+
+    def problem(self, data: Dataset, known: Iterable[Problem] = ()) -> Problem:
+        """The problem that they pose on the data. It shares all it can with those that are `known`."""
+        scale = "none" if self.scale == "auto" else self.scale
+        posed = Problem.of(data, self.loss, self.ridge)
+        alike = sorted(filter(posed.shares_minimum, known), key=lambda other: other.scale != scale)
+        return next(iter(alike), posed).scaled(scale)
+
+    def batches(self, rows: int) -> Batches | None:
+        return Batches(self.batch_size, self.seed, self.shuffle) if self.batch_size and self.batch_size < rows else None
+
+    def length(self, rows: int) -> int | None:
+        """The number of steps, if they set one."""
+        batches = self.batches(rows)
+        return self.epochs * (batches.per_epoch(rows) if batches else 1) if self.epochs else self.steps
+
+    def values(self) -> dict[str, Any]:
+        """Every option that has a value."""
+        return {key: value for key in OPTIONS if (value := getattr(self, key)) is not None}
+
+    def keywords(self, against: "Options | None" = None) -> dict[str, Any]:
+        """As `descend` takes them: all, or those that differ from `against`. A built-in part is spelt out."""
+        return {
+            key: _spelt(key, value)
+            for key, value in self.values().items()
+            if against is None or value != getattr(against, key)
+        }
+
+    def flags(self, *keys: str) -> str:
+        """As they are typed: those that are not at their defaults, or only some of those."""
+        # A number given as a rate leaves the data unscaled, with no word about it.
+        unsaid = self.scale == "none" and any(isinstance(rate, float) for rate in self.lr)
+        typed = self.keywords(against=Options(lr=(), scale="none" if unsaid else "auto"))
+        return as_flags({key: value for key, value in typed.items() if key in (keys or OPTIONS)})
+
+    def labels(self) -> dict[str, str]:
+        """A word or two for each option by which runs are named."""
+        return {key: option.label(getattr(self, key)) for key, option in OPTIONS.items() if option.label}
+
+
+HINTS = {key: hint for key, hint in Options.__annotations__.items() if key != "name"}
+OPTIONS: dict[str, Option] = {key: hint.__metadata__[-1] for key, hint in HINTS.items()}
+
+
+def _read(key: str, value: Any) -> Any:
+    """Put a value to what stands beside its field's type: a range, a tuple of choices, or a reader."""
+    if key not in OPTIONS:
+        raise InputError(f"Unknown option {key!r}. {suggestion(key, OPTIONS)}")
+    match HINTS[key].__metadata__[0]:
+        case Range() as allowed:
+            return allowed.number(flag_of(key), value)
+        case tuple() as choices if value not in choices:
+            raise InputError(f"Unknown {flag_of(key)} {value!r}. {suggestion(str(value), choices)}")
+    read = OPTIONS[key].read
+    return read(value) if read else value
+
+
+def _spelt(key: str, value: Any) -> Any:
+    if key == "lr":
+        return value[0] if len(value) == 1 else list(value)
+    return str(value) if isinstance(value, Part) and value.is_built_in() else value

@@ -1,7 +1,7 @@
-"""Everything about a run except its rate."""
+"""A problem with settled options: everything about a run except its rate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,23 +10,69 @@ import numpy as np
 from gd_regression.descent import Batches
 from gd_regression.exact.problem import Problem
 from gd_regression.exact.theory import Theory, is_covered
+from gd_regression.lab.options import Options, check_size
+from gd_regression.lab.starts import starting_point
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Constant, Schedule
 from gd_regression.support.arrays import Array
 
+SAMPLE_ROWS = 1_000
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     problem: Problem
+    options: Options
     start: Array
     """In the data's units."""
-    optimizer: Optimizer
-    schedule: Schedule
-    batches: Batches | None
-    steps: int
-    tolerance: float
-    driver: str = "auto"
+
+    @classmethod
+    def of(cls, problem: Problem, options: Options, default_steps: int) -> "Plan":
+        steps = options.length(len(problem.data))
+        check_size(len(options.lr), steps or 1)
+        settled = options.changed(scale=problem.scale, **({} if steps else {"steps": default_steps}))
+        return cls(problem, settled, starting_point(options.start, problem.data, options.seed))
+
+    def changed(self, **options: Any) -> "Plan":
+        """Another way from the same start to the same minimum."""
+        changed = self.options.changed(**options)
+        return Plan(self.problem.scaled(options.get("scale", self.problem.scale)), changed, self.start)
+
+    @property
+    def sampled(self) -> "Plan":
+        """The plan on a sample of the rows, if every step or verdict would otherwise go through very many."""
+        return self._on_sample or self
+
+    @cached_property
+    def _on_sample(self) -> "Plan | None":
+        data, loss = self.problem.data, self.problem.loss
+        size = max(SAMPLE_ROWS, 20 * data.recipe.size, 2 * self.batches.size if self.batches else 0)
+        if loss.quadratic or loss.summed or len(data) < 2 * size:
+            return None
+        batch_size = self.batches.size if self.batches else None
+        options = self.options.changed(steps=self.steps, batch_size=batch_size)
+        return Plan(replace(self.problem, data=data.sample(size)), options, self.start)
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return self.options.optimizer
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.options.schedule
+
+    @property
+    def tolerance(self) -> float:
+        return self.options.tolerance
+
+    @cached_property
+    def batches(self) -> Batches | None:
+        return self.options.batches(len(self.problem.data))
+
+    @cached_property
+    def steps(self) -> int:
+        return self.options.length(len(self.problem.data)) or 0
 
     @cached_property
     def origin(self) -> Array:
@@ -74,6 +120,10 @@ class Plan:
         if problem.objective.penalty is not None:
             hidden = ((problem.objective.penalty @ valley.inverse @ valley.directions) ** 2).sum(axis=0)
         return Theory(self.optimizer, valley.eigenvalues, offsets * np.sqrt(np.abs(1 - hidden)), offsets > noise)
+
+    def arrival(self, lr: float) -> float:
+        """The step at which theory has this rate arrive."""
+        return float(self.theory.arrivals(np.array([lr]), self.tolerance)[0])
 
     @property
     def weight_decay(self) -> float:

@@ -1,26 +1,23 @@
 """What would help a plan's runs. Where theory cannot say, a quick sweep tries the remedy before it is advised."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from gd_regression.data.scaling import SCALES
 from gd_regression.exact.problem import Problem
+from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, TRIAL_STEPS, Curvature
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.rates import MEASURED_STEPS, MOST_STEPS, Rates
-from gd_regression.lab.sweeps.probe import TRIAL_STEPS, Probe
 from gd_regression.schedules import Cosine
-from gd_regression.support.display import number
 
 
 def retyped(rate: float, plan: Plan) -> str:
     """The options that give this rate again: under scaling, a rate means nothing without its scale."""
-    scale = plan.problem.scale
-    return f"--lr {number(rate)}" + ("" if scale == "none" else f" --scale {scale}")
+    return plan.options.changed(lr=(rate,)).flags("lr", "scale")
 
 
 @dataclass(frozen=True, eq=False)
 class Remedies:
-    rates: Rates
+    rates: Curvature
 
     @property
     def plan(self) -> Plan:
@@ -29,11 +26,11 @@ class Remedies:
     @cached_property
     def good(self) -> float:
         """The good rate for this plan."""
-        return self.rates.number("good") if self.plan.exact else self.rates.trial.named("good")
+        return (self.rates if self.plan.exact else self.rates.brief).rate("good")
 
     @cached_property
     def good_arrival(self) -> float:
-        return self.rates.arrival(self.good)
+        return self.plan.arrival(self.good)
 
     @cached_property
     def better_scale(self) -> Problem | None:
@@ -51,18 +48,18 @@ class Remedies:
         if not self.better_scale:
             return False
         if self.plan.exact:
-            return self.rates.arrival(self.rates.fastest or self.good) > max(self.plan.steps, MOST_STEPS)
+            return self.plan.arrival(self.rates.fastest or self.good) > max(self.plan.steps, MOST_STEPS)
         return self.plan.problem.valley.condition_number > max(self.plan.steps, TRIAL_STEPS)
 
     @cached_property
     def rescale(self) -> str:
         """A rate that suited the old scale rarely suits the new, so one goes with it."""
-        plan = replace(self.plan, problem=self.better_scale or self.plan.problem)
-        return f"scale the features with {retyped(Remedies(Rates(plan)).good, plan)}"
+        plan = self.plan.changed(scale=(self.better_scale or self.plan.problem).scale)
+        return f"scale the features with {retyped(Remedies(Curvature(plan)).good, plan)}"
 
     @cached_property
-    def _decayed(self) -> Probe:
-        return Rates(replace(self.plan, schedule=Cosine())).trial
+    def _decayed(self) -> Curvature:
+        return Curvature(self.plan.changed(schedule=Cosine())).brief
 
     def calm_down(self, gap: float) -> str:
         """How to get closer than a run that jitters at this gap. A decaying rate must start higher to get as far."""
@@ -71,7 +68,7 @@ class Remedies:
         if not self.plan.steady:
             return "decay the rate further, over more steps"
         trial = self._decayed
-        options = f"{retyped(trial.named('good'), self.plan)} --schedule cosine"
+        options = f"{retyped(trial.rate('good'), self.plan)} --schedule cosine"
         helps = bool(trial.scan.closeness[trial.good] < gap) or trial.plan.steps < self.plan.steps
         over = f" over the same {self.plan.steps:,} steps" * (helps and self.plan.steps > MEASURED_STEPS)
         return f"decay the rate{over}, with {options}{'' if helps else ' and more steps'}"

@@ -1,7 +1,6 @@
 """Train very many runs, a chunk at a time, and keep a few numbers about each in place of its path."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.symptoms import Symptoms
-from gd_regression.lab.trace import MOST_CHECKPOINTS, Trace, train
+from gd_regression.lab.trace import MOST_CHECKPOINTS, Trace
+from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import VERDICTS, Cause, Verdict, causes
 from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.progress import progress
@@ -17,6 +17,8 @@ from gd_regression.support.progress import progress
 CHUNK_NUMBERS = 4_000_000
 """How much history is in hand at once."""
 FEWEST_IN_CHUNK = 64
+CHECKPOINTS = 400
+"""Enough to judge a run that no one will look at."""
 MOST_BANDS = 7
 CONVERGED, DIVERGED = VERDICTS.index("converged"), VERDICTS.index("diverged")
 
@@ -37,15 +39,15 @@ class Scan(NamedTuple):
     """Whether it stayed near the data on its way. A schedule can bring a run back from a blow-up."""
 
     @classmethod
-    def of(cls, trace: Trace) -> "Scan":
-        why = causes(trace)
+    def of(cls, plan: Plan, trace: Trace) -> "Scan":
+        why = causes(plan, trace)
         with np.errstate(all="ignore"):
-            late = np.median(trace.gaps[trace.recorded >= 0.95 * trace.plan.steps], axis=0)
-            scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING]) & (late > trace.plan.tolerance)
+            late = np.median(trace.gaps[trace.recorded >= 0.95 * plan.steps], axis=0)
+            scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING]) & (late > plan.tolerance)
             closeness = np.where(scatters, late, trace.final_gaps)
-            growing = Symptoms(trace).growing
-        arrivals = np.where(why == Cause.ARRIVED, trace.arrivals, np.inf)
-        calm = trace.gaps.max(axis=0) <= 10 * max(trace.plan.start_gap, 1)
+            growing = Symptoms(plan, trace).growing
+        arrivals = np.where(why == Cause.ARRIVED, trace.arrivals(plan.tolerance), np.inf)
+        calm = trace.gaps.max(axis=0) <= 10 * max(plan.start_gap, 1)
         return cls(why, trace.final_gaps, np.where(why == Cause.GROWING, np.inf, closeness), arrivals, growing, calm)
 
     @classmethod
@@ -83,7 +85,7 @@ def scan(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Scan:
     scans = []
     with progress(len(rates), "sweeping", "run") as advance:
         for chunk in chunks:
-            scans.append(Scan.of(train(plan, chunk, most)))
+            scans.append(Scan.of(plan, train(plan, chunk, most)))
             advance(len(chunk))
     return Scan._make(np.concatenate(field) for field in zip(*scans, strict=True))
 
@@ -100,6 +102,42 @@ def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS,
             scans += _side_by_side(some, rates, most, key) if key and len(some) > 1 else [scan(some[0], rates, most)]
             advance(len(some) * len(rates))
     return Scan.stacked(scans)
+
+
+def rate_span(plan: Plan) -> tuple[float, float]:
+    """Rates from too low to arrive to too high to settle."""
+    problem = plan.problem
+    stable = 2 / problem.valley.stiffest
+    if plan.batches and problem.loss.summed:
+        stable *= len(problem.data) / plan.batches.size
+    if plan.can_explode and problem.loss.quadratic:
+        return 1e-4 * stable, (10 if plan.steady else 100) * stable
+    # Bounded steps care about the distance to go, not the curvature. `leap` would cover it in one step.
+    params = plan.origin
+    with np.errstate(all="ignore"):
+        direction, _ = plan.optimizer.direction(
+            problem.objective.gradient(params), params, plan.optimizer.start(params), 1
+        )
+        leap = float(np.linalg.norm(problem.best - params) / np.linalg.norm(direction))
+    leap = leap if 0 < leap < np.inf and plan.start_gap > plan.tolerance else stable
+    if plan.pushes_harder(step=1):
+        return float(min(1e-5 * leap, 1e-3 * stable)), float(max(30 * leap, 30 * stable))
+    return float(1e-5 * leap), float(100 * leap)
+
+
+def measured_limit(plan: Plan, rates: Array, growing: Mask, rounds: int = 3) -> float | None:
+    """Where runs begin to grow, judged by their records alone, and narrowed by repeated subdivision."""
+    if not growing[-1] or growing.all():
+        return None
+    edge = len(rates) - int(growing[::-1].argmin())
+    low, high = rates[edge - 1], rates[edge]
+    for _ in range(rounds):
+        between = np.geomspace(low, high, 9)
+        with np.errstate(all="ignore"):
+            grows = Symptoms(plan, train(plan, between[1:-1], CHECKPOINTS)).growing
+        edge = 1 + int(np.append(grows, True).argmax())
+        low, high = between[edge - 1], between[edge]
+    return float(np.sqrt(low * high))
 
 
 def stretches(places: Indices) -> list[Indices]:
@@ -129,7 +167,7 @@ def _chunk_size(plan: Plan, most: int) -> int:
 def _side_by_side(plans: Sequence[Plan], rates: Array, most: int, key: str) -> list[Scan]:
     """The setting becomes an array with a value for each run. Each stretch of runs is then judged by its own plan."""
     values = np.repeat([plan.optimizer.settings[key] for plan in plans], len(rates))
-    joint = replace(plans[0], optimizer=plans[0].optimizer.changed(**{key: values}))
+    joint = plans[0].changed(optimizer=plans[0].optimizer.changed(**{key: values}))
     trace = train(joint, np.tile(rates, len(plans)), most)
-    parts = (np.split(array, len(plans), axis=-1) for array in (trace.trained, trace.used, trace.overflow))
-    return [Scan.of(Trace(plan, rates, trace.recorded, *own)) for plan, *own in zip(plans, *parts, strict=True)]
+    own = (slice(first, first + len(rates)) for first in range(0, len(values), len(rates)))
+    return [Scan.of(plan, trace.only(runs)) for plan, runs in zip(plans, own, strict=True)]

@@ -2,7 +2,6 @@
 gradient: nothing here looks at the answer."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,17 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES
 from gd_regression.descent import Move
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.api import experiment, requests_for
-from gd_regression.lab.options import Request
+from gd_regression.lab.api import compare
+from gd_regression.lab.curvature import MOST_STEPS, Curvature
+from gd_regression.lab.diagnosis import Diagnosis
+from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.rates import MOST_STEPS, Rates
-from gd_regression.lab.runs import Group, Run, Runs
-from gd_regression.lab.sweeps.probe import rounded
-from gd_regression.lab.trace import train_until
+from gd_regression.lab.runs import Run, Runs
+from gd_regression.lab.train import train_until
 from gd_regression.optimizers import Momentum
 from gd_regression.schedules import Constant, Exponential
 from gd_regression.support.arrays import EPS, Array
+from gd_regression.support.display import rounded
 from gd_regression.support.errors import InputError
 
 HAND_TUNING = {"lr", "optimizer", "schedule", "batch_size"}
@@ -31,19 +31,20 @@ EASY_CONDITION = 1e3
 def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
     """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches."""
     given = {key: value for key, value in options.items() if value is not None}
-    requests = requests_for(**{"lr": "good", "name": "descent"} | given)
-    if len(requests) > 1 or len(requests[0].rates) > 1:
+    asked, *others = Options.each(**{"lr": "good", "name": "descent"} | given)
+    if others or len(asked.lr) > 1:
         raise InputError("fit trains one descent. Give one --lr and one --optimizer, or compare several with run.")
-    return experiment(data, requests) if given.keys() & HAND_TUNING else self_tuned(data, requests[0])
+    return compare(data, [asked]) if given.keys() & HAND_TUNING else self_tuned(data, asked)
 
 
-def self_tuned(data: Dataset, request: Request) -> Runs:
-    """One run, of at most the request's steps. Its rates, optimizer, schedule and batches are not used."""
-    raw = Problem.of(data, request.loss, request.ridge)
-    problem = _easy_problem(raw, request.tolerance) if request.scale == "auto" else raw.scaled(request.scale)
-    plan, lr = (_for_squares if raw.loss.quadratic else _for_other_losses)(request.plan(problem, MOST_STEPS))
+def self_tuned(data: Dataset, options: Options) -> Runs:
+    """One run, of at most the options' steps. Their rates, optimizer, schedule and batches are not used."""
+    posed = options.problem(data)
+    problem = _easy_problem(posed, options.tolerance) if options.scale == "auto" else posed
+    plan, lr = (_for_squares if problem.loss.quadratic else _for_other_losses)(Plan.of(problem, options, MOST_STEPS))
     trace = train_until(plan, lr, _stopping_rule(plan))
-    return Runs([Run("descent", Group(trace, Rates(trace.plan)), 0)], problem.data.notes)
+    diagnosis = Diagnosis(Curvature(plan.changed(steps=trace.steps)), trace)
+    return Runs([Run("descent", diagnosis, 0)], problem.data.notes)
 
 
 def _easy_problem(raw: Problem, tolerance: float) -> Problem:
@@ -62,7 +63,7 @@ def _for_squares(plan: Plan) -> tuple[Plan, float]:
         return plan, rounded(2 / (valley.stiffest + valley.flattest))
     root = np.sqrt(min(1.1 * valley.condition_number, 1e8))
     beta = round(1 - rounded(1 - ((root - 1) / (root + 1)) ** 2), 12)
-    return replace(plan, optimizer=Momentum(beta)), rounded((1 + beta**0.5) ** 2 / (1.03 * valley.stiffest))
+    return plan.changed(optimizer=Momentum(beta)), rounded((1 + beta**0.5) ** 2 / (1.03 * valley.stiffest))
 
 
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
@@ -88,7 +89,7 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     beta, gamma = (0.98, 0.996) if bends.max() > 30 * bends[widths <= problem.data.y_scale][-1] else (0.9, 0.99)
     gamma = round(1 - rounded((1 - gamma) * min(MOST_STEPS / plan.steps, 1)), 12)  # more steps allow a slower decay
     schedule = Exponential(gamma=gamma, floor=min(rounded(safe / first, 2), 1.0))
-    return replace(plan, optimizer=Momentum(beta), schedule=schedule if schedule.floor < 1 else Constant()), first
+    return plan.changed(optimizer=Momentum(beta), schedule=schedule if schedule.floor < 1 else Constant()), first
 
 
 def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:

@@ -9,12 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
+from gd_regression.lab.plan import Plan
 from gd_regression.lab.trace import LAST_STEPS, Trace
 from gd_regression.support.arrays import Array, Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Symptoms:
+    plan: Plan
     trace: Trace
 
     @cached_property
@@ -66,7 +68,7 @@ class Symptoms:
     def scatter(self) -> Array:
         """The size of the run's jitter about its drift over the last tenth, as a gap."""
         trace, tail = self.trace, slice(min(self._after(0.9), len(self.trace.recorded) - 2), None)
-        errors = trace.plan.problem.offsets(trace.trained[tail]) / trace.plan.problem.data.y_scale
+        errors = self.plan.problem.offsets(trace.trained[tail]) / self.plan.problem.data.y_scale
         times = trace.recorded[tail] - trace.recorded[tail].mean()
         drift = times[:, None, None] * np.tensordot(times, errors, 1) / (times @ times)
         return np.asarray(np.sqrt(((errors - errors.mean(axis=0) - drift) ** 2).sum(axis=1).mean(axis=0)))
@@ -74,11 +76,11 @@ class Symptoms:
     @cached_property
     def thrown(self) -> Mask:
         """Whether the run's own steps have left it far worse off than it began."""
-        return np.asarray(np.median(self.trace.gaps[self.late], axis=0) > 1.5 * max(self.trace.plan.start_gap, 1))
+        return np.asarray(np.median(self.trace.gaps[self.late], axis=0) > 1.5 * max(self.plan.start_gap, 1))
 
     @cached_property
     def growing(self) -> Mask:
-        trace, gaps, plan = self.trace, self.trace.gaps, self.trace.plan
+        trace, gaps, plan = self.trace, self.trace.gaps, self.plan
         if not plan.can_explode:
             # Bounded steps can be far too long, but cannot carry a run a thousand steps' lengths away.
             # RAdam's first steps are not bounded, and can.
@@ -98,12 +100,12 @@ class Symptoms:
         used = self.trace.used
         fell = np.logical_or.accumulate(used < np.maximum.accumulate(used, axis=0) / 2, axis=0)
         cycles = (fell[:-1] & (used[1:] > used[:-1])).any(axis=0)
-        return np.asarray((used[-1] < 0.05 * np.minimum(used.max(axis=0), self.trace.rates)) & ~cycles)
+        return np.asarray((used[-1] < 0.05 * np.minimum(used.max(axis=0), self.trace.lr)) & ~cycles)
 
     @cached_property
     def held_back(self) -> Mask:
         """Whether weight decay is cancelling most of each step towards the minimum."""
-        trace, decay = self.trace, self.trace.plan.weight_decay
+        trace, decay = self.trace, self.plan.weight_decay
         first = max(self.late.start - 1, 0)
         moved = np.linalg.norm(trace.trained[-1] - trace.trained[first], axis=0)
         pulled = decay * trace.used[-1] * np.linalg.norm(trace.trained[-1], axis=0)
@@ -112,23 +114,23 @@ class Symptoms:
     @cached_property
     def _errors(self) -> Array:
         trained = self.trace.trained
-        errors = self.trace.plan.problem.offsets(trained[max(min(self.late.start, len(trained) - 4), 0) :])
+        errors = self.plan.problem.offsets(trained[max(min(self.late.start, len(trained) - 4), 0) :])
         return np.asarray(errors / np.maximum(np.abs(errors).max(axis=(0, 1)), 1e-300))
 
     @property
     def _stride(self) -> Array:
         """The gap that the first step would span at the run's highest rate."""
         trace = self.trace
-        first = np.diff(trace.plan.problem.offsets(trace.trained[:2]), axis=0)[0]
+        first = np.diff(self.plan.problem.offsets(trace.trained[:2]), axis=0)[0]
         with np.errstate(all="ignore"):
             boost = np.nan_to_num(trace.used.max(axis=0) / trace.used[1], nan=1.0)
-            return np.asarray(np.linalg.norm(first, axis=0) / trace.plan.problem.data.y_scale * boost)
+            return np.asarray(np.linalg.norm(first, axis=0) / self.plan.problem.data.y_scale * boost)
 
     @property
     def _zigzag_widens(self) -> Mask:
         """Just over the limit, a run can end below its starting gap while each jump across is longer than the last."""
         trace = self.trace
-        jumps = np.diff(trace.plan.problem.offsets(trace.trained[-LAST_STEPS:]), axis=0)
+        jumps = np.diff(self.plan.problem.offsets(trace.trained[-LAST_STEPS:]), axis=0)
         jumps = jumps / np.maximum(np.abs(jumps).max(axis=(0, 1)), 1e-300)
         reverses = ((jumps[1:] * jumps[:-1]).sum(axis=1) < 0).all(axis=0)
         widens = (np.diff(np.linalg.norm(jumps, axis=1), axis=0) > 1e-9).all(axis=0)

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from gd_regression.lab.plan import Plan
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import LAST_STEPS, Trace
 from gd_regression.support.arrays import Indices, Mask
@@ -38,26 +39,22 @@ _VERDICTS: dict[Cause, Verdict] = {
 }
 
 
-def causes(trace: Trace) -> Indices:
+def causes(plan: Plan, trace: Trace) -> Indices:
     """The `Cause` of each run's end: the first in the list that holds."""
     with np.errstate(all="ignore"):
-        tests = _from_theory(trace) if trace.plan.exact else _from_symptoms(trace)
+        tests = _from_theory(plan, trace) if plan.exact else _from_symptoms(plan, trace)
     return np.select([holds for _, holds in tests], [cause for cause, _ in tests], Cause.ON_ITS_WAY)
 
 
-def verdicts(trace: Trace) -> list[Verdict]:
-    return [Cause(cause).verdict for cause in causes(trace)]
-
-
-def _from_theory(trace: Trace) -> list[tuple[Cause, Mask]]:
-    plan, theory, gaps = trace.plan, trace.plan.theory, trace.final_gaps
-    arrived, promised = gaps <= plan.tolerance, theory.gaps(trace.rates, plan.steps)
-    swings = theory.swings(trace.rates, plan.steps)
+def _from_theory(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
+    theory, gaps = plan.theory, trace.final_gaps
+    arrived, promised = gaps <= plan.tolerance, theory.gaps(trace.lr, plan.steps)
+    swings = theory.swings(trace.lr, plan.steps)
     # Rounding gives even a direction with no error something to grow from.
-    seeded = (trace.rates > plan.stated_limit * (1 + 1e-12)) & ~arrived & (gaps > 2 * promised)
+    seeded = (trace.lr > plan.stated_limit * (1 + 1e-12)) & ~arrived & (gaps > 2 * promised)
     return [
         (Cause.ARRIVED, arrived & (plan.start_gap <= plan.tolerance)),
-        (Cause.GROWING, theory.unstable(trace.rates) | seeded | (trace.overflow > 0)),
+        (Cause.GROWING, theory.unstable(trace.lr) | seeded | (trace.overflow > 0)),
         (Cause.ARRIVED, arrived),
         (Cause.ROUNDING, (promised < plan.tolerance) & (gaps > 2 * promised)),
         (Cause.JUMPING, swings > np.pi / 2),
@@ -65,8 +62,8 @@ def _from_theory(trace: Trace) -> list[tuple[Cause, Mask]]:
     ]
 
 
-def _from_symptoms(trace: Trace) -> list[tuple[Cause, Mask]]:
-    plan, signs, gaps = trace.plan, Symptoms(trace), trace.final_gaps
+def _from_symptoms(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
+    signs, gaps = Symptoms(plan, trace), trace.final_gaps
     growing, limit = signs.growing, plan.stated_limit
     if limit is not None:
         over = trace.used.max(axis=0) > limit * (1 + 1e-12)

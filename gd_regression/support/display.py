@@ -1,7 +1,7 @@
 """How results describe themselves: plain records, rendered once as text and once as HTML."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import zip_longest
@@ -57,6 +57,16 @@ def number(value: float | None, digits: int = 6) -> str:
     if not power:
         return text
     return f"{float(text):.0f}" if 1 < abs(value) < 1e6 else f"{lead}e{int(power)}"
+
+
+def exact(value: float) -> str:
+    """The shortest spelling that reads back as the very same number."""
+    return number(value, next((digits for digits in range(1, 17) if rounded(value, digits) == value), 17))
+
+
+def rounded(value: float, digits: int = 3) -> float:
+    """A number that is easy to retype."""
+    return float(f"{value:.{digits}g}")
 
 
 def counted(count: int, noun: str) -> str:
@@ -202,3 +212,15 @@ def _cells(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(0 if combining(letter) else 1 + (east_asian_width(letter) in "WF") for letter in text)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Number the repeats."""
+    copies: dict[str, int] = {}
+    for name in names:
+        unique = name
+        while unique in copies:
+            copies[name] += 1
+            unique = f"{name} ({copies[name]})"
+        copies[unique] = 1
+    return list(copies)

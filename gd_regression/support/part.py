@@ -124,7 +124,7 @@ class Part:
     def __str__(self) -> str:
         defaults = self.defaults()
         pairs = [
-            f"{key}={value:.15g}" if isinstance(value, float) else f"{key}={value}"
+            f"{key}={float(value)!r}".removesuffix(".0") if isinstance(value, float) else f"{key}={value}"
             for key, value in self.settings.items()
             if not np.array_equal(value, defaults[key])
         ]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 from numbers import Real
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -32,6 +32,11 @@ class Range:
         if not self.holds(value):
             shown = f"{value.min():g} to {value.max():g}" if isinstance(value, np.ndarray) else f"{value!r:.40}"
             raise InputError(f"{name} must be {self}, not {shown}.")
+
+    def number(self, name: str, value: Any) -> float:
+        """One number that lies inside, as a plain int or float."""
+        self.check(name, value.tolist() if isinstance(value, np.ndarray) else value)
+        return int(value) if self.whole else float(value)
 
     def __str__(self) -> str:
         low = f"{'at least' if self.ends[0] == '[' else 'above'} {self.low:g}"

@@ -98,7 +98,7 @@ def test_no_rate_is_recommended_when_all_diverge():
 
 def test_heavy_momentums_fastest_rate_is_among_the_quickest_measured():
     sweep = gd.sweep(optimizer="momentum", scale="none").best
-    (run,) = gd.descend(gd.load(), sweep.landmarks.fastest, optimizer="momentum")
+    (run,) = gd.descend(gd.load(), sweep.curvature.fastest, optimizer="momentum")
     assert run.arrived_at < 1.1 * sweep.arrivals.min()
 
 

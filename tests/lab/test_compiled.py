@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gd_regression as gd
-from gd_regression.lab import trace
+from gd_regression.lab import train as training
 from gd_regression.lab.compiled import driver
 
 
@@ -26,7 +26,7 @@ def only_compiled(monkeypatch):
 
     def both(data, **options):
         expected = gd.descend(data, driver="numpy", **options)
-        monkeypatch.setattr(trace, "_record", lambda *_: pytest.fail("it did not compile"))
+        monkeypatch.setattr(training, "_record", lambda *_: pytest.fail("it did not compile"))
         found = gd.descend(data, driver="numba", **options)
         monkeypatch.undo()
         for ours, theirs in zip(found, expected, strict=True):
@@ -82,7 +82,7 @@ def test_a_rule_that_does_not_compile_runs_on_numpy():
 
 def test_it_is_chosen_by_itself_only_when_worth_it():
     def plan(steps):
-        return gd.curvature(gd.load(), batch_size=1, steps=steps).rates.plan
+        return gd.curvature(gd.load(), batch_size=1, steps=steps).plan
 
     assert [driver.wants_compiling(plan(steps), 1) for steps in (10_000, 500_000)] == [False, True]
 

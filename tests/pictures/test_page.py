@@ -27,7 +27,7 @@ def test_each_kind_of_fit_has_a_slider_and_only_a_line_is_fitted_by_hand(example
     text = page_of(result.animation, tmp_path)
     assert packed(text)["hand"] is None
     stops = {stop["options"]: stop for stop in packed(text)["slider"]["menu"][0]["runs"]}
-    assert [stops[run.options]["verdict"] for run in result.runs] == [run.verdict for run in result.runs]
+    assert [stops[run.settled.flags()]["verdict"] for run in result.runs] == [run.verdict for run in result.runs]
     assert len(text.encode()) < 2_000_000
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from gd_regression.data.equation import value_text
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import table_values
 from gd_regression.jobs.output.model import SavedModel
-from gd_regression.jobs.wording import value_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing, suggestion

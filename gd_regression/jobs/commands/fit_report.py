@@ -6,6 +6,7 @@ from math import floor
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
+from gd_regression.data.equation import centred_facts, fit_text, value_text
 from gd_regression.data.features import Input
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
@@ -13,8 +14,8 @@ from gd_regression.exact.problem import Problem
 from gd_regression.exact.scores import Scores, scores
 from gd_regression.jobs.commands.fit_at import Places
 from gd_regression.jobs.output.model import SavedModel
-from gd_regression.jobs.wording import centred_facts, fit_text, loss_text, value_text
-from gd_regression.lab.runs import Run, coefficient_grid
+from gd_regression.lab.runs import Run
+from gd_regression.lab.summary import coefficient_grid, loss_text
 from gd_regression.support.display import Block, Facts, Grid, Heading, counted, number
 from gd_regression.tables.column import Column
 
@@ -52,17 +53,12 @@ def _mean_text(mean: float, column: Column) -> str:
 
 def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
     """The exact coefficients beside those of the descent, and how it went."""
-    plan, problem = run.plan, run.plan.problem
+    problem = run.problem
     models = {"closed form" if problem.loss.quadratic else "exact minimum": problem.minimum, "descent": run.model}
     if least_squares and least_squares is not problem.minimum:
         models["least squares"] = least_squares
-    method = f"{run.options} --optimizer {plan.optimizer} --steps {plan.steps}"
-    if not plan.steady:
-        method += f" --schedule {plan.schedule}"
-    if plan.batches:
-        method += f" --batch-size {plan.batches.size}"
     outcome = f"{run.verdict}, with a gap of {number(run.gap, 2)} after {counted(run.steps, 'step')}. {run.advice}"
-    return [coefficient_grid(models, digits=10), Facts([("Descent", method), ("Verdict", outcome)])]
+    return [coefficient_grid(models, digits=10), Facts([("Descent", run.settled.flags()), ("Verdict", outcome)])]
 
 
 def statistics_blocks(problem: Problem, found: Mapping[str, Scores]) -> list[Block]:

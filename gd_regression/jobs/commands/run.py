@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.exact.scores import Scores, scores
-from gd_regression.jobs.commands.run_report import held_out_blocks, run_facts
 from gd_regression.jobs.config.merge import run_entries
-from gd_regression.jobs.config.replay import settled
 from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.result import Result, pictures
 from gd_regression.jobs.wording import loss_hints
-from gd_regression.lab.api import experiment
+from gd_regression.lab.api import compare
 from gd_regression.lab.explain.explanation import explain
+from gd_regression.lab.summary import facts
 from gd_regression.pictures.animation import Animation
-from gd_regression.support.display import Block, Heading
+from gd_regression.support.display import Block, Facts, Grid, Heading, number
+from gd_regression.support.spelling import plain
 
 
 class RunResult(Result):
@@ -25,8 +25,7 @@ class RunResult(Result):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.requests = job.requests()
-        self.runs = experiment(job.data, self.requests)
+        self.runs = compare(job.data, job.descents())
         updates = job.settings.explain
         self.explanations = [explain(run, updates) for run in self.runs] if updates else []
         self.animation = Animation(self.runs, job.style)
@@ -52,7 +51,7 @@ class RunResult(Result):
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings of the descent move into the runs. The seed also stays, since it chooses the held-out rows."""
         shared = {key: value for key, value in super().config(folder).items() if key == "seed" or key not in RUN_KEYS}
-        return shared | {"runs": settled(self.requests, self.runs)}
+        return shared | {"runs": [plain({"name": each.name} | each.values()) for each in self.runs.entries()]}
 
     def details(self) -> dict[str, Any]:
         details = {
@@ -65,10 +64,15 @@ class RunResult(Result):
         return [
             *(block for each in self.explanations for block in each.blocks()),
             Heading(self.title()),
-            run_facts(self.runs, self.least_squares),
+            Facts(facts(self.runs)),
             *self.runs.blocks(),
-            *held_out_blocks(self.held_out_scores),
+            *_held_out_blocks(self.held_out_scores),
         ]
+
+
+def _held_out_blocks(scores: dict[str, Scores]) -> list[Block]:
+    rows = [[name, number(each.rmse), number(each.r_squared, 4)] for name, each in scores.items()]
+    return [Grid(["held-out rows", "RMSE", "R²"], rows)] if rows else []
 
 
 def _picture_names(job: Job) -> list[str]:

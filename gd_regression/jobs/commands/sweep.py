@@ -1,8 +1,5 @@
 """Which learning rate should I use? Try hundreds, hold them against theory, and name one."""
 
-import shlex
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +10,12 @@ from gd_regression.jobs.commands.sweep_report import (
     range_test_blocks,
     recommendation,
 )
-from gd_regression.jobs.config.settings import OPTIONS, flag
+from gd_regression.jobs.config.settings import OPTIONS, flags_of
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.sweep_table import write_runs
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.lab.options import Request
+from gd_regression.lab.options import Options
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.sweeps.study import Scope, Study
 from gd_regression.lab.sweeps.sweep import Sweep
@@ -38,9 +35,9 @@ class SweepResult(Result):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         scope = Scope.of(**job.settings.group("Sweep"))
-        requests, notes = _with_owner(_contenders(job), job, scope)
-        scope.check(requests)
-        study = Study(job.data, requests, scope)
+        asked, notes = _with_owner(_contenders(job), job, scope)
+        scope.check(asked)
+        study = Study(job.data, asked, scope)
         self.sweeps, self.maps, self.range_tests = study.sweeps, study.maps, study.range_tests
         self.runs = Runs((sweep.recommended for sweep in self.sweeps), [*notes, *study.notes])
 
@@ -65,17 +62,14 @@ class SweepResult(Result):
     @property
     def options(self) -> str:
         """The same, to paste after `gd-regression run SOURCE`."""
-        return _typed(self.keywords)
+        return flags_of(self.keywords)
 
     def _keywords(self, sweep: Sweep) -> dict[str, Any]:
-        """The sweep's own, and every option given here that `run` would otherwise not know, or take from a config."""
-        given = self.job.options
-        carried = [key for key in OPTIONS if key in given and OPTIONS[key].group in ("Data", "Reading", "Descent")]
-        return sweep.keywords | {
-            key: getattr(sweep.request, key) if OPTIONS[key].group == "Descent" else given[key]
-            for key in carried
-            if key not in sweep.keywords
-        }
+        """The run's own options, and each one given here that `run` would not know, or would take from a config."""
+        settled, given = sweep.recommended.settled, self.job.options
+        kept = settled.keywords(against=Options()).keys() | given.keys()
+        of_table = {key: given[key] for key in OPTIONS if key in given and OPTIONS[key].group in ("Data", "Reading")}
+        return {key: value for key, value in settled.keywords().items() if key in kept} | of_table
 
     def figure(self, name: str = "sweep") -> "Figure":
         """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""
@@ -121,7 +115,7 @@ class SweepResult(Result):
             "steps": run.steps,
             "optimizer": str(run.plan.optimizer),
             "arrives": run.verdict == "converged",
-            "options": _typed(self._keywords(sweep)),
+            "options": flags_of(self._keywords(sweep)),
         }
         fastest = {"lr": sweep.rates[best], "arrived_at": sweep.arrivals[best], "gap": sweep.typical_gaps[best]}
         return {
@@ -142,44 +136,27 @@ class SweepResult(Result):
         return blocks + range_test_blocks(self.range_tests) + recommendation(self.sweeps, self.options)
 
 
-def _contenders(job: Job) -> list[Request]:
+def _contenders(job: Job) -> list[Options]:
     """A config's own rates give way to the sweep's, and runs that differed only in those become one."""
-    requests = (replace(request, rates=("good",), name=None) for request in job.requests())
-    return list({repr(request): request for request in requests}.values())
+    asked = (options.changed(lr=("good",), name=None) for options in job.descents())
+    return list({repr(options): options for options in asked}.values())
 
 
-def _with_owner(requests: list[Request], job: Job, scope: Scope) -> tuple[list[Request], list[str]]:
+def _with_owner(asked: list[Options], job: Job, scope: Scope) -> tuple[list[Options], list[str]]:
     """`--vary beta=…` with no optimizer named means the first one that has a beta."""
     vary = scope.vary
-    if not vary or job.settings.optimizer or len(requests) > 1 or vary.owner(requests[0]):
-        return requests, []
+    if not vary or "optimizer" in job.given or len(asked) > 1 or vary.owner(asked[0]):
+        return asked, []
     for name, optimizer in Optimizer.choices().items():
         if vary.key in optimizer.defaults():
             note = f"Training with --optimizer {name}, since plain descent has no {vary.key}."
-            return [replace(requests[0], optimizer=Optimizer.parse(name))], [note]
-    return requests, []
+            return [asked[0].changed(optimizer=Optimizer.parse(name))], [note]
+    return asked, []
 
 
 def _figure_names(job: Job) -> list[str]:
     wanted = {"race": len(_contenders(job)) > 1, "map": job.settings.vary, "range-test": job.settings.range_test}
     return ["sweep", *filter(wanted.get, wanted)]
-
-
-def _typed(keywords: dict[str, Any]) -> str:
-    return shlex.join(word for key, value in keywords.items() for word in _words(key, value))
-
-
-def _words(key: str, value: Any) -> Iterator[str]:
-    if isinstance(value, bool):
-        yield from [flag(key)] * (not value)
-    elif key in ("x", "category"):
-        yield from (word for column in value for word in (flag(key), str(column)))
-    elif isinstance(value, dict):
-        yield from (flag(key), ",".join(f"{name}={each}" for name, each in value.items()))
-    elif key in ("start", "names") and not isinstance(value, str):
-        yield from (flag(key), ",".join(map(str, value)))
-    else:
-        yield from (flag(key), str(value))
 
 
 def sweep(source: Any = None, **options: Any) -> SweepResult:

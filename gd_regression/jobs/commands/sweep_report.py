@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gd_regression.jobs.wording import descent_traits, loss_text
-from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.scan import Band
+from gd_regression.lab.summary import loss_text, traits
 from gd_regression.lab.sweeps.range_test import RAMP_STEPS, RangeTest
 from gd_regression.lab.sweeps.rate_map import RateMap
 from gd_regression.lab.sweeps.sweep import MARGIN, Sweep
@@ -22,10 +21,10 @@ def findings(sweep: Sweep) -> list[Block]:
     seeds = f", over {len(sweep.plans)} seeds" * (len(sweep.plans) > 1)
     budget = f"{counted(len(sweep.rates), 'rate')} of {counted(plan.steps, 'step')} each{seeds}"
     facts = [
-        ("Sweep", f"{', '.join(descent_traits(plan))}; {budget}"),
+        ("Sweep", f"{', '.join(traits(plan))}; {budget}"),
         ("Loss", loss_text(problem)),
     ]
-    if not sweep.landmarks.measured:
+    if not sweep.curvature.measured:
         facts.append(("Theory", _theory(sweep)))
     facts.append(("Measured", _limit(sweep)))
     rows = [_band_row(sweep, band) for band in sweep.bands]
@@ -51,7 +50,7 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
         if sweep.obstacle:
             text += f" A higher rate does not help: at {number(sweep.obstacle.lr)} it is {sweep.obstacle.verdict}."
             text += f" {sweep.obstacle.advice}"
-    if sweep.request.rates != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
+    if sweep.plan.options.lr != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
         text += " The best rate lies at an end of --lr-range, so a better one may lie beyond."
     parts = (run.plan.optimizer, run.plan.schedule, run.plan.problem.loss)
     if not all(part.is_built_in() for part in parts):
@@ -119,7 +118,7 @@ def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
 
 
 def _theory(sweep: Sweep) -> str:
-    curvature = Curvature(sweep.landmarks)
+    curvature = sweep.curvature
     marks = {"zig-zag above": curvature.zigzag, "fastest at": curvature.fastest_to_print, "limit": curvature.limit}
     rates = ", ".join(f"{name} {number(rate, 5)}" for name, rate in marks.items() if rate)
     return f"{rates}; condition number {number(curvature.condition_number, 5)}"
@@ -175,6 +174,6 @@ def _margin(sweep: Sweep) -> str:
     if (fewest := sweep.arrivals[sweep.best]) < 0.95 * run.arrived_at:
         best = number(sweep.rates[sweep.best], 3)
         text += f" The best one tried, {best}, takes {counted(int(fewest), 'step')}, but leaves less margin."
-    if sweep.working and sweep.working[1] < MARGIN * sweep.working[0] and sweep.request.rates == ("good",):
+    if sweep.working and sweep.working[1] < MARGIN * sweep.working[0] and sweep.plan.options.lr == ("good",):
         text += " Only a narrow range of rates arrives in these steps, so the margin is thin."
     return text

@@ -2,18 +2,14 @@
 
 from itertools import dropwhile
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from gd_regression.data.examples import EXAMPLES
 from gd_regression.jobs.config.settings import DESTINATIONS
 from gd_regression.jobs.config.toml import beside, table_beside
 from gd_regression.jobs.config.validate import Values, checked
 from gd_regression.jobs.output.json import read_json
-from gd_regression.lab.options import Request
-from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file
-from gd_regression.support.spelling import plain
 
 RESULT_FORMAT = 1
 RESULT_FILE = "results.json"
@@ -42,32 +38,3 @@ def _found(result: Path, table: str) -> str:
         return path
     within_project = Path(*dropwhile(lambda part: part == "..", PurePosixPath(table).parts))
     return str(next(filter(is_file, [Path(path), result.parent / within_project, within_project]), path))
-
-
-def settled(requests: list[Request], runs: Runs) -> list[dict[str, Any]]:
-    """Every rate, scale and step count as it was settled, so that no later choice of defaults can alter them."""
-    groups: dict[object, list[Run]] = {}
-    for run in runs:
-        groups.setdefault(run.group, []).append(run)
-    return [_entry(request, group) for request, group in zip(requests, groups.values(), strict=True)]
-
-
-def _entry(request: Request, runs: list[Run]) -> dict[str, Any]:
-    plan = runs[0].plan
-    entry = {
-        "name": [run.name for run in runs],
-        "lr": [run.lr for run in runs],
-        "optimizer": plan.optimizer,
-        "schedule": plan.schedule,
-        "loss": request.loss,
-        "ridge": request.ridge,
-        "steps": plan.steps,
-        "start": request.start,
-        "scale": plan.problem.scale,
-        "tolerance": plan.tolerance,
-        "seed": request.seed,
-        "driver": plan.driver,
-    }
-    if plan.batches:
-        entry |= {"batch_size": plan.batches.size, "shuffle": plan.batches.shuffle}
-    return dict(plain(entry))

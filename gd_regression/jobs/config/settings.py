@@ -1,13 +1,13 @@
-"""Every setting, once. Each is a command-line option, a config key and a Python keyword."""
+"""Every setting of a job, once. Each is a flag, a config key and a keyword. Those of the descent come from `Options`."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from gd_regression.jobs.config.types import ColumnKey, FilePath, Number, Rows, Several, Share, Whole
+from gd_regression.lab import options as descent
+from gd_regression.support.spelling import TRAINING, Option, as_flags, flag_of
 
-TRAINING = ("run", "animate", "fit", "sweep")
 FOLDER = ("run", "fit", "sweep")
 EVERY = (*TRAINING, "predict")
 
@@ -26,59 +26,26 @@ NAMES_ELSEWHERE = {
 }
 
 
-@dataclass(frozen=True)
-class Option:
-    """How a setting appears on the command line, and which commands take it."""
-
-    group: str
-    metavar: str
-    help: str
-    commands: tuple[str, ...] = TRAINING
-    repeats: bool = False
-    short: str | None = None
-
-
-class RunSettings(BaseModel):
-    """What one `[[runs]]` entry may set. None means the default."""
-
+class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
     name: str | list[str] | None = None
-    lr: Annotated[
-        Annotated[list[Any], Several] | None,
-        Option(
-            "Descent",
-            "RATE",
-            "A number, a share of the stability limit (95%), or small, good, zigzag or overshoot.",
-            ("run", "animate", "fit"),
-            repeats=True,
-        ),
-    ] = None
-    optimizer: Annotated[
-        Annotated[list[Any], Several] | None,
-        Option("Descent", "NAME", "{optimizer}. Settings follow a colon: momentum:beta=0.5.", repeats=True),
-    ] = None
-    schedule: Annotated[Any, Option("Descent", "NAME", "{schedule}. All take warmup and length.")] = None
-    loss: Annotated[Any, Option("Descent", "NAME", "{loss}. The default, mse, is mean(r²).")] = None
-    ridge: Annotated[Number | None, Option("Descent", "L", "Add L·|b|² to the loss, sparing the intercept.")] = None
-    steps: Annotated[Whole | None, Option("Descent", "N", "Updates to make. By default, enough to arrive.")] = None
-    batch_size: Annotated[Whole | None, Option("Descent", "N", "Rows in each update. By default, all.")] = None
-    epochs: Annotated[Whole | None, Option("Descent", "N", "Passes over the rows, in place of --steps.")] = None
-    shuffle: Annotated[bool, Option("Descent", "", "Take batches in the order of the rows.")] = True
-    start: Annotated[
-        Any, Option("Descent", "START", "a,b or intercept=3,slope=0.3; zeros (default), random or endpoints.")
-    ] = None
-    scale: Annotated[
-        str | None, Option("Descent", "HOW", "auto (default), none, standard or whiten. Results stay in your units.")
-    ] = None
-    tolerance: Annotated[Number | None, Option("Descent", "T", "The gap that counts as arrived (1e-6).")] = None
-    seed: Annotated[
-        Annotated[Whole, Field(ge=0, lt=2**32)] | None,
-        Option("Descent", "N", "Fixes held-out rows, shuffling and random starts (0)."),
-    ] = None
-    driver: Annotated[
-        str | None, Option("Descent", "NAME", "numpy, numba, or auto (default): numba for long runs, if installed.")
-    ] = None
+
+
+def _descent_field(key: str) -> Any:
+    """Here an option is only turned from text into its type. `Options` then checks what it means."""
+    option, default = descent.OPTIONS[key], getattr(descent.Options, key)
+    if isinstance(default, bool):
+        return Annotated[bool, option], default
+    types: dict[Any, Any] = {int: Whole, int | None: Whole, float: Number}
+    typed: Any = Annotated[list[Any], Several] if option.repeats else types.get(descent.HINTS[key].__origin__, Any)
+    return Annotated[typed | None, option], None
+
+
+if TYPE_CHECKING:
+    RunSettings = _Strict
+else:  # what one `[[runs]]` entry may set; None means the default
+    RunSettings = create_model("RunSettings", __base__=_Strict, **{key: _descent_field(key) for key in descent.OPTIONS})
 
 
 class Settings(RunSettings):
@@ -167,7 +134,7 @@ class Settings(RunSettings):
 OPTIONS: dict[str, Option] = {
     key: extra for key, field in Settings.model_fields.items() for extra in field.metadata if isinstance(extra, Option)
 }
-RUN_KEYS = tuple(key for key in RunSettings.model_fields if key != "name")
+RUN_KEYS = tuple(descent.OPTIONS)
 READING_KEYS = tuple(key for key, option in OPTIONS.items() if option.group == "Reading")
 STYLE_KEYS = ("fps", "frames", "size", "panels", "theme")
 SHAPE_KEYS = ("degree", "intercept", "test_size", "seed")
@@ -189,9 +156,20 @@ def spelling(key: str) -> str:
 
 
 def flag(key: str) -> str:
-    return "--" + spelling(key).replace("_", "-")
+    return flag_of(spelling(key))
 
 
 def our_name(key: str) -> str:
     """The key for what courses and other libraries call this."""
     return next((ours for ours, others in NAMES_ELSEWHERE.items() if key.lower() in others), key)
+
+
+def flags_of(values: dict[str, Any]) -> str:
+    """Settings as they are typed. A default needs no flag, and a list needs several only if its option repeats."""
+    return as_flags(
+        {
+            key: tuple(value) if isinstance(value, list) and not OPTIONS[key].repeats else value
+            for key, value in values.items()
+            if value is not Settings.model_fields[key].default
+        }
+    )

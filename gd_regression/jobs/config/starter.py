@@ -52,7 +52,7 @@ def write_starter(job: Job, path: Path) -> None:
 
 def _settings(job: Job, folder: Path) -> dict[str, Any]:
     values = portable(job, folder)
-    if job.command in ("run", "animate") and not values.keys() & {"lr", "runs"} and len(job.requests()) == 1:
+    if job.command in ("run", "animate") and not values.keys() & {"lr", "runs"} and len(job.descents()) == 1:
         values["lr"] = list(DEFAULT_RATES)
     if not job.settings.pictures:
         values["pictures"] = False

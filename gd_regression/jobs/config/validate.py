@@ -19,8 +19,8 @@ from gd_regression.jobs.config.settings import (
     our_name,
     spelling,
 )
-from gd_regression.lab.api import requests_for
 from gd_regression.lab.explain.explanation import MAX_EXPLAINED
+from gd_regression.lab.options import Options
 from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions
@@ -99,7 +99,7 @@ def _opposite(switch: Any) -> Any:
 def _check_meaning(key: str, value: Any) -> None:
     """Put one value to the code that will use it, so that a fault can be traced to its key."""
     if key in RUN_KEYS:
-        requests_for(**{key: value})
+        Options.each(**{key: value})
     elif key in STYLE_KEYS:
         Style.of(**{"frames": 2} | {key: value})  # alone, no size is too large for the number of frames
     elif key in READING_KEYS:

@@ -1,7 +1,6 @@
 """Read the small text files that people edit, and read and write our versioned JSON."""
 
 import json
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +38,6 @@ def read_json(path: Path, what: str, newest: int, remedy: str) -> dict[str, Any]
             f"{path} has format {content['format']}, newer than this version's {newest}. Upgrade to read it."
         )
     return content
-
-
-def strict(value: Any) -> Any:
-    """JSON has no NaN or infinity: an undefined number is null."""
-    if isinstance(value, dict):
-        return {key: strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
-    return None if isinstance(value, float) and not isfinite(value) else value
 
 
 def json_text(value: Any, *, ascii_only: bool = True, indent: str = "") -> str:

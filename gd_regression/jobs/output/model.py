@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gd_regression.data.equation import value_text
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.problem import Problem
 from gd_regression.exact.uncertainty import Uncertainty
-from gd_regression.jobs.wording import rows_text, value_text
+from gd_regression.jobs.wording import rows_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
 from gd_regression.tables.column import Reading

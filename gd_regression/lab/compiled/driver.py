@@ -23,12 +23,12 @@ def wants_compiling(plan: Plan, runs: int) -> bool:
     """This depends on the plan alone, never on what ran before, so that the same call always gives the same digits."""
     worth_it = plan.steps * STEP_SECONDS * (2 if plan.batches else 1) > COMPILE_SECONDS
     small = _step_work(plan, runs) < NUMPY_WINS_ABOVE
-    return plan.driver == "numba" or (plan.driver == "auto" and worth_it and small)
+    return plan.options.driver == "numba" or (plan.options.driver == "auto" and worth_it and small)
 
 
 def fallback_notes(plan: Plan, obstacle: str | None) -> tuple[str, ...]:
     """Whoever asked for Numba by name is told if NumPy ran instead."""
-    if obstacle and plan.driver == "numba":
+    if obstacle and plan.options.driver == "numba":
         return (f"--driver numba was not used, and NumPy ran instead: {obstacle}.",)
     return ()
 
@@ -44,7 +44,7 @@ def record_compiled(
     try:
         import_module("numba")
     except Exception as error:  # one that does not match NumPy or LLVM fails in many ways
-        if plan.driver == "numba":
+        if plan.options.driver == "numba":
             raise InputError(
                 f"--driver numba needs the fast extra, but Numba does not import ({error}). "
                 "Run pip install --upgrade numba, or leave --driver out."

@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.trace import stepping
+from gd_regression.lab.train import stepping
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices, State
 

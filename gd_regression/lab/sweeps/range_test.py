@@ -1,12 +1,12 @@
 """Leslie Smith's range test (2017): one short run whose rate rises at every step, until the loss takes off."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gd_regression.lab.sweeps.sweep import Sweep
-from gd_regression.lab.trace import train
+from gd_regression.lab.train import train
 from gd_regression.schedules import Schedule
 from gd_regression.support.arrays import Array
 
@@ -40,7 +40,7 @@ class RangeTest:
     @classmethod
     def of(cls, sweep: Sweep) -> "RangeTest":
         rising = Rising(OVERRUN**2 * sweep.rates[-1] / sweep.rates[0])
-        trace = train(replace(sweep.plan, schedule=rising, steps=RAMP_STEPS), sweep.rates[:1] / OVERRUN)
+        trace = train(sweep.plan.changed(schedule=rising, steps=RAMP_STEPS), sweep.rates[:1] / OVERRUN)
         rates, losses = trace.used[1:, 0], sweep.plan.problem.losses(trace.trained)[:, 0]
         lowest = np.minimum.accumulate(losses)
         high = np.flatnonzero(~(losses <= np.maximum(TAKE_OFF * lowest, losses[0]))[1:])

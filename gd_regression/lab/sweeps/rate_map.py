@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.lab.options import Request
+from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CONVERGED, Scan
-from gd_regression.lab.sweeps.probe import rounded
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.support.arrays import Array
+from gd_regression.support.display import rounded
 from gd_regression.support.errors import InputError
 from gd_regression.support.ranges import Range
+from gd_regression.support.spelling import as_flags
 
 PARTS = ("optimizer", "schedule", "loss")
 OWN_KEYS = {"ridge": Range(0), "batch_size": Range(1, whole=True)}
@@ -44,13 +45,13 @@ class Vary:
             Range(2, whole=True).check("--vary's count", count)
         return cls(key.strip().replace("-", "_"), low, high, int(count) if rest else None)
 
-    def owner(self, request: Request) -> str | None:
-        """The field of the request that holds the key, or None if nothing in it takes one of this name."""
-        parts = (part for part in PARTS if self.key in getattr(request, part).settings)
+    def owner(self, options: Options) -> str | None:
+        """The option that holds the key, or None if none takes one of this name."""
+        parts = (part for part in PARTS if self.key in getattr(options, part).settings)
         return self.key if self.key in OWN_KEYS else next(parts, None)
 
-    def size(self, request: Request) -> int:
-        owner = self.owner(request)
+    def size(self, options: Options) -> int:
+        owner = self.owner(options)
         return 0 if owner is None else self.count or (OPTIMIZER_VALUES if owner == "optimizer" else OTHER_VALUES)
 
     @property
@@ -61,31 +62,31 @@ class Vary:
     def logarithmic(self) -> bool:
         return self.low > 0 and self.high >= 20 * self.low
 
-    def values(self, request: Request) -> Array:
+    def values(self, options: Options) -> Array:
         for end in (self.low, self.high):
-            self.applied(request, end)
-        values = (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, self.size(request))
+            self.applied(options, end)
+        values = (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, self.size(options))
         digits = _digits(values)
         values[1:-1] = [rounded(value, digits) for value in values[1:-1]]
         try:
-            self.applied(request, self.low + min(0.5, (self.high - self.low) / 2))
+            self.applied(options, self.low + min(0.5, (self.high - self.low) / 2))
         except InputError:  # both ends were taken, so it is the fraction that was refused
             return np.unique(values.round())
         return values
 
-    def requests(self, request: Request) -> list[Request]:
-        """The request at each value; none if it has no such setting."""
-        return [self.applied(request, float(value)) for value in self.values(request)] if self.owner(request) else []
+    def variants(self, options: Options) -> list[Options]:
+        """The options at each value; none if they have no such setting."""
+        return [self.applied(options, float(value)) for value in self.values(options)] if self.owner(options) else []
 
-    def applied(self, request: Request, value: float) -> Request:
-        owner = self.owner(request)
+    def applied(self, options: Options, value: float) -> Options:
+        owner = self.owner(options)
         changed: Any = value
         if owner in PARTS:
-            changed = getattr(request, owner).changed(**{self.key: value})
+            changed = getattr(options, owner).changed(**{self.key: value})
         else:
             OWN_KEYS[self.key].check(f"--vary's {self.key}", value)
             changed = int(value) if OWN_KEYS[self.key].whole else value
-        return replace(request, **{str(owner): changed})
+        return replace(options, **{str(owner): changed})
 
 
 def _digits(values: Array) -> int:
@@ -94,8 +95,8 @@ def _digits(values: Array) -> int:
     return 2 + int(np.ceil(-np.log10(max(np.min(np.diff(values) / sizes), 1e-15))))
 
 
-def variable_keys(request: Request) -> list[str]:
-    return [*(key for part in PARTS for key in getattr(request, part).settings), *OWN_KEYS]
+def variable_keys(options: Options) -> list[str]:
+    return [*(key for part in PARTS for key in getattr(options, part).settings), *OWN_KEYS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,6 @@ class RateMap:
     """Two-dimensional arrays have a row for each value of the setting and a column for each rate."""
 
     name: str
-    request: Request
     vary: Vary
     values: Array
     rates: Array
@@ -151,8 +151,9 @@ class RateMap:
 
     def option(self, row: int) -> str:
         """That value of the setting, as it is typed."""
-        owner, request = str(self.vary.owner(self.request)), self.vary.applied(self.request, float(self.values[row]))
-        return f"--{owner.replace('_', '-')} {getattr(request, owner)}"
+        options = self.plans[row].options
+        owner = str(self.vary.owner(options))
+        return as_flags({owner: options.keywords()[owner]})
 
     def to_dict(self) -> dict[str, Any]:
         rows = [self.row(row) for row in range(len(self.values))]

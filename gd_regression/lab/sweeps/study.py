@@ -1,25 +1,24 @@
 """Plan and carry out the sweeps: which rates, how many, and for how long. Every contender gets the same budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.lab.options import Rate, Request, parse_rate
+from gd_regression.lab.curvature import MEASURED_STEPS, Curvature
+from gd_regression.lab.options import Options, Rate, check_size, parse_rate
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.rates import MEASURED_STEPS, Rates
-from gd_regression.lab.runs import distinct
-from gd_regression.lab.scan import scan_each
-from gd_regression.lab.settle import Tuner
-from gd_regression.lab.sweeps.probe import CHECKPOINTS, rate_span
+from gd_regression.lab.scan import CHECKPOINTS, rate_span, scan_each
+from gd_regression.lab.settle import settle
 from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.rate_map import RateMap, Vary, variable_keys
-from gd_regression.lab.sweeps.sweep import Sweep, descent_options
-from gd_regression.lab.trace import check_size
+from gd_regression.lab.sweeps.sweep import Sweep
+from gd_regression.support.display import distinct
 from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.ranges import Range
+from gd_regression.support.spelling import as_word
 
 USUAL_RATES, MAP_RATES, FEWEST_RATES = 300, 150, 40
 USUAL_ERRORS = 1_000_000_000
@@ -49,96 +48,96 @@ class Scope:
         ends = None if lr_range is None else _ends(lr_range)
         return cls(ends, count, None if vary is None else Vary.parse(vary), range_test, repeats or 1)
 
-    def check(self, requests: Sequence[Request]) -> None:
+    def check(self, asked: Sequence[Options]) -> None:
         """Refuse what can be refused before any data is read."""
-        passes = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in requests)
+        passes = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in asked)
         refuse_above(MAX_PASSES, passes, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
-        steps = max(request.steps or request.epochs or MEASURED_STEPS for request in requests)
+        steps = max(options.steps or options.epochs or MEASURED_STEPS for options in asked)
         check_size(passes * (self.count or FEWEST_RATES), steps)
-        if self.vary and not any(self.vary.owner(request) for request in requests):
-            keys = (key for request in requests for key in variable_keys(request))
+        if self.vary and not any(self.vary.owner(options) for options in asked):
+            keys = (key for options in asked for key in variable_keys(options))
             raise InputError(
                 f"--vary {self.vary.key}: the optimizer, schedule and loss in use have no such setting. "
                 f"{suggestion(self.vary.key, keys)}"
             )
 
-    def passes(self, request: Request) -> list[Request]:
-        """What is trained in each of this request's passes over the rates."""
-        varied = self.vary.requests(request) if self.vary else []
-        return [request] * self.repeats + varied
+    def passes(self, options: Options) -> list[Options]:
+        """What is trained in each of the passes of these options over the rates."""
+        varied = self.vary.variants(options) if self.vary else []
+        return [options] * self.repeats + varied
 
 
 class Study:
-    """A sweep for each request, the best first, and any maps and range tests."""
+    """A sweep for each options, the best first, and any maps and range tests."""
 
-    def __init__(self, data: Dataset, requests: Sequence[Request], scope: Scope) -> None:
-        self.scope, self._tuner = scope, Tuner(data)
-        requests = [replace(request, rates=scope.lr_range or ("good",)) for request in requests]
-        self._check_repeats(requests, len(data))
-        self._check_work(requests, MEASURED_STEPS)
-        settled = [_lengthened(*pair) for pair in zip(requests, self._tuner.settle(requests), strict=True)]
-        self._affordable = self._check_work(requests, max(landmarks.plan.steps for landmarks in settled))
+    def __init__(self, data: Dataset, asked: Sequence[Options], scope: Scope) -> None:
+        self.scope, self._data = scope, data
+        asked = [options.changed(lr=scope.lr_range or ("good",)) for options in asked]
+        self._check_repeats(asked, len(data))
+        self._check_work(asked, MEASURED_STEPS)
+        settled, self.notes = settle(data, asked)
+        settled = [_lengthened(*pair) for pair in zip(asked, settled, strict=True)]
+        self._affordable = self._check_work(asked, max(curvature.plan.steps for curvature in settled))
 
-        sweeps = [self._sweep(*each) for each in zip(_names(requests, settled), requests, settled, strict=True)]
+        sweeps = [self._sweep(*each) for each in zip(_names(settled), settled, strict=True)]
         vary = scope.vary
         self.sweeps = sorted(sweeps, key=lambda sweep: (not sweep.arrives, _standing(sweep)))
-        self.maps = [self._map(sweep, vary) for sweep in sweeps if vary and vary.owner(sweep.request)]
+        self.maps = [self._map(sweep, vary) for sweep in sweeps if vary and vary.owner(sweep.plan.options)]
         self.range_tests = [RangeTest.of(sweep) for sweep in self.sweeps if scope.range_test]
-        self.notes = [*(note for each in settled for note in each.plan.problem.data.notes), *self._tuner.notes]
 
-    def _sweep(self, name: str, request: Request, landmarks: Rates) -> Sweep:
-        plan, count = landmarks.plan, self._count(USUAL_RATES)
+    def _sweep(self, name: str, curvature: Curvature) -> Sweep:
+        plan, count = curvature.plan, self._count(USUAL_RATES)
         # Between the fastest rate and the limit there is often under 2%, which an even spread would step over.
-        crowd = 0 if landmarks.measured or self.scope.lr_range or count < 100 else count // 10
-        rates = np.geomspace(*self._span(landmarks), count - crowd)
+        crowd = 0 if curvature.measured or self.scope.lr_range or count < 100 else count // 10
+        rates = np.geomspace(*self._span(curvature), count - crowd)
         if crowd:
             shares = 1 + np.append(-np.geomspace(0.1, 0.001, crowd - 3), [0.001, 0.003, 0.01])
             rates = np.sort(np.append(rates, plan.stated_limit * shares))
         plans = [plan]
         if plan.batches:
             seeds = range(plan.batches.seed + 1, plan.batches.seed + self.scope.repeats)
-            plans += [replace(plan, batches=replace(plan.batches, seed=seed)) for seed in seeds]
-        return Sweep(name, request, landmarks, rates, plans, scan_each(plans, rates))
+            plans += [plan.changed(seed=seed) for seed in seeds]
+        return Sweep(name, curvature, rates, plans, scan_each(plans, rates))
 
     def _map(self, sweep: Sweep, vary: Vary) -> RateMap:
-        values = vary.values(sweep.request)
-        plans = [self._plan(request, sweep.plan) for request in vary.requests(sweep.request)]
-        highs = [self._span(Rates(plan))[1] for plan in (plans[0], plans[-1])]
+        values = vary.values(sweep.plan.options)
+        plans = [
+            Plan.of(each.problem(self._data, known=[sweep.plan.problem]), each, sweep.plan.steps)
+            for each in vary.variants(sweep.plan.options)
+        ]
+        highs = [self._span(Curvature(plan))[1] for plan in (plans[0], plans[-1])]
         low = min(highs) * sweep.rates[0] / sweep.rates[-1]
         rates = np.geomspace(low, max(highs), self._count(MAP_RATES))
-        key = vary.key if vary.owner(sweep.request) == "optimizer" else None
-        return RateMap(sweep.name, sweep.request, vary, values, rates, plans, scan_each(plans, rates, CHECKPOINTS, key))
-
-    def _plan(self, request: Request, like: Plan) -> Plan:
-        return request.plan(self._tuner.problem(request, like.problem.scale), like.steps)
+        key = vary.key if vary.owner(sweep.plan.options) == "optimizer" else None
+        return RateMap(sweep.name, vary, values, rates, plans, scan_each(plans, rates, CHECKPOINTS, key))
 
     def _count(self, usual: int) -> int:
         return self.scope.count or min(max(self._affordable, FEWEST_RATES), usual)
 
-    def _span(self, landmarks: Rates) -> tuple[float, float]:
+    def _span(self, curvature: Curvature) -> tuple[float, float]:
         if self.scope.lr_range:
-            low, high = map(landmarks.number, self.scope.lr_range)
+            low, high = map(curvature.rate, self.scope.lr_range)
             if not low < high:
                 raise InputError(f"--lr-range goes from {low:g} to {high:g}. Give a lower rate, then a higher one.")
             refuse_above(MAX_DECADES, np.log10(high) - np.log10(low), "powers of ten in --lr-range", "Narrow it.")
             return low, high
-        low, high = rate_span(landmarks.plan)
-        if landmarks.plan.exact:
-            low = landmarks.number("small") / 5
-        return low, high if landmarks.measured else 3 * landmarks.plan.stated_limit
+        low, high = rate_span(curvature.plan)
+        if curvature.plan.exact:
+            low = curvature.rate("small") / 5
+        return low, high if curvature.measured else 3 * curvature.plan.stated_limit
 
-    def _check_repeats(self, requests: Sequence[Request], rows: int) -> None:
-        if self.scope.repeats > 1 and not any(request.batches(rows) and request.shuffle for request in requests):
+    def _check_repeats(self, asked: Sequence[Options], rows: int) -> None:
+        if self.scope.repeats > 1 and not any(options.batches(rows) and options.shuffle for options in asked):
             raise InputError(
                 f"--repeats reshuffles mini-batches, and without them every repeat is the same. Add a --batch-size "
                 f"below the {rows:,} rows, and leave shuffling on."
             )
 
-    def _check_work(self, requests: Sequence[Request], default_steps: int) -> int:
+    def _check_work(self, asked: Sequence[Options], default_steps: int) -> int:
         """Refuse too much, and say how many rates the usual amount of work would buy."""
-        data, count = self._tuner.data, self.scope.count or FEWEST_RATES
-        passes = [each for request in requests for each in self.scope.passes(request)]
-        lengths = [each.asked_steps(len(data)) or default_steps for each in passes]
+        data, count = self._data, self.scope.count or FEWEST_RATES
+        passes = [each for options in asked for each in self.scope.passes(options)]
+        lengths = [each.length(len(data)) or default_steps for each in passes]
         check_size(count * len(passes), max(lengths))
         work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(passes, lengths, strict=True))
         remedy = "Lower --count or --steps, or use a small --batch-size."
@@ -146,11 +145,11 @@ class Study:
         return USUAL_ERRORS // work
 
 
-def _rows_in_a_step(request: Request, data: Dataset) -> int:
+def _rows_in_a_step(options: Options, data: Dataset) -> int:
     """Squared loss on full batches works on the condensed rows."""
-    if batches := request.batches(len(data)):
+    if batches := options.batches(len(data)):
         return batches.size
-    return len(data.factor) if request.loss.quadratic else len(data)
+    return len(data.factor) if options.loss.quadratic else len(data)
 
 
 def _ends(given: Any) -> tuple[Rate, ...]:
@@ -167,22 +166,22 @@ def _ends(given: Any) -> tuple[Rate, ...]:
     return low, high
 
 
-def _lengthened(request: Request, landmarks: Rates) -> Rates:
+def _lengthened(options: Options, curvature: Curvature) -> Curvature:
     """Steps in which only the good rate arrives would show little of the others."""
-    if request.steps or request.epochs or landmarks.plan.steps >= MEASURED_STEPS:
-        return landmarks
-    return Rates(replace(landmarks.plan, steps=MEASURED_STEPS))
+    if options.steps or options.epochs or curvature.plan.steps >= MEASURED_STEPS:
+        return curvature
+    return Curvature(curvature.plan.changed(steps=MEASURED_STEPS))
 
 
 def _standing(sweep: Sweep) -> float:
     return float((sweep.arrivals if sweep.arrives else sweep.typical_gaps)[sweep.best])
 
 
-def _names(requests: Sequence[Request], settled: Sequence[Rates]) -> list[str]:
+def _names(settled: Sequence[Curvature]) -> list[str]:
     """The optimizer, and whatever else sets a contender apart."""
-    options = [descent_options(request, each.plan) for request, each in zip(requests, settled, strict=True)]
+    typed = [each.plan.options.keywords(against=Options()) for each in settled]
     names = []
-    for request, own in zip(requests, options, strict=True):
-        telling = [key for key in own if key != "optimizer" and len({str(each.get(key)) for each in options}) > 1]
-        names.append(" ".join([str(request.optimizer), *(f"{key}={own[key]}" for key in telling)]))
+    for curvature, own in zip(settled, typed, strict=True):
+        telling = [key for key in own if key != "optimizer" and any(each.get(key) != own[key] for each in typed)]
+        names.append(" ".join([str(curvature.plan.optimizer), *(f"{key}={as_word(own[key])}" for key in telling)]))
     return distinct(names)

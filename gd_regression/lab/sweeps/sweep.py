@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from gd_regression.lab.options import Request
+from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.rates import Rates
-from gd_regression.lab.runs import Group, Run
-from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, stretches
-from gd_regression.lab.sweeps.probe import measured_limit, rounded
-from gd_regression.lab.trace import train
+from gd_regression.lab.runs import Run
+from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, measured_limit, stretches
+from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
 from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.display import rounded
 
 MARGIN = 1.25
 """A rate is judged by the worst run between it and this multiple of it."""
@@ -29,8 +28,7 @@ class Sweep:
     """Arrays have a value for each rate. With several seeds, it is their median."""
 
     name: str
-    request: Request
-    landmarks: Rates
+    curvature: Curvature
     rates: Array
     plans: list[Plan]
     """One for each seed."""
@@ -39,7 +37,7 @@ class Sweep:
 
     @property
     def plan(self) -> Plan:
-        return self.landmarks.plan
+        return self.curvature.plan
 
     @cached_property
     def gaps(self) -> Array:
@@ -85,7 +83,7 @@ class Sweep:
 
     @property
     def theory_limit(self) -> float | None:
-        return None if self.landmarks.measured else self.landmarks.limit
+        return None if self.curvature.measured else self.curvature.limit
 
     @cached_property
     def costs(self) -> Array:
@@ -132,11 +130,6 @@ class Sweep:
         higher = self._run(rounded(3 * self.recommended.lr))
         return higher if higher.verdict in ("stalled", "oscillating") else None
 
-    @property
-    def keywords(self) -> dict[str, Any]:
-        """The options with which `run` or `descend` repeats the recommended run."""
-        return {"lr": self.recommended.lr} | descent_options(self.request, self.plan)
-
     def _choices(self) -> list[float]:
         """The rates that still do well when a quarter higher, the best first."""
         usable = self.codes == CONVERGED if self.arrives else np.isfinite(self.costs)
@@ -152,15 +145,4 @@ class Sweep:
         return [float(rate) for rate in self.rates[places[order[:MOST_ATTEMPTS]]]]
 
     def _run(self, rate: float) -> Run:
-        return Run(self.name, Group(train(self.plan, np.array([rate])), self.landmarks), 0)
-
-
-def descent_options(request: Request, plan: Plan) -> dict[str, Any]:
-    """The scale and the length as they were settled, and every other option that is not at its default."""
-    options: dict[str, Any] = {"scale": plan.problem.scale}
-    options |= {"epochs": request.epochs} if request.epochs else {"steps": plan.steps}
-    usual = Request()
-    for key in ("optimizer", "schedule", "loss", "ridge", "batch_size", "shuffle", "start", "tolerance", "seed"):
-        if str(getattr(request, key)) != str(getattr(usual, key)):
-            options[key] = getattr(request, key)
-    return options
+        return Run(self.name, Diagnosis(self.curvature, train(self.plan, np.array([rate]))), 0)

@@ -7,8 +7,11 @@ import numpy as np
 import tomli_w
 
 from gd_regression.data.dataset import Dataset
+from gd_regression.data.examples import EXAMPLES
+from gd_regression.lab.options import Options
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import DAY
+from gd_regression.support.spelling import as_flags, plain
 from gd_regression.tables.column import Column
 
 MOST_CELLS = 5_000
@@ -18,42 +21,30 @@ COMMAND = "gd-regression run replay.toml"
 
 def replay(runs: Sequence[Run]) -> tuple[str, str]:
     """The command, and the config it reads."""
-    data = runs[0].plan.problem.data
-    entries = [_settings(run) for run in runs]
+    data = runs[0].problem.data
+    command, table, points = _table(data)
+    usual = Options(lr=(), seed=data.shape["seed"])  # the seed that chose the held-out rows stands above the runs
+    entries = [plain({"name": run.name} | run.settled.keywords(against=usual)) for run in runs]
     shared = {key: value for key, value in entries[0].items() if all(entry.get(key) == value for entry in entries)}
     shared = {key: value for key, value in shared.items() if key not in ("name", "lr", "seed")}
-    tables = [_lines(_columns(data) | shared)]
+    tables = [_lines(plain(table) | shared)]
     tables += [f"[[runs]]\n{_lines({key: entry[key] for key in entry if key not in shared})}" for entry in entries]
-    columns = (*data.complete.columns, data.complete.target)
+    return command, "\n".join(tables + [f"[points]\n{_lines(points)}"] * bool(points))
+
+
+def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
+    """How the replay gets its data: the command, the config's keys, and any points that go into it."""
+    reading, columns = dict(data.reading), (*data.complete.columns, data.complete.target)
+    source = reading.pop("source", None)
+    keys = {"x": [column.name for column in data.complete.columns], "y": data.target}
+    usual = {"degree": EXAMPLES[source].degree if source in EXAMPLES else 1, "intercept": True, "seed": 0}
+    keys |= {key: value for key, value in data.shape.items() if value != usual.get(key)}
+    if source in EXAMPLES:
+        return COMMAND, {"data": source} | keys | reading, {}
     drawn = len(columns) <= 3 and data.rows_used == len(data) and not any(column.levels for column in columns)
-    if not drawn or len(data) * len(columns) > MOST_CELLS:
-        return f"{COMMAND} --data YOUR_TABLE", "\n".join(tables)
-    return COMMAND, "\n".join([*tables, f"[points]\n{_lines({column.name: _cells(column) for column in columns})}"])
-
-
-def _columns(data: Dataset) -> dict[str, Any]:
-    usual = {"degree": 1, "intercept": True, "test_size": None, "seed": 0}
-    shape = {key: value for key, value in data.shape.items() if value != usual[key]}
-    return {"x": [column.name for column in data.complete.columns], "y": data.target} | shape
-
-
-def _settings(run: Run) -> dict[str, Any]:
-    plan, problem = run.plan, run.plan.problem
-    settings = {
-        "name": run.name,
-        "lr": run.lr,
-        "optimizer": str(plan.optimizer),
-        "schedule": str(plan.schedule),
-        "loss": str(problem.loss),
-        "ridge": problem.ridge,
-        "steps": plan.steps,
-        "start": plan.start.tolist() if plan.start.any() else "zeros",
-        "scale": run.scale,
-        "tolerance": plan.tolerance,
-    }
-    if plan.batches:
-        settings |= {"batch_size": plan.batches.size, "shuffle": plan.batches.shuffle, "seed": plan.batches.seed}
-    return settings
+    if drawn and len(data) * len(columns) <= MOST_CELLS:
+        return COMMAND, keys, {column.name: _cells(column) for column in columns}
+    return f"{COMMAND} {as_flags({'data': source or 'YOUR_TABLE'} | reading)}", keys, {}
 
 
 def _cells(column: Column) -> list[Any]:

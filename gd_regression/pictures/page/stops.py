@@ -1,21 +1,21 @@
 """The runs behind the slider: one plan at some forty rates, under each of a few optimizers, for a bounded effort."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.rates import Rates
-from gd_regression.lab.runs import Group, Run
-from gd_regression.lab.sweeps.probe import Probe, rate_span, rounded
-from gd_regression.lab.trace import train
+from gd_regression.lab.runs import Run
+from gd_regression.lab.scan import Scan, rate_span
+from gd_regression.lab.sweeps.sweep import Sweep
+from gd_regression.lab.train import train
 from gd_regression.optimizers import GD, Adam, Momentum
 from gd_regression.support.arrays import Array
-from gd_regression.support.display import number
+from gd_regression.support.display import number, rounded
 
 USUAL_OPTIMIZERS = (GD(), Momentum(), Adam())
 MOST_OPTIMIZERS = 6
@@ -30,55 +30,52 @@ FIRST_STEPS = 60
 
 @dataclass(frozen=True, eq=False)
 class Stops:
-    group: Group
+    """A small sweep that keeps its paths."""
+
+    sweep: Sweep
+    runs: list[Run]
 
     @classmethod
     def of(cls, plan: Plan, also: Sequence[float]) -> Self:
         """Rates from far too low to too high, closest together around the limit, with those in `also` among them."""
-        rates = Rates(plan)
-        if rates.limit:
+        curvature = Curvature(plan)
+        if curvature.limit:
             shares = np.append(np.geomspace(1e-3, 0.2, 14, endpoint=False), np.linspace(0.2, 1.2, RATES - 14) + 0.01)
-            usual = [rounded(share * rates.limit) for share in shares]
+            usual = [rounded(share * curvature.limit) for share in shares]
         else:
             usual = [rounded(rate, 2) for rate in np.geomspace(*rate_span(plan), RATES)]
-        return cls(Group(train(plan, np.union1d(usual, also)), rates))
+        trace = train(plan, np.union1d(usual, also))
+        sweep = Sweep(str(plan.optimizer), curvature, trace.lr, [plan], Scan.stacked([Scan.of(plan, trace)]))
+        diagnosis = Diagnosis(curvature, trace)
+        return cls(sweep, [Run(f"{sweep.name} at {number(lr)}", diagnosis, at) for at, lr in enumerate(trace.lr)])
 
     @property
     def plan(self) -> Plan:
-        return self.group.trace.plan
+        return self.sweep.plan
 
     @property
     def rates(self) -> Array:
-        return self.group.trace.rates
+        return self.sweep.rates
 
-    @cached_property
-    def runs(self) -> list[Run]:
-        optimizer = str(self.plan.optimizer)
-        return [Run(f"{optimizer} at {number(lr)}", self.group, at) for at, lr in enumerate(self.rates)]
-
-    @cached_property
+    @property
     def best(self) -> int:
-        """The place of the run that arrives first or, if none does, ends closest."""
-        trace = self.group.trace
-        diverged = np.array([run.verdict == "diverged" for run in self.runs])
-        return int(np.lexsort((trace.final_gaps, trace.arrivals, diverged))[0])
+        return self.sweep.best
 
     def landmarks(self) -> list[tuple[str, float, bool]]:
         """What begins at which rate, and whether that was measured."""
-        curvature = Curvature(self.group.rates)
+        curvature = self.sweep.curvature
         zigzag, limit = curvature.zigzag or self._measured_zigzag(), curvature.limit
         found = [("zig-zags", zigzag, not curvature.zigzag)] if zigzag and zigzag < (limit or np.inf) else []
         return found + ([("diverges", limit, curvature.measured)] if limit else [])
 
     def outcomes(self) -> list[str]:
         """A sentence for each run. Full advice would cost more than the training."""
-        plan, trace = self.plan, self.group.trace
-        due = plan.theory.arrivals(self.rates, plan.tolerance) if plan.exact else np.full(len(self.rates), np.inf)
-        return [_outcome(run, arrival, late) for run, arrival, late in zip(self.runs, trace.arrivals, due, strict=True)]
+        due = self.sweep.predicted_steps if self.plan.exact else np.full(len(self.rates), np.inf)
+        return list(map(_outcome, self.runs, self.sweep.arrivals, np.asarray(due)))
 
     def _measured_zigzag(self) -> float | None:
         """The rate from which on every run makes three sharp and visible turns within six steps."""
-        plan, trace = self.plan, self.group.trace
+        plan, trace = self.plan, self.runs[0].diagnosis.trace
         with np.errstate(all="ignore"):
             jumps = np.diff(plan.problem.offsets(trace.trained[:FIRST_STEPS]), axis=0) / plan.problem.data.y_scale
             turns = (jumps[1:] * jumps[:-1]).sum(axis=1) < -((0.02 * plan.start_gap) ** 2)
@@ -95,10 +92,10 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     Where that would take too long it trains on a sample of the rows, then for fewer steps, and at worst not at all.
     """
     first = runs[0].plan
-    sampled = Probe(first).plan
+    sampled = first.sampled
     optimizers = {str(each): each for each in (*(run.plan.optimizer for run in runs), *USUAL_OPTIMIZERS)}
     # Compiling the loop for each optimizer would take longer than these short runs.
-    plans = [replace(sampled, optimizer=each, driver="numpy") for each in optimizers.values()][:MOST_OPTIMIZERS]
+    plans = [sampled.changed(optimizer=each, driver="numpy") for each in optimizers.values()][:MOST_OPTIMIZERS]
     while len(plans) > 1 and sum(map(_step_effort, plans)) * min(first.steps, 1_000) > EFFORT:
         plans.pop()
     steps = min(first.steps, int(rounded(EFFORT / sum(map(_step_effort, plans)), 1)))
@@ -108,7 +105,7 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     def own_rates(plan: Plan) -> list[float]:
         return [run.lr for run in runs if str(run.plan.optimizer) == str(plan.optimizer) and run.scale == runs[0].scale]
 
-    return [Stops.of(replace(plan, steps=steps), own_rates(plan)) for plan in plans]
+    return [Stops.of(plan.changed(steps=steps), own_rates(plan)) for plan in plans]
 
 
 def _step_effort(plan: Plan) -> float:
@@ -118,7 +115,7 @@ def _step_effort(plan: Plan) -> float:
         rows += len(plan.objective.target) // (plan.batches.per_epoch(len(plan.problem.data)) if plan.batches else 1)
     python = STEP_EFFORT * (1 + bool(plan.batches)) * (1 if plan.elementwise else RATES)
     effort = python + RATES * (rows * (3 + size / 5) + size * (30 + size / 5))
-    return effort * (4 if Rates(plan).measured and plan.can_explode else 1)
+    return effort * (4 if Curvature(plan).measured and plan.can_explode else 1)
 
 
 def _outcome(run: Run, arrival: float, due: float) -> str:

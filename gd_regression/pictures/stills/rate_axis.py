@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from matplotlib.axes import Axes
 
-from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.lab.verdicts import Verdict
@@ -75,7 +74,7 @@ def limit_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
 
 
 def theory_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
-    named = (("1/λmax", Curvature(sweep.landmarks).zigzag, ":"), ("fastest", sweep.landmarks.fastest, "-."))
+    named = (("1/λmax", sweep.curvature.zigzag, ":"), ("fastest", sweep.curvature.fastest, "-."))
     style = {"color": theme.muted, "linewidth": 1.0}
     return [Landmark(name, rate, style | {"linestyle": dashes}) for name, rate, dashes in named if rate]
 

@@ -199,11 +199,11 @@ class EdgePanel(StepsPanel):
 
     @classmethod
     def suits(cls, sweep: Sweep) -> bool:
-        if not (sweep.landmarks.fastest and sweep.arrives):
+        if not (sweep.curvature.fastest and sweep.arrives):
             return False
         low, high = cls.WINDOW * sweep.plan.stated_limit
         inside = np.count_nonzero((sweep.rates > low) & (sweep.rates < high))
-        return bool(sweep.landmarks.fastest > low and sweep.rates[0] < low and high < sweep.rates[-1] and inside >= 10)
+        return bool(sweep.curvature.fastest > low and sweep.rates[0] < low and high < sweep.rates[-1] and inside >= 10)
 
 
 class RampPanel(Panel):

@@ -1,0 +1,54 @@
+"""A fit in words: its equation, how to read it, and the values of its inputs."""
+
+import numpy as np
+
+from gd_regression.data.dataset import Dataset
+from gd_regression.data.features import Feature, Input, Recipe
+from gd_regression.data.model import Model, terms_cancel
+from gd_regression.support.display import number
+
+MILLISECONDS_A_DAY = 86_400_000
+
+
+def value_text(value: float, source: Input, digits: int = 6) -> str:
+    """A number, or a count of days as the date or time that it stands for."""
+    if source.kind != "date" or not abs(value) < 1e8:
+        return number(value, digits)
+    moment = np.datetime64(round(value * MILLISECONDS_A_DAY), "ms")
+    day, _, time = str(np.datetime_as_string(moment, unit="auto")).partition("T")
+    return (time or "00:00") if source.is_clock and 0 <= value < 1 else f"{day} {time}".strip()
+
+
+def fit_text(model: Model) -> str:
+    """The equation, and how to read it."""
+    recipe = model.recipe
+    dates = [recipe.inputs[place] for place in recipe.used if recipe.inputs[place].kind == "date"]
+    remarks = [f"{source.name} counts days from {source.origin}" for source in dates]
+    if len(model.features) == 1:
+        intercept = f"intercept a = {number(model.intercept)}, " if recipe.intercept else ""
+        remarks.insert(0, f"{intercept}slope b = {number(model.coefficients[0])}{' per day' if dates else ''}")
+    elif dates:
+        remarks.append("a date's coefficient is per day")
+    return f"{model.equation} ({'; '.join(remarks)})" if remarks else model.equation
+
+
+def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
+    """Where the printed equation's terms cancel each other, as on years, the same fit in a form that can be retyped."""
+    recipe = model.recipe
+    if not terms_cancel(model, data):
+        return []
+    names = [f"·{_centred_name(recipe, *each)}" for each in zip(recipe.features, recipe.names, strict=True)]
+    if recipe.intercept:
+        names.insert(0, "")
+    terms_text = " + ".join(f"{number(value)}{name}" for value, name in zip(model.centred, names, strict=True))
+    equation = f"{model.target} = {terms_text}".replace(" + -", " − ").replace(" = -", " = −")
+    return [("Centred", f"{equation}. Predict with this form: the terms above cancel, and lose their digits.")]
+
+
+def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:
+    source = recipe.inputs[feature.input]
+    if feature.level is not None or feature.power == feature.anchor or not source.centre:
+        return name
+    shift = f"({source.name} − {value_text(source.centre, source, 15)})".replace("− -", "+ ")
+    powers = [(source.name, feature.anchor), (shift, feature.power - feature.anchor)]
+    return "·".join(base if power == 1 else f"{base}^{power}" for base, power in powers if power)

@@ -1,0 +1,81 @@
+"""Drive the loop for many rates at once, and keep a bounded record of what happened."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gd_regression.data.objectives import keep_memory_warm
+from gd_regression.descent import Move, moves
+from gd_regression.lab.compiled.driver import fallback_notes, record_compiled, wants_compiling
+from gd_regression.lab.options import check_size
+from gd_regression.lab.plan import Plan
+from gd_regression.lab.trace import FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, Trace, checkpoints
+from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.errors import refuse_above
+from gd_regression.support.progress import progress
+
+MAX_HISTORY = 100_000_000
+USUAL_HISTORY = 12_000_000
+"""Numbers kept in all, above which paths are thinned further."""
+
+
+def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
+    """Run the plan at each rate, keeping at most so many checkpoints."""
+    check_size(len(rates), plan.steps)
+    width = len(rates) * (len(plan.origin) + 1)
+    recorded = checkpoints(plan.steps, max(min(most, USUAL_HISTORY // width), FEWEST_CHECKPOINTS))
+    refuse_above(MAX_HISTORY, len(recorded) * width, "numbers of history", "Ask for fewer runs, or use sweep.")
+    trained = np.empty((len(recorded), len(plan.origin), len(rates)))
+    used = np.empty((len(recorded), len(rates)))
+    trained[0] = plan.origin[:, None]
+
+    # A lone run, and any run with a part that has not claimed to be elementwise, gets plain vectors and numbers.
+    together = plan.elementwise and len(rates) > 1
+    groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
+    with progress(plan.steps * len(groups), "descending") as advance, np.errstate(all="ignore"):
+        compiling = wants_compiling(plan, len(rates))
+        obstacle = record_compiled(plan, rates, (recorded, trained, used), advance) if compiling else None
+        for runs in groups if obstacle or not compiling else []:
+            steps = stepping(plan, rates if together else float(rates[runs]))
+            _record(steps, recorded, trained[..., runs], None if plan.steady else used[:, runs], advance)
+    trace = Trace.of(plan.problem, rates, recorded, trained, None if plan.steady else used)
+    return replace(trace, notes=fallback_notes(plan, obstacle))
+
+
+def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
+    """One run that may stop before its steps are spent."""
+    check_size(1, plan.steps)
+    wanted = set(checkpoints(plan.steps, max(USUAL_HISTORY // (20 + len(plan.origin)), MOST_CHECKPOINTS)).tolist())
+    history = [(0, plan.origin, rate)]
+    with progress(plan.steps, "descending") as advance, np.errstate(all="ignore"):
+        for move in stepping(plan, rate):
+            advance(1)
+            stop = done(move)
+            if stop or move.step in wanted:
+                history.append((move.step, move.params, float(move.lr)))
+            if stop:
+                break
+    kept = [history[place] for place in checkpoints(len(history) - 1, MOST_CHECKPOINTS)]
+    recorded, trained, used = map(np.array, zip(*kept, strict=True))
+    trace = Trace.of(plan.problem, np.array([rate]), recorded, trained[..., None], used[:, None])
+    return replace(trace, notes=fallback_notes(plan, "a descent that tunes itself is not compiled"))
+
+
+def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:
+    keep_memory_warm()
+    params = np.repeat(plan.origin[:, None], len(lr), axis=1) if isinstance(lr, np.ndarray) else plan.origin.copy()
+    return moves(plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
+
+
+def _record(
+    steps: Iterator[Move], recorded: Indices, trained: Array, used: Array | None, advance: Callable[[int], None]
+) -> None:
+    due, row = recorded.tolist(), 1
+    for move in steps:
+        if move.step == due[row]:
+            trained[row] = move.params
+            if used is not None:
+                used[row] = move.lr
+            advance(due[row] - due[row - 1])
+            row += 1
