@@ -43,11 +43,13 @@ def load(
     every other usable column. `category` marks columns whose numbers are codes, and `names` renames them all.
     `missing` lists the values that mean no value, such as -999, or is "none" if the numbers are all real.
     """
+    options = ReadOptions(sheet, encoding, decimal, date_format, names, header, all_rows, missing)
+    called = {"source": Path(source).name} if isinstance(source, str | Path) else {}
     if isinstance(source, str) and source in EXAMPLES and not Path(source).is_file():
         example = EXAMPLES[source]
         source = example.columns()
         y, degree = len(source) if y is None else y, example.degree if degree is None else degree
-    table = open_table(source, ReadOptions(sheet, encoding, decimal, date_format, names, header, all_rows, missing))
+    table = open_table(source, options)
     chosen = _found(table, x)
     target = _only_target(table, chosen) if y is None else table.find(y)
     if target in chosen:
@@ -67,7 +69,7 @@ def load(
 
     given = Points(columns, reading.columns[target])
     points, dropped = given.copied().complete() if is_table(source) else given.complete(reading.lines)
-    return Dataset.of(
+    data = Dataset.of(
         points,
         len(given) - len(points),
         [*reading.notes, *skipped, *dropped, *(points.notes_on_codes() if as_given else ())],
@@ -76,6 +78,8 @@ def load(
         test_size=test_size,
         seed=seed,
     )
+    data.reading = called | options.given() | ({"category": list(kinds)} if kinds else {})
+    return data
 
 
 def _found(table: Table, keys: Any) -> list[str]:

@@ -16,6 +16,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.descent import Batches
 from gd_regression.exact.problem import Problem
+from gd_regression.lab.check.first_use import check_on_first_use
 from gd_regression.lab.starts import Start
 from gd_regression.losses import MSE, Loss
 from gd_regression.optimizers import GD, Optimizer
@@ -30,6 +31,7 @@ Rate = float | str
 NAMED_RATES = ("small", "good", "zigzag", "overshoot")
 DEFAULT_RATES = ("small", "good", "overshoot")
 DRIVERS = ("auto", "numpy", "numba")
+WHOLE, COUNT = Range(0, whole=True), Range(1, whole=True)
 
 MAX_STEPS = 100_000_000
 MAX_RUNS = 1_000_000
@@ -80,8 +82,16 @@ def _option(metavar: str, help: str, **more: Any) -> Option:
     return Option("Descent", metavar, help, **more)
 
 
-def _labelled(word: str) -> Callable[[Any], str]:
-    return lambda value: f"{word} {number(value) if isinstance(value, float) else value}"
+def _part(family: type[Part], help: str, **more: Any) -> Option:
+    def read(given: Any) -> Part:
+        check_on_first_use(part := family.parse(given))
+        return part
+
+    return _option("NAME", help, read=read, label=str, **more)
+
+
+def _labelled(word: str, if_none: str = "") -> Callable[[Any], str]:
+    return lambda value: if_none if value is None else f"{word} {number(value) if isinstance(value, float) else value}"
 
 
 @dataclass(frozen=True)
@@ -99,28 +109,15 @@ class Options:
         ),
     ] = ("good",)
     optimizer: Annotated[
-        Optimizer,
-        _option(
-            "NAME",
-            "{optimizer}. Settings follow a colon: momentum:beta=0.5.",
-            repeats=True,
-            read=Optimizer.parse,
-            label=str,
-        ),
+        Optimizer, _part(Optimizer, "{optimizer}. Settings follow a colon: momentum:beta=0.5.", repeats=True)
     ] = GD()
-    schedule: Annotated[
-        Schedule, _option("NAME", "{schedule}. All take warmup and length.", read=Schedule.parse, label=str)
-    ] = Constant()
-    loss: Annotated[Loss, _option("NAME", "{loss}. The default, mse, is mean(r²).", read=Loss.parse, label=str)] = MSE()
+    schedule: Annotated[Schedule, _part(Schedule, "{schedule}. All take warmup and length.")] = Constant()
+    loss: Annotated[Loss, _part(Loss, "{loss}. The default, mse, is mean(r²).")] = MSE()
     ridge: Annotated[
         float, Range(0), _option("L", "Add L·|b|² to the loss, sparing the intercept.", label=_labelled("ridge"))
     ] = 0.0
     batch_size: Annotated[
-        int | None,
-        Range(1, whole=True),
-        _option(
-            "N", "Rows in each update. By default, all.", label=lambda size: f"batch {size}" if size else "full batch"
-        ),
+        int | None, COUNT, _option("N", "Rows in each update. By default, all.", label=_labelled("batch", "full batch"))
     ] = None
     shuffle: Annotated[bool, _option("", "Take batches in the order of the rows.")] = True
     scale: Annotated[
@@ -130,19 +127,13 @@ class Options:
             "HOW", "auto (default), none, standard or whiten. Results stay in your units.", label=_labelled("scale")
         ),
     ] = "auto"
-    steps: Annotated[
-        int | None, Range(1, whole=True), _option("N", "Updates to make. By default, enough to arrive.")
-    ] = None
-    epochs: Annotated[int | None, Range(1, whole=True), _option("N", "Passes over the rows, in place of --steps.")] = (
-        None
-    )
+    steps: Annotated[int | None, COUNT, _option("N", "Updates to make. By default, enough to arrive.")] = None
+    epochs: Annotated[int | None, COUNT, _option("N", "Passes over the rows, in place of --steps.")] = None
     start: Annotated[
         Start, _option("START", "a,b or intercept=3,slope=0.3; zeros (default), random or endpoints.", read=_frozen)
     ] = "zeros"
     tolerance: Annotated[float, Range(0, ends="()"), _option("T", "The gap that counts as arrived (1e-6).")] = 1e-6
-    seed: Annotated[
-        int, Range(0, whole=True), _option("N", "Fixes held-out rows, shuffling and random starts (0).")
-    ] = 0
+    seed: Annotated[int, WHOLE, _option("N", "Fixes held-out rows, shuffling and random starts (0).")] = 0
     driver: Annotated[
         str, DRIVERS, _option("NAME", "numpy, numba, or auto (default): numba for long runs, if installed.")
     ] = "auto"

@@ -76,11 +76,8 @@ def comparison(runs: Sequence["Run"]) -> list[Block]:
         "verdict": [str(run.verdict) for run in runs],
     }
     if all(len(run.features) == 1 for run in runs):
-        line = (
-            {"intercept a": [_short(run.intercept, run) for run in runs]}
-            if runs[0].problem.data.recipe.intercept
-            else {}
-        )
+        has_intercept = runs[0].problem.data.recipe.intercept
+        line = {"intercept a": [_short(run.intercept, run) for run in runs]} if has_intercept else {}
         whole = columns | line | {"slope b": [_short(run.coefficients[0], run) for run in runs]} | ends
         if sum(2 + max(map(len, [name, *cells])) for name, cells in whole.items()) - 2 <= WIDTH:
             return [_grid(whole)]

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,11 @@ class ReadOptions:
         if self.names is None:
             return None
         return self.names.split(",") if isinstance(self.names, str) else [*map(str, self.names)]
+
+    def given(self) -> dict[str, Any]:
+        """Those that were not left to the file."""
+        values = vars(self) | {"names": self.column_names and tuple(self.column_names)}
+        return {key: value for key, value in values.items() if value != getattr(ReadOptions, key)}
 
     def __post_init__(self) -> None:
         if self.header is not None and (type(self.header) is not int or self.header < 0):

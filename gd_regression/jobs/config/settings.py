@@ -1,4 +1,4 @@
-"""Every setting of a job, once. Each is a flag, a config key and a keyword. Those of the descent come from `Options`."""
+"""Every setting of a job, once. Each is a flag, a config key and a keyword. The descent's come from `Options`."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -89,7 +89,7 @@ class Settings(RunSettings):
         str | None, Option("Reading", "FORMAT", "day-first, month-first, or a pattern like %d/%m/%Y.", EVERY)
     ] = None
 
-    runs: list[RunSettings] = []
+    runs: list[RunSettings] = Field(default_factory=list)
     explain: Annotated[
         Annotated[Whole, Field(ge=1)] | None,
         Option("Output", "N", "Work the first N updates out as on paper.", ("run", "fit")),

@@ -44,6 +44,8 @@ def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
     drawn = len(columns) <= 3 and data.rows_used == len(data) and not any(column.levels for column in columns)
     if drawn and len(data) * len(columns) <= MOST_CELLS:
         return COMMAND, keys, {column.name: _cells(column) for column in columns}
+    if not source:  # in memory, a column of numbers can be categories by its type alone
+        reading["category"] = [column.name for column in columns if column.levels]
     return f"{COMMAND} {as_flags({'data': source or 'YOUR_TABLE'} | reading)}", keys, {}
 
 

@@ -103,10 +103,10 @@ def _heights(stops: Stops) -> list[float]:
 
 def _landmarks(stops: Stops) -> list[dict[str, Any]]:
     """Each with its place along the slider, from 0 to 1."""
-    stops = np.linspace(0, 1, len(stops.rates))
+    places = np.linspace(0, 1, len(stops.rates))
     return [
         {
-            "at": round(float(np.interp(np.log(rate), np.log(stops.rates), stops)), 4),
+            "at": round(float(np.interp(np.log(rate), np.log(stops.rates), places)), 4),
             "what": what,
             "where": f"from {number(rate, 2)} (measured)" if measured else f"above {number(rate, 4)}",
         }

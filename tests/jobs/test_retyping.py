@@ -1,0 +1,116 @@
+"""Whatever is printed can be retyped, and gives the same run."""
+
+import io
+import json
+import re
+import shlex
+from contextlib import redirect_stdout
+from dataclasses import fields
+from inspect import signature
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, example, given, settings, strategies as st
+
+import gd_regression as gd
+from gd_regression.cli.main import main
+from gd_regression.estimator import GDRegressor
+from gd_regression.jobs.config.settings import OPTIONS
+from gd_regression.lab.options import Options
+from gd_regression.pictures.page.replay import replay
+from gd_regression.pictures.page.stops import slider_stops
+
+SHARES = st.floats(0.01, 0.99)
+DESCENT = {
+    "lr": st.floats(1e-9, 1e-2) | st.just("good"),
+    "optimizer": st.builds(gd.Momentum, SHARES) | st.sampled_from(["adam:beta1=0.8", "nesterov"]),
+    "schedule": st.builds(gd.Cosine, SHARES, warmup=st.integers(0, 3)),
+    "loss": st.builds(gd.Huber, SHARES) | st.just("half-mse"),
+    "ridge": SHARES,
+    "batch_size": st.integers(1, 20),
+    "shuffle": st.booleans(),
+    "scale": st.sampled_from(["none", "standard", "whiten"]),
+    "epochs": st.integers(1, 4),
+    "start": st.just("random") | st.builds(dict, intercept=st.floats(-5, 5)),
+    "tolerance": SHARES,
+    "seed": st.integers(0, 99),
+    "driver": st.just("numpy"),
+}
+SHAPE = {"degree": st.just(2), "intercept": st.booleans(), "test_size": st.just(0.2), "category": st.just("grade")}
+READINGS = {
+    "plain.csv": {},
+    "no header.csv": {"names": ["day", "grade", "it's y"], "y": "it's y", "date_format": "day-first"},
+    "odd.txt": {"header": 2, "decimal": ",", "encoding": "cp1250", "all_rows": True, "date_format": "%d/%m/%Y"},
+}
+
+
+@pytest.fixture(autouse=True)
+def tables(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [(row % 12 + 1, row % 3, row * row % 7 + 1.125) for row in range(18)]
+    Path("plain.csv").write_text("day,grade,y\n" + "".join(f"{day},{grade},{y}\n" for day, grade, y in rows))
+    Path("no header.csv").write_text("".join(f"{day}/1/2020,{grade},{y}\n" for day, grade, y in rows))
+    body = "".join(f"{day}/1/2020;{grade};{y}\n" for day, grade, y in rows).replace(".", ",")
+    Path("odd.txt").write_text(f"a;b;c\ndzień;grade;y\n{body}", encoding="cp1250")
+
+
+def typed(line):
+    with redirect_stdout(io.StringIO()) as out:
+        assert main([*shlex.split(line.removeprefix("gd-regression ")), "--json", "--no-pictures"]) == 0, line
+    return json.loads(out.getvalue())["runs"]
+
+
+def assert_same(found, run):
+    assert (found["lr"], found["steps"], found["scale"]) == (run.lr, run.steps, run.scale)
+    assert (found["verdict"], tuple(found["coefficients"])) == (run.verdict, run.features)
+    # A rate trained on its own rounds differently from one trained beside others.
+    np.testing.assert_allclose(list(found["coefficients"].values()), run.coefficients, rtol=1e-8, atol=1e-12)
+
+
+def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimator():
+    keys = {field.name for field in fields(Options)} - {"name"}
+    assert keys == {*DESCENT, "steps"} <= OPTIONS.keys()
+    assert keys - {"seed"} <= signature(GDRegressor).parameters.keys()
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    table=st.sampled_from(list(READINGS)),
+    descent=st.fixed_dictionaries({}, optional=DESCENT),
+    shape=st.fixed_dictionaries({}, optional=SHAPE),
+)
+@example(table="plain.csv", descent={"lr": "95%"}, shape={"category": "grade"})
+def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
+    length = {} if "epochs" in descent else {"steps": 9}
+    result = gd.run(table, **{"y": "y", "lr": 1e-3} | READINGS[table] | shape | descent | length, out="first")
+    (run,) = result.runs
+
+    assert_same(gd.descend(result.data, **run.settled.keywords())[0].to_dict(), run)
+    assert_same(typed("run first")[0], run)
+    command, config = replay(result.runs)
+    Path("replay.toml").write_text(config, encoding="utf-8")
+    assert_same(typed(command)[0], run)
+    Path("data.toml").write_text(config[: config.index("[[runs]]")], encoding="utf-8")
+    assert_same(typed(f"{command.replace('replay', 'data')} {run.settled.flags()}")[0], run)
+
+
+@pytest.mark.parametrize("table", READINGS)
+def test_a_sweeps_options_give_its_recommended_run(table):
+    result = gd.sweep(table, **{"y": "y"} | READINGS[table], category="grade", count=5, steps=20, intercept=False)
+    assert_same(typed(f"run {shlex.quote(table)} {result.options}")[0], result.recommended)
+
+
+def test_the_page_replays_an_example_by_its_name_and_keeps_its_categories():
+    result = gd.run("houses", y="Price", x=["SquareFeet", "Bedrooms"], category="Bedrooms", lr="good")
+    command, config = replay(result.runs)
+    Path("replay.toml").write_text(config)
+    assert "--data" not in command
+    assert any(re.fullmatch(r"Bedrooms=\d", name) for name in result.runs[0].features)
+    assert_same(typed(command)[0], result.runs[0])
+
+
+def test_each_stop_of_the_slider_ends_as_it_says_when_retyped():
+    for stops in slider_stops(gd.run("houses").runs):
+        for run in stops.runs[::8]:
+            assert_same(typed(f"run houses {run.settled.flags()}")[0], run)
