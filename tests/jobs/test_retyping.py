@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shlex
+import tomllib
 from contextlib import redirect_stdout
 from dataclasses import fields
 from inspect import signature
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, example, given, settings, strategies as st
+import tomli_w
+from hypothesis import HealthCheck, Phase, example, given, settings, strategies as st
 
 import gd_regression as gd
 from gd_regression.cli.main import main
@@ -74,7 +76,13 @@ def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimat
     assert keys - {"seed"} <= signature(GDRegressor).parameters.keys()
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=40,
+    phases=[Phase.explicit, Phase.generate],
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 @given(
     table=st.sampled_from(list(READINGS)),
     descent=st.fixed_dictionaries({}, optional=DESCENT),
@@ -91,7 +99,8 @@ def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     command, config = replay(result.runs)
     Path("replay.toml").write_text(config, encoding="utf-8")
     assert_same(typed(command)[0], run)
-    Path("data.toml").write_text(config[: config.index("[[runs]]")], encoding="utf-8")
+    of_data = {key: value for key, value in tomllib.loads(config).items() if key not in {*DESCENT, "steps", "runs"}}
+    Path("data.toml").write_text(tomli_w.dumps(of_data), encoding="utf-8")
     assert_same(typed(f"{command.replace('replay', 'data')} {run.settled.flags()}")[0], run)
 
 
