@@ -42,6 +42,7 @@ DESCENT = {
 SHAPE = {"degree": st.just(2), "intercept": st.booleans(), "test_size": st.just(0.2), "category": st.just("grade")}
 READINGS = {
     "plain.csv": {},
+    "coded.csv": {"missing": [-999, "2.125"]},
     "no header.csv": {"names": ["day", "grade", "it's y"], "y": "it's y", "date_format": "day-first"},
     "odd.txt": {"header": 2, "decimal": ",", "encoding": "cp1250", "all_rows": True, "date_format": "%d/%m/%Y"},
 }
@@ -52,6 +53,7 @@ def tables(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = [(row % 12 + 1, row % 3, row * row % 7 + 1.125) for row in range(18)]
     Path("plain.csv").write_text("day,grade,y\n" + "".join(f"{day},{grade},{y}\n" for day, grade, y in rows))
+    Path("coded.csv").write_text(Path("plain.csv").read_text() + "4,1,-999\n")
     Path("no header.csv").write_text("".join(f"{day}/1/2020,{grade},{y}\n" for day, grade, y in rows))
     body = "".join(f"{day}/1/2020;{grade};{y}\n" for day, grade, y in rows).replace(".", ",")
     Path("odd.txt").write_text(f"a;b;c\ndzień;grade;y\n{body}", encoding="cp1250")

@@ -14,14 +14,13 @@ from gd_regression.jobs.commands.fit_report import (
     side_by_side,
     statistics_blocks,
 )
-from gd_regression.jobs.config.merge import differing, single_entry
+from gd_regression.jobs.config.merge import differing, loss_hints, single_entry
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import save_model
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.jobs.wording import loss_hints
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.self_tuned import one_descent
 from gd_regression.lab.starts import given_params

@@ -15,9 +15,8 @@ from gd_regression.jobs.config.settings import Settings
 from gd_regression.jobs.config.validate import checked, refuse_foreign
 from gd_regression.jobs.output.destinations import check_predictions_path
 from gd_regression.jobs.output.json import json_text
-from gd_regression.jobs.output.model import SavedModel
+from gd_regression.jobs.output.model import SavedModel, rows_text
 from gd_regression.jobs.output.model_file import load_model
-from gd_regression.jobs.wording import rows_text
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number
 from gd_regression.support.errors import InputError, listing

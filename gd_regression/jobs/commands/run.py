@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.exact.scores import Scores, scores
-from gd_regression.jobs.config.merge import run_entries
+from gd_regression.jobs.config.merge import loss_hints, run_entries
 from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.result import Result, pictures
-from gd_regression.jobs.wording import loss_hints
 from gd_regression.lab.api import compare
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.summary import facts

@@ -1,12 +1,16 @@
 """Which setting holds: an option beats a `[[runs]]` value, which beats a shared key."""
 
+from collections.abc import Iterable
+
 from gd_regression.jobs.config.settings import ORIGIN, READING_KEYS, RUN_KEYS
 from gd_regression.jobs.config.validate import Values
+from gd_regression.lab.options import parse_rate
 
 LENGTHS = {"steps", "epochs"}
 COMPARED = {"lr", "optimizer"}
 """The settings of which a list makes several runs."""
 TABLE_KEYS = {"data", "points", "x", "y", "category", *READING_KEYS}
+HALF_MSE_HINT = "The loss is mean(r²). If your course's cost has 1/2m in front, add --loss half-mse to match its rates."
 
 
 def overridden(config: Values, options: Values) -> Values:
@@ -60,3 +64,9 @@ def _giving_way(runs: list[Values], keys: set[str]) -> list[Values]:
         lost = {"name", *keys} if run.keys() & telling else keys
         kept.append({key: value for key, value in run.items() if key not in lost})
     return kept
+
+
+def loss_hints(entries: Iterable[Values]) -> list[str]:
+    """A number taken from a course may be meant for another loss than the default."""
+    rates = [rate for entry in entries if "loss" not in entry for rate in entry.get("lr", ())]
+    return [HALF_MSE_HINT] if any(isinstance(parse_rate(rate), float) for rate in rates) else []

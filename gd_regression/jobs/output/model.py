@@ -10,8 +10,7 @@ from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.problem import Problem
 from gd_regression.exact.uncertainty import Uncertainty
-from gd_regression.jobs.wording import rows_text
-from gd_regression.support.arrays import Array
+from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import counted
 from gd_regression.tables.column import Reading
 
@@ -64,3 +63,9 @@ class SavedModel(Model):
 
 def _finite(values: Array) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def rows_text(rows: Indices, reading: Reading | None = None) -> str:
+    """The first few of these rows: where they stand in the table that was read, or else counted from 1."""
+    first = ", ".join(str(reading.lines[row] if reading else row + 1) for row in rows[:5])
+    return f"{reading.row_word if reading else 'row'}{'s' * (len(rows) > 1)} {first}{', …' * (len(rows) > 5)}"

@@ -41,8 +41,11 @@ def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
     keys |= {key: value for key, value in data.shape.items() if value != usual.get(key)}
     if source in EXAMPLES:
         return COMMAND, {"data": source} | keys | reading, {}
+    if data.complete.notes_on_codes():  # numbers that were taken as they stand, though a table's would be doubted
+        reading.setdefault("missing", "none")
     drawn = len(columns) <= 3 and data.rows_used == len(data) and not any(column.levels for column in columns)
     if drawn and len(data) * len(columns) <= MOST_CELLS:
+        keys |= {"missing": "none"} if "missing" in reading else {}
         return COMMAND, keys, {column.name: _cells(column) for column in columns}
     if not source:  # in memory, a column of numbers can be categories by its type alone
         reading["category"] = [column.name for column in columns if column.levels]
