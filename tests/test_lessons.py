@@ -1,5 +1,6 @@
 """Each lesson's finding is true."""
 
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,19 @@ def lesson(name):
 def test_every_lesson_has_a_test_and_a_finding():
     for path in CONFIGS.glob("*.toml"):
         assert f"test_{path.stem}" in globals()
-        assert "# Finding:" in path.read_text(encoding="utf-8")
+        config = tomllib.loads(path.read_text(encoding="utf-8"))
+        assert config["title"]
+        assert config["finding"].endswith(".")
+
+
+def test_a_finding_is_dropped_with_its_title_once_the_runs_are_others():
+    style = gd.run("four_regimes", theme="dark").job.style
+    assert style.title.startswith("Crawling")
+    assert style.finding.startswith("The zig-zag")
+    assert gd.run("four_regimes", title="Mine").job.style.finding == style.finding
+    for other in (gd.run("four_regimes", steps=5), gd.run("four_regimes", data="plane"), gd.fit("four_regimes")):
+        assert (other.job.style.title, other.job.style.finding) == ("", "")
+    assert gd.run("four_regimes", steps=5, title="Mine").job.style.title == "Mine"
 
 
 def test_learning_rates():

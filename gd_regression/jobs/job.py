@@ -11,7 +11,7 @@ from typing import Any
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE
 from gd_regression.data.load import load
-from gd_regression.jobs.config.merge import overridden, run_entries
+from gd_regression.jobs.config.merge import overridden, run_entries, still_true
 from gd_regression.jobs.config.points import fingerprint, inline_table, retyped
 from gd_regression.jobs.config.settings import DESTINATIONS, OPTIONS, SHAPE_KEYS, STYLE_KEYS, Settings
 from gd_regression.jobs.config.source import Source, read_source, table_name
@@ -49,7 +49,7 @@ class Job:
         # One config serves every command, and each writes only its own kinds of file.
         others = [key for key in DESTINATIONS if command not in OPTIONS[key].commands]
         config = {key: value for key, value in origin.settings.items() if key not in others}
-        given = overridden(config, options)
+        given = overridden(still_true(config, command, options), options)
         style = Style.of(**{key: given.get(key) for key in STYLE_KEYS})
         return cls(command, origin, options, given, style, wants_folder)
 

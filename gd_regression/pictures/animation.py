@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gd_regression.lab.runs import Runs
-from gd_regression.pictures.formats import FILMS, PAGE, STILLS, suffix_of
-from gd_regression.pictures.style import Style
+from gd_regression.pictures.style import FILMS, PAGE, STILLS, Style, suffix_of
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
 

@@ -9,8 +9,7 @@ import numpy as np
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import least_squares
 from gd_regression.lab.runs import Run, Runs
-from gd_regression.pictures.film.timeline import eventful_steps, frame_steps
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.coefficients import CoefficientPanel
 from gd_regression.pictures.panels.data import Guide, PredictedPanel, data_panel, exact_style
@@ -28,6 +27,7 @@ from gd_regression.pictures.panels.scatter import held_out_key
 from gd_regression.pictures.panels.steps import GapPanel, LossPanel, RatePanel
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
+from gd_regression.pictures.timeline import eventful_steps, frame_steps
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, listing
@@ -73,9 +73,11 @@ class Scene:
             raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
         return BY_STEP[name](self.runs) if name in BY_STEP else BY_PLACE[name](self.land)
 
-    def grid(self) -> Grid:
+    def grid(self) -> PanelGrid:
         """The backdrop of the whole picture."""
-        return Grid(list(self.panels.values()), self.style, self.heading, self.keys, self.counter(-1), self.settings)
+        return PanelGrid(
+            list(self.panels.values()), self.style, self.heading, self.keys, self.counter(-1), self.settings
+        )
 
     @cached_property
     def guides(self) -> list[Guide]:
@@ -97,6 +99,8 @@ class Scene:
 
     @property
     def heading(self) -> str:
+        if self.style.title:
+            return self.style.title
         inputs = [self.data.recipe.inputs[place].name for place in self.data.recipe.used]
         return f"Fitting {self.data.target} from {listing(inputs) if len(inputs) < 4 else f'{len(inputs):,} columns'}"
 

@@ -1,12 +1,14 @@
-"""How a picture should look. Light to import, so that options can be checked before any work."""
+"""How a picture should look, and the kinds of file it can be. Light to import, so that options can be checked before any work."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, Self
 
 from gd_regression.pictures.theme import THEMES
 from gd_regression.support.errors import InputError, refuse_above, suggestion
+from gd_regression.support.files import PathLike
 from gd_regression.support.ranges import Range
 
 PANELS = {
@@ -20,6 +22,7 @@ PANELS = {
     "loss": "the loss at each step",
     "rate": "the learning rate at each step",
 }
+FILMS, STILLS, PAGE = (".gif", ".webp", ".mp4"), (".png", ".svg", ".pdf"), ".html"
 SIZES = {"small": (900, 340), "wide": (1200, 450), "square": (1080, 1080), "slide": (1920, 1080)}
 SMALLEST, LARGEST = 300, 4096
 MAX_FPS = 50
@@ -39,6 +42,10 @@ class Style:
     panels: tuple[str, ...] | None
     """None to suit the data and the runs."""
     theme: str
+    title: str
+    """Empty for one that says what is fitted."""
+    finding: str
+    """What a lesson shows, in a sentence for the head of its page."""
 
     def __init__(
         self,
@@ -47,6 +54,8 @@ class Style:
         size: str | Sequence[int] | None = None,
         panels: str | Sequence[str] | None = None,
         theme: str = "light",
+        title: str = "",
+        finding: str = "",
     ) -> None:
         Range(1, MAX_FPS, "[]").check("--fps", fps)
         Range(2, MAX_FRAMES, "[]", whole=True).check("--frames", frames)
@@ -56,12 +65,20 @@ class Style:
             refuse_above(MAX_PIXELS, work, "pixels in all frames", "Lower --size or --frames.")
         names = None if panels is None else _panels(panels)
         vars(self).update(fps=fps, frames=int(frames), size=pixels, panels=names, theme=_known("theme", theme, THEMES))
+        vars(self).update(title=title.strip(), finding=finding.strip())
 
     @classmethod
     def of(cls, **options: Any) -> Self:
         """A style from the options that are not None."""
         known = [field.name for field in fields(cls)]
         return cls(**{_known("option", key, known): value for key, value in options.items() if value is not None})
+
+
+def suffix_of(path: PathLike, known: Sequence[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise InputError(f"Cannot tell what kind of picture {path} should be. End its name in {', '.join(known)}.")
+    return suffix
 
 
 def _known(what: str, typed: object, valid: Sequence[str] | dict[str, Any]) -> str:

@@ -12,9 +12,9 @@ from gd_regression.lab.trace import checkpoints
 from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.film import encode
 from gd_regression.pictures.film.render import Film
-from gd_regression.pictures.film.timeline import frame_steps
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES
+from gd_regression.pictures.timeline import frame_steps
 
 RATES, STEPS = (0.001, 0.004), 12
 COLOURS = THEMES["light"].colours

@@ -77,7 +77,7 @@ def test_tick_labels_read_as_their_places(seed):
     assert read == pytest.approx(places, rel=0, abs=1e-4 * span)
 
 
-@pytest.mark.parametrize("days", [0.001, 0.2, 3, 40, 500, 40_000])
+@pytest.mark.parametrize("days", [0.001, 0.2, 1.2, 3, 40, 400, 40_000])
 def test_dates_have_ticks_at_any_span(days):
     places, labels = Axis("", 19_000.3, 19_000.3 + days, "date").ticks(400, upright=False)
     assert len(set(labels)) >= 2
@@ -92,4 +92,4 @@ def test_a_long_name_keeps_both_its_ends():
 
 
 def test_times_without_a_date_show_none():
-    assert Axis("", -0.01, 0.6, "date").ticks(300, upright=False)[1] == ["00:00", "03:00", "06:00", "09:00", "12:00"]
+    assert Axis("", -0.01, 0.6, "clock").ticks(300, upright=False)[1] == ["00:00", "03:00", "06:00", "09:00", "12:00"]

@@ -1,5 +1,6 @@
 """The lessons: the commented configs that ship with the package."""
 
+import tomllib
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[2]
@@ -12,5 +13,4 @@ def lessons() -> dict[str, Path]:
 
 
 def about(lesson: Path) -> str:
-    """Its first line."""
-    return lesson.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+    return str(tomllib.loads(lesson.read_text(encoding="utf-8"))["title"])

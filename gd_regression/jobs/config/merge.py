@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gd_regression.jobs.config.settings import ORIGIN, READING_KEYS, RUN_KEYS
+from gd_regression.jobs.config.settings import ORIGIN, READING_KEYS, RUN_KEYS, SHAPE_KEYS
 from gd_regression.jobs.config.validate import Values
 from gd_regression.lab.options import parse_rate
 
@@ -21,6 +21,14 @@ def overridden(config: Values, options: Values) -> Values:
     if runs := values.get("runs"):
         values["runs"] = _giving_way(runs, _displaced_by(options) & set(RUN_KEYS))
     return values
+
+
+def still_true(config: Values, command: str, options: Values) -> Values:
+    """A config's finding, and the title over it, are about its own runs. They go if other runs are made."""
+    own_runs = command in ("run", "animate") and not options.keys() & {*TABLE_KEYS, *SHAPE_KEYS, *RUN_KEYS, "runs"}
+    if own_runs or "finding" not in config:
+        return config
+    return {key: value for key, value in config.items() if key not in ("title", "finding")}
 
 
 def run_entries(values: Values) -> list[Values]:

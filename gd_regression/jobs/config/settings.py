@@ -112,6 +112,9 @@ class Settings(RunSettings):
     panels: Annotated[Any, Option("Pictures", "A,B", "{panels}.", ("run", "animate"))] = None
     size: Annotated[Any, Option("Pictures", "WxH", "In pixels, as in 1200x450; or slide.")] = None
     theme: Annotated[str | None, Option("Pictures", "NAME", "light (default) or dark.")] = None
+    title: Annotated[str | None, Option("Pictures", "TEXT", "The heading of the pictures and the page.")] = None
+    finding: str | None = None
+    """What a config's runs show, in a sentence for the head of their page."""
     stills: Annotated[
         Literal["png", "svg", "pdf"], Option("Pictures", "FORMAT", "png (default), svg or pdf.", FOLDER)
     ] = "png"
@@ -136,7 +139,7 @@ OPTIONS: dict[str, Option] = {
 }
 RUN_KEYS = tuple(descent.OPTIONS)
 READING_KEYS = tuple(key for key, option in OPTIONS.items() if option.group == "Reading")
-STYLE_KEYS = ("fps", "frames", "size", "panels", "theme")
+STYLE_KEYS = ("fps", "frames", "size", "panels", "theme", "title", "finding")
 SHAPE_KEYS = ("degree", "intercept", "test_size", "seed")
 
 

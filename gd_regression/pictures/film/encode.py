@@ -11,7 +11,7 @@ from PIL import GifImagePlugin, Image
 
 from gd_regression.pictures.film.palette import UNCHANGED, Palette, packed
 from gd_regression.pictures.film.render import Film
-from gd_regression.pictures.film.timeline import beats
+from gd_regression.pictures.timeline import beats
 from gd_regression.support.arrays import Indices
 
 KEEP = 1

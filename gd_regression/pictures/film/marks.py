@@ -8,7 +8,7 @@ from matplotlib.backend_bases import RendererBase
 
 from gd_regression.pictures.film.shapes import Shapes, corner_writer
 from gd_regression.pictures.layout.figure import ON_TOP
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.panels.panel import Mark, PixelMap
 from gd_regression.pictures.scene import Scene
 from gd_regression.support.arrays import Array, Indices
@@ -26,7 +26,7 @@ LONG_TRAIL = 5
 
 
 class MovingMarks:
-    def __init__(self, scene: Scene, grid: Grid, renderer: RendererBase) -> None:
+    def __init__(self, scene: Scene, grid: PanelGrid, renderer: RendererBase) -> None:
         self._scene, self._renderer, self._write = scene, renderer, corner_writer(renderer, grid)
         self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         self._scribbles: list[Callable[[int, int], None]] = []
@@ -114,7 +114,7 @@ class FinalMarks(Artist):
 
     zorder = 10
 
-    def __init__(self, scene: Scene, grid: Grid) -> None:
+    def __init__(self, scene: Scene, grid: PanelGrid) -> None:
         super().__init__()
         self.scene, self.grid = scene, grid
 

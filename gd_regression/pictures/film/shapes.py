@@ -10,7 +10,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.text import TITLE, outline
 from gd_regression.pictures.panels.panel import PixelMap
 from gd_regression.pictures.theme import Pen
@@ -25,13 +25,13 @@ ARROW = np.array([(0, 0), (-11, 6.5), (-8, 0), (-11, -6.5), (0, 0)], dtype=float
 IN_PAIRS = np.array([Path.MOVETO, Path.LINETO], dtype=np.uint8)
 
 
-def to_renderer(grid: Grid) -> Affine2D:
+def to_renderer(grid: PanelGrid) -> Affine2D:
     """Renderers count upwards, and vector ones draw at a resolution of their own."""
     scale = grid.figure.bbox.height / grid.size[1]
     return Affine2D().scale(scale, -scale).translate(0, grid.figure.bbox.height)
 
 
-def corner_writer(renderer: RendererBase, grid: Grid) -> Callable[[str], None]:
+def corner_writer(renderer: RendererBase, grid: PanelGrid) -> Callable[[str], None]:
     context, ink = renderer.new_gc(), to_rgba(grid.theme.ink)
     context.set_linewidth(0)
     context.set_snap(False)
@@ -42,7 +42,7 @@ def corner_writer(renderer: RendererBase, grid: Grid) -> Callable[[str], None]:
 class Shapes:
     """One run's way of painting in one panel. Widths and sizes are in points."""
 
-    def __init__(self, renderer: RendererBase, grid: Grid, window: PixelMap, pen: Pen) -> None:
+    def __init__(self, renderer: RendererBase, grid: PanelGrid, window: PixelMap, pen: Pen) -> None:
         self.renderer, self.window, self.zoom = renderer, window, grid.zoom
         self.colour, self.paper, self.marker = to_rgba(pen.colour), to_rgba(grid.theme.paper), pen.marker
         self.flip = to_renderer(grid)

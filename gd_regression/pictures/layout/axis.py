@@ -1,9 +1,12 @@
 """One axis of a panel: what it shows, from where to where, and ticks that fit its length."""
 
 from dataclasses import dataclass, replace
+from datetime import UTC
 from typing import Literal, Self
+from warnings import catch_warnings
 
 import numpy as np
+from matplotlib.dates import AutoDateLocator, date2num
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -11,19 +14,14 @@ from gd_regression.pictures.layout.text import SMALL, fitted, width
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
-Spacing = Literal["linear", "log", "count", "date", "names"]
+Spacing = Literal["linear", "log", "count", "date", "clock", "names"]
 Ticks = tuple[list[float], list[str]]
 
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-CALENDAR = {
-    "s": (1, 5, 15, 30),
-    "m": (1, 5, 15, 30),
-    "h": (1, 3, 6, 12),
-    "D": (1, 2, 7, 14),
-    "M": (1, 2, 3, 6),
-    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000),
-}
 DAY = 86_400
+EPOCH = np.datetime64(0, "s")
+CALENDAR = (-719_162, 2_932_896)
+"""The days that Python's dates reach: the years 1 to 9999."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +80,8 @@ class Axis:
         return places[:1], labels[:1]
 
     def _ticks(self, most: int) -> Ticks:
-        if self.spacing == "date":
-            return _dates(self.low, self.high, most)
+        if self.spacing in ("date", "clock"):
+            return _dates(self.low, self.high, most, dated=self.spacing == "date")
         if self.spacing == "log" and self.high > 30 * self.low:
             powers = _round(np.log10(self.low), np.log10(self.high), most + 1, whole=True, steps=(1, 2, 3, 5, 10))
             return [10.0**power for power in powers], [_power(round(power)) for power in powers]
@@ -114,20 +112,20 @@ def _numbers(places: list[float], *, grouped: bool) -> list[str]:
     return [label.replace("-", "−") for label in labels]
 
 
-def _dates(low: float, high: float, most: int) -> Ticks:
-    ends = (np.array([low, high]) * DAY).astype("datetime64[s]")
-    for unit, strides in CALENDAR.items():
-        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64).tolist()
-        stride = next((stride for stride in strides if last - first <= stride * most), None)
-        if stride:
-            break
-    stride, epoch = stride or last - first, 1970 if unit == "Y" else 0
-    dates = np.arange(first + 1 + -(first + 1 + epoch) % stride, last + 1, stride).astype(f"datetime64[{unit}]")
-    labels = np.datetime_as_string(dates.astype("datetime64[m]") if unit == "h" else dates).tolist()
-    # A time of day needs its date only where that changes.
-    clock_only = low > -0.5 and high < 1.5  # such times lie on day 0, which is nobody's date
-    if clock_only and unit in "smh":
-        labels = [label.partition("T")[2] for label in labels]
-    days = ["", *(label.partition("T")[0] for label in labels)]
-    labels = [label.removeprefix(f"{day}T").replace("T", " ") for label, day in zip(labels, days, strict=False)]
-    return (dates.astype("datetime64[s]").astype(np.int64) / DAY).tolist(), labels
+def _dates(low: float, high: float, most: int, *, dated: bool) -> Ticks:
+    """Labelled down to the unit in which they differ. A time of day has its date only where that changes."""
+    ends = EPOCH + (np.clip([low, high], *CALENDAR) * DAY + [0, 1]).astype("timedelta64[s]")
+    locator = AutoDateLocator(UTC, minticks=1 + most // 3, maxticks=most + 1)  # type: ignore[no-untyped-call]
+    with catch_warnings(action="ignore"):  # that it has no stride for so few ticks; those are then too crowded to use
+        found = locator.tick_values(*(end.replace(tzinfo=UTC) for end in ends.tolist()))  # type: ignore[no-untyped-call]
+    seconds = np.unique(((found - date2num(EPOCH)) * DAY).round())  # type: ignore[no-untyped-call]
+    seconds = seconds[(low * DAY <= seconds) & (seconds <= high * DAY)]
+    dates = EPOCH + seconds.astype("timedelta64[s]")
+    unit = next(
+        unit for unit in ("YMD" if dated else "") + "ms" if (dates.astype(f"datetime64[{unit}]") == dates).all()
+    )
+    labels, before = [], ""
+    for day, _, time in (str(date).partition("T") for date in dates.astype(f"datetime64[{unit}]")):
+        labels.append(f"{day} {time}".strip() if dated and day != before else time)
+        before = day
+    return (seconds / DAY).tolist(), labels

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from gd_regression.pictures.formats import STILLS, suffix_of
 from gd_regression.pictures.layout.text import FAMILY, POINTS, SMALL, any_letters
+from gd_regression.pictures.style import STILLS, suffix_of
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.files import PathLike, atomic
 

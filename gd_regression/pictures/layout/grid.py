@@ -37,7 +37,7 @@ class Box(NamedTuple):
     height: float
 
 
-class Grid:
+class PanelGrid:
     """A figure with the backdrops drawn. With no heading and no keys, it holds nothing but the panels."""
 
     def __init__(
@@ -50,6 +50,8 @@ class Grid:
         aside: str = "",
     ) -> None:
         self.theme = THEMES[style.theme]
+        if style.title:
+            heading, aside = style.title, aside or heading
         above = HEADING_HEIGHT if heading else 0.0
         self.size = style.size or _usual_size(len(panels), keys)
         columns = _columns(len(panels), self.size[0], self.size[1] - 2 * above)

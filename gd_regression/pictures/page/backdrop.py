@@ -12,7 +12,7 @@ from matplotlib import rc_context
 from matplotlib.colors import to_rgb
 
 from gd_regression.pictures.layout.figure import DPI, ON_TOP, write_figure
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.panels.panel import Panel, PixelMap
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
@@ -51,7 +51,7 @@ def palette(theme: Theme) -> dict[str, str]:
 
 
 def _backdrop(panel: Panel, name: str) -> Backdrop:
-    grid, file = Grid([panel], Style(size=SIZE, theme=DRAWN_IN)), StringIO()
+    grid, file = PanelGrid([panel], Style(size=SIZE, theme=DRAWN_IN)), StringIO()
     for place, line in enumerate(grid.figure.axes[0].lines):
         if line.zorder == ON_TOP:
             line.set_gid(f"guide-{place}")

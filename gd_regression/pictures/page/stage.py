@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.film.timeline import beats, eventful_steps, frame_steps
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.page.strokes import Stroke, strokes
 from gd_regression.pictures.panels.panel import Panel
+from gd_regression.pictures.timeline import beats, eventful_steps, frame_steps
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import number, plain
 

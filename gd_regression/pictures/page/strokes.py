@@ -10,8 +10,8 @@ import numpy as np
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.film.marks import BEHIND_ARROW, LONG_TRAIL, MOST_BEADS, at_edge, until_gone
 from gd_regression.pictures.film.shapes import ARROW
-from gd_regression.pictures.film.timeline import frame_steps
 from gd_regression.pictures.panels.panel import Panel, PixelMap
+from gd_regression.pictures.timeline import frame_steps
 from gd_regression.support.arrays import Array, Indices
 
 FINENESS = 4

@@ -13,7 +13,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.axis import Axis, Spacing
 from gd_regression.pictures.layout.figure import DASHED, ON_TOP
 from gd_regression.pictures.panels.panel import Mark, Panel, View, kept_still, pairs, sticks
 from gd_regression.pictures.panels.projection import Space
@@ -78,7 +78,8 @@ class DataPanel(Panel):
         if source.kind == "category":
             return Axis(source.name, -0.5, len(source.levels) - 0.5, "names", source.levels)
         values = (points.values[place] for points in self.sets)
-        return Axis.around(source.name, *values, spacing="date" if source.kind == "date" else "linear", margin=margin)
+        spacing: Spacing = "clock" if source.is_clock else "date" if source.kind == "date" else "linear"
+        return Axis.around(source.name, *values, spacing=spacing, margin=margin)
 
     def _target_axis(self, *fits: Array) -> Axis:
         return Axis.around(self.data.target, *(points.y for points in self.sets), *fits)

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.film.timeline import eventful_steps
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.panels.data import exact_style
 from gd_regression.pictures.panels.panel import Panel, pairs
 from gd_regression.pictures.theme import Theme
+from gd_regression.pictures.timeline import eventful_steps
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 

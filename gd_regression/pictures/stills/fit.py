@@ -15,7 +15,7 @@ from gd_regression.data.points import Points
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.pictures.layout.axis import Axis
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.layout.text import SMALL, lettering
 from gd_regression.pictures.panels.data import (
@@ -59,7 +59,7 @@ def fit_figure(model: Model, data: Dataset, style: Style | None = None) -> Figur
         swatch = {"color": colour, "alpha": BAND_ALPHA, "linewidth": 8, "solid_capstyle": "butt"}
         keys.append(Key("95% confidence band", "", swatch))
     keys += [held_out_key(theme)] if data.held_out else []
-    return Grid([shown, ResidualPanel(data, guides)], style, _heading(model, data), keys).figure
+    return PanelGrid([shown, ResidualPanel(data, guides)], style, _heading(model, data), keys).figure
 
 
 def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = None) -> Figure:
@@ -76,7 +76,7 @@ def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = No
     keys = [Key(guide.name.lower(), "", guide.style) for guide in guides]
     keys.append(Key("residuals", "", _residual_style(theme.muted)))
     keys += [held_out_key(theme)] if data.held_out else []
-    return Grid(panels, style, f"Your sum of squared errors is {excess}", keys).figure
+    return PanelGrid(panels, style, f"Your sum of squared errors is {excess}", keys).figure
 
 
 class ResidualPanel(DataPanel):

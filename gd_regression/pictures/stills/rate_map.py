@@ -1,6 +1,7 @@
 """The map of the rate against one other setting."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gd_regression.lab.scan import CONVERGED, DIVERGED
 from gd_regression.lab.sweeps.rate_map import RateMap
 from gd_regression.lab.verdicts import VERDICTS
 from gd_regression.pictures.layout.axis import Axis
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.stills.rate_axis import (
@@ -45,8 +46,8 @@ def map_figure(maps: Sequence[RateMap], style: Style) -> Figure:
     if any(each.best for each in maps):
         keys.append(Key("best run", "", star_style(theme.ink, theme)))
     heading = f"Rate against {maps[0].vary.label}: the stronger a colour, the better the run"
-    sized = Style(size=style.size or ((900, 620) if len(maps) == 1 else None), theme=style.theme, frames=2)
-    return Grid([MapPanel(each, depth) for each in maps], sized, heading, keys).figure
+    sized = replace(style, size=style.size or ((900, 620) if len(maps) == 1 else None), frames=2)
+    return PanelGrid([MapPanel(each, depth) for each in maps], sized, heading, keys).figure
 
 
 class Depth:

@@ -12,7 +12,7 @@ from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import GD
 from gd_regression.pictures.layout.axis import Axis
-from gd_regression.pictures.layout.grid import Grid
+from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.stills.rate_axis import (
@@ -65,7 +65,7 @@ def sweep_figure(sweep: Sweep, style: Style) -> Figure:
         panels.append(StepsPanel([sweep]))
     if EdgePanel.suits(sweep):
         panels.append(EdgePanel(sweep))
-    return Grid(panels, _sized(style), f"{heading} ({_budget(sweep)})", keys).figure
+    return PanelGrid(panels, _sized(style), f"{heading} ({_budget(sweep)})", keys).figure
 
 
 def race_figure(sweeps: Sequence[Sweep], style: Style) -> Figure:
@@ -75,7 +75,7 @@ def race_figure(sweeps: Sequence[Sweep], style: Style) -> Figure:
     keys.append(Key("its best rate", "", star_style(theme.muted, theme)))
     panels = [GapPanel(sweeps), *[StepsPanel(sweeps)] * first.arrives]
     heading = f"Each at its own best rate, {first.name} {'arrives first' if first.arrives else 'ends closest'}"
-    return Grid(panels, _sized(style), f"{heading} ({_budget(first)} each)", keys).figure
+    return PanelGrid(panels, _sized(style), f"{heading} ({_budget(first)} each)", keys).figure
 
 
 def range_test_figure(tests: Sequence[RangeTest], style: Style) -> Figure:
@@ -84,7 +84,7 @@ def range_test_figure(tests: Sequence[RangeTest], style: Style) -> Figure:
     named = {mark.name: mark for own in marks for mark in own}
     keys = [mark.key if len(tests) == 1 else Key(name, "", mark.style) for name, mark in named.items()]
     panels = [RampPanel(test, own) for test, own in zip(tests, marks, strict=True)]
-    return Grid(panels, style, "Range test: one run, whose rate rises at every step", keys).figure
+    return PanelGrid(panels, style, "Range test: one run, whose rate rises at every step", keys).figure
 
 
 class RatePanel(Panel):
@@ -255,4 +255,4 @@ def _budget(sweep: Sweep) -> str:
 
 
 def _sized(style: Style) -> Style:
-    return Style(size=style.size or SIZE, theme=style.theme, frames=2)
+    return replace(style, size=style.size or SIZE, frames=2)
