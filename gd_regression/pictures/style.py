@@ -1,4 +1,4 @@
-"""How a picture should look, and the kinds of file it can be. Light to import, so that options can be checked before any work."""
+"""How a picture should look, and its kinds of file. Light to import, so that options are checked before any work."""
 
 import re
 from collections.abc import Sequence

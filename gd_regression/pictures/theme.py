@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 MARKERS = "osD^PXv*p<h>"
+LARGER = {"*": 1.5, "P": 1.15, "X": 1.15, "^": 1.15, "v": 1.15, "<": 1.15, ">": 1.15, "s": 0.9, "D": 0.85}
+"""So that all shapes seem of one size."""
 
 
 class Pen(NamedTuple):
@@ -27,6 +29,11 @@ class Theme:
     valley: str
     """The shade of the lowest ground on a map of the loss. It fades to paper on the way up."""
     colours: tuple[str, ...]
+
+    @property
+    def arrows(self) -> dict[str, str]:
+        """The colours of the arrows that take a lone run's update apart."""
+        return {"gradient": self.ink, "velocity": self.colours[2], "step": self.colours[1]}
 
     def pen(self, place: int) -> Pen:
         return Pen(self.colours[place % len(self.colours)], MARKERS[place % len(MARKERS)])

@@ -126,7 +126,7 @@ def test_a_run_that_overflows_waits_at_the_edge_and_flattens_nothing(tmp_path):
         assert panel.get_ylim() == pytest.approx(calm.get_ylim())
     for panel in axes:
         left, bottom, right, top = panel.bbox.extents.astype(int)
-        window = still[450 - top : 450 - bottom, left:right]
+        window = still[450 - top : 450 - bottom, left : right + 30]
         assert (np.abs(window - (0, 0x9E, 0x73)).max(axis=-1) < 10).sum() > 60
 
 

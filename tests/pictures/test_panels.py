@@ -115,8 +115,7 @@ def test_ridge_keeps_a_column_that_its_neighbour_leaves_out():
 def test_a_lone_run_shows_its_residuals():
     data = gd.load()
     runs = gd.descend(data, lr=0.01, steps=3)
-    kind, xy = scene_of(runs).panels["fit"].marks(runs[0], np.array([3]))[0]
-    assert kind == "sticks"
+    (xy,) = [mark.xy for mark in scene_of(runs).panels["fit"].marks(runs[0], np.array([3])) if mark.kind == "sticks"]
     assert xy[0, 1::2, 1] - xy[0, ::2, 1] == pytest.approx(runs[0].predict(data.x) - data.y)
 
 
@@ -175,7 +174,7 @@ def test_the_window_holds_the_start_and_the_optimum_in_any_units(seed):
         x_axis, y_axis, _ = panel.view(320, 300)
         for run in runs:
             trail = panel.trail(run)
-            marks = [xy[0] for kind, xy in panel.marks(run, np.array([0])) if kind == "dots"]
+            marks = [mark.xy[0] for mark in panel.marks(run, np.array([0])) if mark.kind in ("dots", "tags")]
             points = np.vstack(marks + ([] if trail is None else [trail[:1]]))
             if name == "contours":
                 points = np.vstack([points, panel.slice.centre])

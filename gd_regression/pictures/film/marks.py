@@ -1,112 +1,112 @@
-"""Paint a scene's moving marks. Positions are worked out for all frames at once, so a frame costs a few dozen calls."""
+"""Paint a scene's moving marks straight onto a matplotlib renderer, of pixels or of vectors.
+
+Their places are worked out for all frames at once, so a frame costs a few dozen calls.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_rgba
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox
 
-from gd_regression.pictures.film.shapes import Shapes, corner_writer
 from gd_regression.pictures.layout.figure import ON_TOP
 from gd_regression.pictures.layout.grid import PanelGrid
+from gd_regression.pictures.layout.text import TITLE, outline
 from gd_regression.pictures.panels.panel import Mark, PixelMap
 from gd_regression.pictures.scene import Scene
-from gd_regression.support.arrays import Array, Indices
+from gd_regression.pictures.strokes import BADGES, bottom_up, strokes
+from gd_regression.pictures.theme import LARGER, Pen
+from gd_regression.support.arrays import Array
 
-Stroke = Callable[[int], None]
-"""Paints one mark as it is in the frame of this number."""
+Paint = Callable[[Array], None]
+"""Paints points, given in the grid's pixels."""
 
-LINE, TRAIL, THIN = 1.7, 1.4, 0.8
-DOT, SPECK, BEAD = 7.5, 3.4, 3.6
-"""Widths and sizes, in points."""
-BEHIND_ARROW = 16.0
-MOST_BEADS = 80
-LONG_TRAIL = 5
-"""In widths of its panel. A longer trail is a scribble, and is drawn thin and beneath the others."""
+WIDTHS = {"line": 1.7, "edges": 1.7, "trail": 1.4, "step": 2.4, "velocity": 1.5, "gradient": 1.0, "arrows": 0.5}
+THIN = 0.8
+MARKER_SIZES = {"dots": 7.5, "beads": 3.6, "cloud": 3.4}
+"""All in points."""
+LASTING = ("scribble", "fan")
+"""The kinds that lie beneath the rest and only grow, so that a film can keep their paint from frame to frame."""
 
 
 class MovingMarks:
     def __init__(self, scene: Scene, grid: PanelGrid, renderer: RendererBase) -> None:
-        self._scene, self._renderer, self._write = scene, renderer, corner_writer(renderer, grid)
+        self._scene, self._grid, self._renderer = scene, grid, renderer
+        # Renderers count upwards, and vector ones draw at a resolution of their own.
+        height = grid.figure.bbox.height
+        scale = grid.zoom * height / grid.size[1]
+        self._flip = Affine2D().scale(scale, -scale).translate(0, height)
         self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
-        self._scribbles: list[Callable[[int, int], None]] = []
-        self._lines: list[Stroke] = []
-        self._beads: list[Stroke] = []
-        self._dots: list[Stroke] = []
-        # Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end.
-        order = sorted(enumerate(scene.runs), key=lambda each: (each[1].verdict in ("converged", "slow"), each[1].gap))
-        for panel, window in zip(scene.panels.values(), grid.maps, strict=True):
-            for place, run in order:
-                shapes, rows, trail = (
-                    Shapes(renderer, grid, window, scene.pens[place]),
-                    scene.rows(run),
-                    panel.trail(run),
-                )
-                if trail is not None:
-                    self._add_trail(shapes, window(trail), rows, beaded=panel.beads, wild=run.verdict == "diverged")
-                for kind, xy in panel.marks(run, rows, scene.lanes[place]):
-                    self._add_mark(shapes, Mark(kind, window(xy)))
+        marks = [
+            (mark, self._paint_for(mark, window, scene.pens[place]))
+            for panel, window in zip(scene.panels.values(), grid.maps, strict=True)
+            for place in bottom_up(scene.runs)
+            for mark in strokes(panel, window, scene.runs[place], scene.rows(scene.runs[place]), scene.lanes[place])
+        ]
+        self._lasting = [each for each in marks if each[0].kind in LASTING]
+        self._lines = [each for each in marks if each[0].kind not in (*LASTING, *BADGES)]
+        self._badges = [each for each in marks if each[0].kind in BADGES]
 
-    def extend(self, since: int, frame: int) -> bool:
-        """Paint what long trails have gained between two frames, and say if there are any. A film keeps that paint."""
-        for scribble in self._scribbles:
-            scribble(since, frame)
-        return bool(self._scribbles)
+    def extend(self, since: int | None, frame: int) -> bool:
+        """Paint what the lasting marks have gained since an earlier frame, and say whether there was any."""
+        gained = False
+        for mark, paint in self._lasting:
+            assert mark.upto is not None
+            before = 0 if since is None else mark.upto[since]
+            if mark.upto[frame] > before:
+                paint(mark.xy[0, max(before - 1, 0) : mark.upto[frame]])
+                gained = True
+        return gained
 
     def paint(self, frame: int) -> None:
         """Paint everything else."""
-        for stroke in self._lines:
-            stroke(frame)
+        for mark, paint in self._lines:
+            paint(mark.xy[frame] if mark.upto is None else mark.xy[0, : mark.upto[frame]])
         for guide in self._guides:
             guide.draw(self._renderer)
-        for stroke in (*self._beads, *self._dots):
-            stroke(frame)
+        for mark, paint in self._badges:
+            paint(mark.xy[frame])
         self._write(self._scene.counter(frame))
 
-    def _add_mark(self, shapes: Shapes, mark: Mark) -> None:
-        if mark.kind == "dots":
-            self._add_dots(shapes, mark.xy)
-            return
-        if mark.kind == "cloud":
-            paint = shapes.markers(SPECK)
-        else:
-            paint = shapes.lines(THIN if mark.kind == "sticks" else LINE, paired=mark.kind != "line")
-        self._lines.append(lambda frame: paint(mark.xy[frame]))
+    def _paint_for(self, mark: Mark, window: PixelMap, pen: Pen) -> Paint:
+        renderer, theme, badge = self._renderer, self._scene.theme, mark.kind in BADGES
+        colour = to_rgba(theme.arrows.get(mark.kind, pen.colour), mark.opacity)
+        context = renderer.new_gc()
+        context.set_foreground(theme.paper if badge else colour)
+        context.set_linewidth(0.7 * badge if mark.kind in MARKER_SIZES else WIDTHS.get(mark.kind, THIN))
+        context.set_capstyle("round")
+        context.set_joinstyle("round")
+        context.set_snap(False)
+        if not badge:
+            corners = [(window.left, window.top + window.height), (window.left + window.width, window.top)]
+            context.set_clip_rectangle(Bbox(self._flip.transform(corners)))
 
-    def _add_dots(self, shapes: Shapes, points: Array) -> None:
-        markers, arrows = shapes.markers(DOT if points.shape[1] < 7 else 0.8 * DOT, ringed=True), shapes.arrows()
-        tips, ways = at_edge(points, shapes.window, 7 * shapes.zoom)
-        places, outside = tips - BEHIND_ARROW * shapes.zoom * ways, ~shapes.window.holds(points)
+        if mark.kind in MARKER_SIZES:
+            size = MARKER_SIZES[mark.kind] * LARGER.get(pen.marker, 1) * (0.8 if badge and mark.piece > 6 else 1)
+            marker, pixels = MarkerStyle(pen.marker), float(np.squeeze(renderer.points_to_pixels(size)))
+            shape = marker.get_path(), Affine2D(marker.get_transform().get_matrix()).scale(pixels)
+            return lambda points: renderer.draw_markers(context, *shape, Path(points), self._flip, colour)
 
-        def paint(frame: int) -> None:
-            markers(places[frame])
-            arrows(tips[frame, outside[frame]], ways[frame, outside[frame]])
+        codes = np.where(np.arange(mark.xy.shape[1]) % mark.piece, Path.LINETO, Path.MOVETO).astype(np.uint8)
 
-        self._dots.append(paint)
+        def paint(points: Array) -> None:
+            if len(points) > 1:
+                path = Path(points, codes[: len(points)])
+                path.should_simplify = False  # or pixels already painted would shimmer as a trail grows
+                renderer.draw_path(context, path, self._flip, colour if badge else None)
 
-    def _add_trail(self, shapes: Shapes, points: Array, rows: Indices, *, beaded: bool, wild: bool) -> None:
-        points = until_gone(points, shapes.window)
-        rows = np.minimum(rows, len(points) - 1)
-        self._add_dots(shapes, points[rows, None])
-        jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), shapes.window.width))
-        travelled = np.concatenate([[0], np.cumsum(jumps)])
-        # Steps too short to see are skipped, so a trail costs its length and not its count.
-        kept, apart = np.flatnonzero(np.diff(travelled // 3, prepend=-1)), np.flatnonzero(jumps > 6 * shapes.zoom)
-        long, crowded = travelled[-1] > LONG_TRAIL * shapes.window.width, len(apart) > MOST_BEADS
-        line = shapes.lines(THIN if long or (wild and beaded) else TRAIL, alpha=0.6 if long and crowded else 1)
-        beads = shapes.markers(BEAD)
-        if crowded or not beaded:
-            apart = apart[:0]
+        return paint
 
-        def scribble(since: int, frame: int) -> None:
-            line(points[rows[since] : rows[frame] + 1])
-            beads(points[apart[(rows[since] <= apart) & (apart < rows[frame])]])
-
-        if long:
-            self._scribbles.append(scribble)
-        else:
-            self._lines.append(lambda frame: line(points[np.append(kept[kept < rows[frame]], rows[frame])]))
-            self._beads.append(lambda frame: beads(points[apart[apart < rows[frame]]]))
+    def _write(self, text: str) -> None:
+        context = self._renderer.new_gc()
+        context.set_linewidth(0)
+        context.set_snap(False)
+        place = Affine2D(self._flip.get_matrix() @ Affine2D().scale(1, -1).translate(*self._grid.corner).get_matrix())
+        self._renderer.draw_path(context, outline(text, TITLE), place, to_rgba(self._scene.theme.ink))
 
 
 class FinalMarks(Artist):
@@ -120,27 +120,5 @@ class FinalMarks(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         marks = MovingMarks(self.scene, self.grid, renderer)
-        marks.extend(0, -1)
+        marks.extend(None, -1)
         marks.paint(-1)
-
-
-def until_gone(trail: Array, window: PixelMap) -> Array:
-    """A trail in pixels, up to where it leaves the window for good. Further jumps would only stripe the picture."""
-    seen = np.flatnonzero(window.holds(trail))
-    if not len(seen) or seen[-1] == len(trail) - 1:
-        return trail if len(seen) else trail[:1]
-    last, jump = trail[seen[-1]], trail[seen[-1] + 1] - trail[seen[-1]]
-    walls = [window.left - 1, window.top - 1] + (jump > 0) * np.array([window.width + 2, window.height + 2])
-    share = np.divide(walls - last, jump, out=np.ones(2), where=jump != 0).min()
-    return np.vstack([trail[: seen[-1] + 1], last + share * jump])
-
-
-def at_edge(points: Array, window: PixelMap, inset: float) -> tuple[Array, Array]:
-    """Dots brought back to the window's edge, and the way each went: zero for one that is inside."""
-    inside, points = window.holds(points), np.nan_to_num(points)
-    low = np.array([window.left, window.top])
-    high = low + np.array([window.width, window.height])
-    sides = np.sign(points - np.clip(points, low, high)) * ~inside[..., None]
-    margin = np.where(sides == 0, inset, 0)
-    tips = np.where(inside[..., None], points, np.clip(points, low + margin, high - margin))
-    return tips, sides / np.maximum(np.linalg.norm(sides, axis=-1, keepdims=True), 1)

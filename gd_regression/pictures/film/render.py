@@ -31,7 +31,7 @@ class Film:
         with progress(len(self.scene.steps), "drawing", "frame") as advance:
             for frame in range(len(self.scene.steps)):
                 self._canvas[:] = ground
-                if self._marks.extend(max(frame - 1, 0), frame):
+                if self._marks.extend(frame - 1 if frame else None, frame):
                     ground[:] = self._canvas
                 self._marks.paint(frame)
                 yield self._canvas
@@ -39,6 +39,6 @@ class Film:
 
     def last(self) -> Pixels:
         self._canvas[:] = self._backdrop
-        self._marks.extend(0, -1)
+        self._marks.extend(None, -1)
         self._marks.paint(-1)
         return self._canvas.copy()

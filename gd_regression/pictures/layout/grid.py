@@ -60,7 +60,7 @@ class PanelGrid:
         self.figure = new_figure(self.size, self.theme, self.zoom)
 
         self._draw_heading(heading, aside, self._width - 2 * EDGE - (width(corner, TITLE) + 24 if corner else 0))
-        self.corner = (self.zoom * (self._width - EDGE), self.zoom * BASELINE)
+        self.corner = (self._width - EDGE, BASELINE)
         """Where the text `corner` should end. It changes from frame to frame, so the grid only leaves room for it."""
         top = above + self._draw_legend(list(keys), above)
         cells = _cells(len(panels), columns, Box(0, top, self._width - EDGE / 2, self._height - top))
@@ -110,7 +110,7 @@ class PanelGrid:
         self._write(title, start, cell.top + 23, TITLE, self.theme.ink, bold=True)
         self._write(fitted(view.note, right - start + 1, SMALL), start, cell.top + 39, SMALL, self.theme.muted)
         panel.draw(axes, self.theme)
-        return PixelMap(view.x, view.y, *(length * self.zoom for length in plot))
+        return PixelMap(view.x, view.y, *plot)
 
     def _draw_axes(self, axes: Axes, view: View, plot: Box, cell: Box, y_ticks: Ticks) -> None:
         x_ticks = _within(view.x.ticks(plot.width, upright=False), view, plot, cell)
@@ -129,9 +129,9 @@ def _plot_in(cell: Box, panel: Panel) -> tuple[Box, View, Ticks]:
     if not panel.framed:
         plot = Box(cell.left + EDGE, cell.top + ABOVE, cell.width - EDGE, cell.height - ABOVE - 4)
         return plot, panel.view(plot.width, plot.height), ([], [])
-    margin = 0.0
+    margin, right = 0.0, max(RIGHT, panel.tag_room)
     while True:
-        plot = Box(cell.left + margin, cell.top + ABOVE, cell.width - margin - RIGHT, cell.height - ABOVE - BELOW)
+        plot = Box(cell.left + margin, cell.top + ABOVE, cell.width - margin - right, cell.height - ABOVE - BELOW)
         view = panel.view(plot.width, plot.height)
         ticks = view.y.ticks(plot.height, upright=True, room=0.36 * cell.width)
         widest = max((width(label, SMALL) for label in ticks[1]), default=0)

@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
-from gd_regression.pictures.film.shapes import LARGER
 from gd_regression.pictures.layout.figure import write_figure
 from gd_regression.pictures.page import prose
 from gd_regression.pictures.page.backdrop import SIZE, Backdrops, palette
@@ -24,9 +23,10 @@ from gd_regression.pictures.page.replay import replay
 from gd_regression.pictures.page.slider import PENS, Slider
 from gd_regression.pictures.page.stage import Stage
 from gd_regression.pictures.page.stops import slider_stops
-from gd_regression.pictures.page.strokes import BADGES, FINENESS, HIDDEN
+from gd_regression.pictures.page.strokes import FINENESS, HIDDEN
 from gd_regression.pictures.scene import Scene
-from gd_regression.pictures.theme import MARKERS, THEMES
+from gd_regression.pictures.strokes import BADGES, bottom_up
+from gd_regression.pictures.theme import LARGER, MARKERS, THEMES
 from gd_regression.support.display import number, plain
 from gd_regression.support.version import VERSION
 
@@ -57,9 +57,7 @@ def _player(scene: Scene) -> dict[str, Any]:
     backdrops = Backdrops()
     panels = list(scene.panels.values())
     stage = Stage(panels, backdrops, scene.runs, scene.lanes, scene.style.frames, DETAIL).within(LETTERS)
-    # Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end.
-    depths = [(run.verdict in ("converged", "slow"), run.gap) for run in scene.runs]
-    order = sorted(range(len(depths)), key=depths.__getitem__)
+    order = bottom_up(scene.runs)
     runs = [stage.tracks[place].packed | {"pen": place} for place in order]
     packed = {"fineness": FINENESS, "hidden": HIDDEN, "badges": BADGES}
     packed["player"] = stage.timeline(scene.style.fps) | {"runs": runs}

@@ -32,12 +32,12 @@ function distanceToSegment([x, y], [x0, y0], [x1, y1]) {
 
 /** One mark of one run in one panel. */
 class Stroke {
-  constructor({ kind, points, piece, x, y, upto }, pen) {
+  constructor({ kind, points, piece, x, y, upto, opacity = 1 }, pen) {
     Object.assign(this, { kind, piece, x: unpacked(x, points), y: unpacked(y, points) });
     this.count = upto ? unpacked(upto, 1) : () => [points];
-    this.grows = Boolean(upto);
     this.path = document.createElementNS("http://www.w3.org/2000/svg", "path");
     this.path.setAttribute("class", `${kind} pen-${pen}`);
+    this.path.setAttribute("stroke-opacity", opacity);
   }
 
   /** The points that show in a frame, in the groups that are joined. */
@@ -168,8 +168,8 @@ class Stage {
     let best = { distance: REACH };
     for (const run of this.runs) {
       const strokes = run.strokes[place];
-      const earliest = strokes.some((stroke) => stroke.grows) ? 0 : this.frame;
-      for (const stroke of strokes.filter(({ kind, grows }) => !grows && kind !== "sticks" && kind !== "arrows")) {
+      const earliest = strokes.some(({ kind }) => kind === "trail" || kind === "scribble") ? 0 : this.frame;
+      for (const stroke of strokes.filter(({ kind }) => ["dots", "line", "edges", "cloud"].includes(kind))) {
         for (let frame = this.frame; frame >= earliest; frame--) {
           // Where marks coincide, a dot wins over a line, and the present over the past.
           const distance = stroke.distance(point, frame) + (stroke.kind === "dots" && frame === this.frame ? -2 : 0);

@@ -1,16 +1,14 @@
-"""A run's marks as the page draws them: points in a panel's pixels, joined in groups, with a row for each frame."""
+"""A run's marks as the page takes them: packed into text for its script, or as SVG paths where no script runs."""
 
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.film.marks import BEHIND_ARROW, LONG_TRAIL, MOST_BEADS, at_edge, until_gone
-from gd_regression.pictures.film.shapes import ARROW
-from gd_regression.pictures.panels.panel import Panel, PixelMap
+from gd_regression.pictures import strokes as shared
+from gd_regression.pictures.panels.panel import Mark, Panel, PixelMap
 from gd_regression.pictures.timeline import frame_steps
 from gd_regression.support.arrays import Array, Indices
 
@@ -19,24 +17,10 @@ FINENESS = 4
 HIDDEN = -32_768
 MOST_CURVE_POINTS = 60
 MOST_STILL_POINTS = 150
-JOINED = {"edges": 2, "sticks": 2, "arrows": len(ARROW) - 1}
-"""How many points make one piece. Those of any other kind are all one piece."""
-BADGES = ("arrows", "dots")
-"""The kinds that go over everything else."""
 
 
-@dataclass(frozen=True)
-class Stroke:
-    kind: str
-    """Its class in the style sheet."""
-    xy: Array
-    """Of shape (frames, points, 2). NaN hides a point."""
-    upto: Indices | None = None
-    """A trail has only one row of points, of which each frame shows this many."""
-
-    @property
-    def piece(self) -> int:
-        return JOINED.get(self.kind, int(self.xy.shape[1]))
+class Stroke(Mark):
+    """Its kind is its class in the style sheet."""
 
     def packed(self) -> dict[str, Any]:
         counts = np.clip(self.xy * FINENESS, HIDDEN + 1, -HIDDEN - 1).round()
@@ -47,6 +31,7 @@ class Stroke:
             np.where(hidden, HIDDEN, counts[..., 1]),
         )
         packed = {"kind": self.kind, "points": x.shape[1], "piece": self.piece, "x": _text(x), "y": _text(y)}
+        packed |= {"opacity": round(self.opacity, 2)} if self.opacity < 1 else {}
         return packed if self.upto is None else packed | {"upto": _text(self.upto)}
 
     def last_outline(self) -> str:
@@ -61,42 +46,11 @@ class Stroke:
 
 def strokes(panel: Panel, window: PixelMap, run: Run, rows: Indices, lane: float, detail: int) -> Iterator[Stroke]:
     """The run at these of its recorded rows. Its trail has about `detail` points for each."""
-    trail = panel.trail(run)
-    if trail is not None:
-        yield from _trail(until_gone(window(trail), window), window, rows, detail, beaded=panel.beads)
-    for kind, xy in panel.marks(run, rows, lane):
-        if kind == "dots":
-            yield from _dots(window(xy), window)
-        elif kind == "line" and xy.shape[1] > MOST_CURVE_POINTS:
-            yield Stroke(kind, window(xy[:, np.linspace(0, xy.shape[1] - 1, MOST_CURVE_POINTS).astype(int)]))
-        else:
-            yield Stroke(kind, window(xy))
-
-
-def _trail(points: Array, window: PixelMap, rows: Indices, detail: int, *, beaded: bool) -> Iterator[Stroke]:
-    rows = np.minimum(rows, len(points) - 1)
-    jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), window.width))
-    travelled = np.concatenate([[0], np.cumsum(jumps)])
-    # The points sent are those that have visibly moved, as many as there is room for, and those that frames stop at.
-    moved = np.flatnonzero(np.diff(travelled // 2, prepend=-1))
-    kept = np.union1d(moved[frame_steps(np.arange(len(moved)), detail * len(rows))], rows)
-    scribble = travelled[-1] > LONG_TRAIL * window.width
-    yield Stroke("scribble" if scribble else "trail", points[None, kept], np.searchsorted(kept, rows) + 1)
-    apart = np.intersect1d(np.flatnonzero(jumps > 6), kept)
-    if beaded and 0 < len(apart) <= MOST_BEADS:
-        yield Stroke("beads", points[None, apart], np.searchsorted(apart, rows))
-    yield from _dots(points[rows, None], window)
-
-
-def _dots(points: Array, window: PixelMap) -> Iterator[Stroke]:
-    tips, ways = at_edge(points, window, 7)
-    if ways.any():
-        turns = np.stack([ways, ways[..., ::-1] * [-1, 1]], axis=-2)
-        arrows = np.where(
-            ways[..., None, :].any(axis=-1, keepdims=True), tips[..., None, :] + ARROW[:-1] @ turns, np.nan
-        )
-        yield Stroke("arrows", arrows.reshape(len(points), -1, 2))
-    yield Stroke("dots", tips - BEHIND_ARROW * ways)
+    for mark in shared.strokes(panel, window, run, rows, lane, detail):
+        xy = mark.xy
+        if mark.kind == "line" and xy.shape[1] > MOST_CURVE_POINTS:
+            xy = xy[:, np.linspace(0, xy.shape[1] - 1, MOST_CURVE_POINTS).astype(int)]
+        yield Stroke(mark.kind, xy, mark.upto, mark.opacity)
 
 
 def _text(rows: Array | Indices) -> str:

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.panels.landscape import Landscape, spread
-from gd_regression.pictures.panels.panel import Mark, Panel, kept_still, pairs, sticks
+from gd_regression.pictures.panels.panel import Mark, Panel, pairs, sticks
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices
 
@@ -40,7 +40,7 @@ class CoefficientPanel(Panel):
         dots = pairs(self._effects(run, rows), heights)
         outside = np.abs(self.x.share(dots[..., 0]) - 0.5) > 0.5
         remaining = sticks(pairs(self.exact, heights), np.where(outside[..., None], np.nan, dots))
-        return [Mark("sticks", remaining), Mark("dots", kept_still(dots, outside))]
+        return [Mark("sticks", remaining), Mark("dots", dots)]
 
     def _effects(self, run: Run, rows: Indices) -> Array:
         coefficients = spread(run.path[rows], run.plan.problem.data.recipe, self.recipe)[:, 1:]

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import Axis, Spacing
 from gd_regression.pictures.layout.figure import DASHED, ON_TOP
-from gd_regression.pictures.panels.panel import Mark, Panel, View, kept_still, pairs, sticks
+from gd_regression.pictures.panels.panel import Mark, Panel, View, pairs, sticks
 from gd_regression.pictures.panels.projection import Space
 from gd_regression.pictures.panels.scatter import MOST_MARKERS, draw_held_out, draw_points, sample
 from gd_regression.pictures.theme import Theme
@@ -41,6 +41,11 @@ class Guide:
 
 def exact_style(colour: str, width: float = 1.1) -> dict[str, Any]:
     return {"color": colour, "linestyle": DASHED, "linewidth": width}
+
+
+def tag_room(runs: int) -> float:
+    """Side by side, so that runs which end alike do not hide each other; beyond five they overlap."""
+    return 3 + 11 * min(runs, 5)
 
 
 def predictions(run: Run, rows: Indices, values: Sequence[Array]) -> Array:
@@ -84,17 +89,10 @@ class DataPanel(Panel):
     def _target_axis(self, *fits: Array) -> Axis:
         return Axis.around(self.data.target, *(points.y for points in self.sets), *fits)
 
-    def _in_sight(self, run: Run, rows: Indices, marks: list[Mark], target: Axis, upright: Axis) -> list[Mark]:
-        """Of a run that is far off on the `target` axis only the dots are left, beyond an end of the `upright` one."""
-        far = (run.gaps[rows] * self.data.y_scale > OUT_OF_SIGHT * target.span)[:, None]
-
-        def sent_off(xy: Array) -> Array:
-            beyond = upright.middle + np.copysign(upright.span * 2, xy[..., 1] - upright.middle)
-            return kept_still(pairs(xy[..., 0], np.where(far, beyond, xy[..., 1])), far)
-
-        return [
-            Mark(kind, sent_off(xy) if kind == "dots" else np.where(far[..., None], np.nan, xy)) for kind, xy in marks
-        ]
+    def _in_sight(self, run: Run, rows: Indices, marks: list[Mark], target: Axis) -> list[Mark]:
+        """Without the frames in which the run is far off on the `target` axis."""
+        far = (run.gaps[rows] * self.data.y_scale > OUT_OF_SIGHT * target.span)[:, None, None]
+        return [replace(mark, xy=np.where(far, np.nan, mark.xy)) for mark in marks]
 
     def _some(self, most: int) -> Points:
         return self.data.points.take(sample(len(self.data), most))
@@ -104,6 +102,7 @@ class CurvePanel(DataPanel):
     def _frame(self, models: list[Model]) -> None:
         (self.input,) = {place for model in models for place in model.recipe.used}
         self.x = self._input_axis(self.input, 0.05)
+        self.tag_room = tag_room(self.runs)
         self.straight = all(feature.power == 1 for model in models for feature in model.recipe.features)
         if self.x.names:
             self.title, self.along = "The fit", np.arange(float(len(self.x.names)))
@@ -131,12 +130,12 @@ class CurvePanel(DataPanel):
         def on_curve(x: Array) -> Array:
             return pairs(x, predictions(run, rows, self.inputs(x)))
 
-        badge = self.along if self.x.names else np.array([self.x.low + (0.5 + 0.45 * lane) * self.x.span])
-        marks = [Mark("line", on_curve(self.along)), Mark("dots", on_curve(badge))]
+        curve = on_curve(self.along)
+        marks, tags = [Mark("line", curve)], Mark("tags", pairs(self.x.high, curve[:, -1:, 1]))
         if self.runs == 1:
             points = self.place(self._some(MOST_RESIDUALS))
             marks.insert(0, Mark("sticks", sticks(points, on_curve(points[:, 0]))))
-        return self._in_sight(run, rows, marks, self.y, self.y)
+        return [*self._in_sight(run, rows, marks, self.y), tags]
 
 
 class PlanePanel(DataPanel):
@@ -146,6 +145,7 @@ class PlanePanel(DataPanel):
         self.used = sorted({place for model in models for place in model.recipe.used})
         x, y = (self._input_axis(place, 0.02) for place in self.used)
         flat = all(feature.power == 1 for model in models for feature in model.recipe.features)
+        self.tag_room = tag_room(self.runs)
         self.title = "The plane" if flat else "The surface"
         # The wires of a mesh: the four on its rim, and those within.
         across, along = np.meshgrid([0, 1, 0.25, 0.5, 0.75], np.linspace(0, 1, 2 if flat else 13), indexing="ij")
@@ -164,7 +164,7 @@ class PlanePanel(DataPanel):
         return [ground[..., int(place == self.used[1])].ravel() for place in range(len(self.data.recipe.inputs))]
 
     def view(self, width: float, height: float) -> View:
-        return self.space.view(width, height, self.note)
+        return self.space.view(width, height, self.note, self.tag_room)
 
     def place(self, points: Points) -> Array:
         return self.space.project(self._in_space(points))
@@ -185,14 +185,13 @@ class PlanePanel(DataPanel):
         def mesh(wires: Array) -> Array:
             return self.space.segments(*(on_surface(ends.reshape(-1, 2)) for ends in (wires[:, :-1], wires[:, 1:])))
 
-        x, y = self.space.x, self.space.y
-        badge = on_surface(np.array([[x.low + (0.1 + 0.8 * lane) * x.span, y.low if self.space.turned[1] else y.high]]))
-        marks = [Mark("edges", mesh(self.rim)), Mark("dots", self.space.project(badge))]
+        marks = [Mark("edges", mesh(self.rim))]
+        tags = Mark("tags", self.space.project(on_surface(self.space.right_corner[None])))
         if self.runs == 1:
             points = self._in_space(self._some(MOST_RESIDUALS))
             residuals = self.space.segments(points, on_surface(points[:, :2]))
             marks[:0] = [Mark("sticks", mesh(self.within)), Mark("sticks", residuals)]
-        return self._in_sight(run, rows, marks, self.space.z, Axis("", 0, 1))
+        return [*self._in_sight(run, rows, marks, self.space.z), tags]
 
     def _draw_sheet(self, axes: Axes, guide: Guide) -> None:
         """A tint within the rim, which makes the eye see a surface."""
@@ -231,7 +230,7 @@ class PredictedPanel(DataPanel):
     def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
         cloud = pairs(self.shown.y, predictions(run, rows, self.shown.values))
         badge = np.argsort(self.shown.y)[int((0.5 + 0.49 * lane) * len(self.shown))]
-        return self._in_sight(run, rows, [Mark("cloud", cloud), Mark("dots", cloud[:, [badge]])], self.y, self.y)
+        return [*self._in_sight(run, rows, [Mark("cloud", cloud)], self.y), Mark("dots", cloud[:, [badge]])]
 
 
 def data_panel(data: Dataset, guides: Sequence[Guide], reach: Sequence[Model] = (), runs: int = 0) -> DataPanel:

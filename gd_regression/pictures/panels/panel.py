@@ -20,12 +20,30 @@ FAR = 1e9
 """In widths of the window. Far enough that a line to there has the right direction, and near enough to compute with."""
 
 
-class Mark(NamedTuple):
-    kind: Literal["line", "edges", "sticks", "cloud", "dots"]
-    """A line joins its points. Edges (bold) and sticks (thin) join them in pairs. A cloud is small markers. Dots are
-    large ones that never leave the window: outside it, they wait at its edge behind an arrow."""
+Kind = Literal[
+    "line", "edges", "sticks", "fan", "cloud", "dots", "tags", "gradient", "velocity", "step",
+    "trail", "scribble", "beads", "arrows",
+]  # fmt: skip
+"""A line joins its points, and a fan is a line that is left behind. Edges (bold) and sticks (thin) join them in pairs,
+as do the three kinds that take an update apart. A cloud is small markers, and dots are large ones. Tags are dots that
+stand to the right of their points, in the margin. The last four are made by `strokes`, and not by panels."""
+
+PIECES = dict.fromkeys(("edges", "sticks", "gradient", "velocity", "step"), 2) | {"arrows": 4}
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: Kind
     xy: Array
-    """Of shape (rows, points, 2). NaN hides a point."""
+    """Of shape (frames, points, 2). NaN hides a point."""
+    upto: Indices | None = None
+    """A mark that only grows has one row of points, of which each frame shows this many."""
+    opacity: float = 1.0
+
+    @property
+    def piece(self) -> int:
+        """How many points are joined at a time."""
+        return PIECES.get(self.kind, int(self.xy.shape[1]))
 
 
 class View(NamedTuple):
@@ -45,6 +63,8 @@ class Panel(ABC):
     grid = True
     beads = False
     """Whether each step of a trail gets a small marker."""
+    tag_room = 0.0
+    """The pixels that its tags need, to the right of the window."""
 
     def view(self, width: float, height: float) -> View:
         """The window, for a plot of this many pixels."""
@@ -65,7 +85,7 @@ class Panel(ABC):
 
 @dataclass(frozen=True)
 class PixelMap:
-    """Where a panel's window lies in its picture, in pixels from the top left corner."""
+    """Where a panel's window lies in its picture, in pixels at zoom 1 from the top left corner."""
 
     x: Axis
     y: Axis
@@ -87,13 +107,6 @@ class PixelMap:
 def pairs(x: Array | float, y: Array | float) -> Array:
     """Points, with x and y along a new last axis."""
     return np.stack(np.broadcast_arrays(x, y), axis=-1)
-
-
-def kept_still(xy: Array, gone: Mask) -> Array:
-    """Points of shape (rows, points, 2), each held from the row at which it has gone for good. It would only flash."""
-    rows = np.arange(len(xy))[:, None]
-    since = np.where(gone, 0, rows + 1).max(axis=0)
-    return np.take_along_axis(xy, np.minimum(rows, since)[..., None], axis=0)
 
 
 def sticks(starts: Array, ends: Array) -> Array:

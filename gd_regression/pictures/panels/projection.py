@@ -32,7 +32,14 @@ class Space:
 
     def project(self, xyz: Array) -> Array:
         shares = np.stack([self._share(side, xyz[..., side]) for side in range(3)], axis=-1)
-        return np.asarray(np.clip(shares, -1e9, 1e9) @ PROJECTION)
+        # A far point is drawn nearer, but in its true direction.
+        shares = np.nan_to_num(shares, posinf=1e300, neginf=-1e300, nan=np.nan)
+        return np.asarray(shares / np.maximum(np.abs(shares).max(axis=-1, keepdims=True) / 1e9, 1) @ PROJECTION)
+
+    @property
+    def right_corner(self) -> Array:
+        """Of the floor."""
+        return np.array([self.x.low if self.turned[0] else self.x.high, self.y.high if self.turned[1] else self.y.low])
 
     def segments(self, starts: Array, ends: Array) -> Array:
         """On paper, the parts of these segments between the floor and the ceiling. Pairs of points, NaN for none."""
@@ -45,10 +52,14 @@ class Space:
         cut[..., 2] = np.clip(cut[..., 2], self.z.low, self.z.high)
         return self.project(sticks(cut[0], cut[1]))
 
-    def view(self, across: float, down: float, note: str) -> View:
-        """The box as large as its labels allow."""
+    def view(self, across: float, down: float, note: str, beside: float = 0.0) -> View:
+        """The box as large as its labels allow, with so many pixels free to its right."""
         widest = [max(map(len, self._ticks(side)[1]), default=0) * 0.62 * SMALL for side in range(3)]
-        left, right, below = max(widest[2] + 30, widest[1] + 12), widest[0] + 10, 24 + 0.45 * max(widest[:2])
+        left, right, below = (
+            max(widest[2] + 30, widest[1] + 12),
+            max(widest[0] + 10, beside),
+            24 + 0.45 * max(widest[:2]),
+        )
         tall = down - below - 6
         wide = min(across - left - right, 1.35 * tall)
         tall = min(tall, 1.15 * wide)
