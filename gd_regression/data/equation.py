@@ -5,7 +5,7 @@ import numpy as np
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.data.model import Model, terms_cancel
-from gd_regression.support.display import number
+from gd_regression.support.display import WIDTH, counted, number
 
 MILLISECONDS_A_DAY = 86_400_000
 
@@ -19,6 +19,11 @@ def value_text(value: float, source: Input, digits: int = 6) -> str:
     return (time or "00:00") if source.is_clock and 0 <= value < 1 else f"{day} {time}".strip()
 
 
+def is_long(model: Model) -> bool:
+    """Whether the equation overruns a line, and so reads better as a table."""
+    return len(model.features) > 1 and len(model.equation) > WIDTH
+
+
 def fit_text(model: Model) -> str:
     """The equation, and how to read it."""
     recipe = model.recipe
@@ -29,7 +34,8 @@ def fit_text(model: Model) -> str:
         remarks.insert(0, f"{intercept}slope b = {number(model.coefficients[0])}{' per day' if dates else ''}")
     elif dates:
         remarks.append("a date's coefficient is per day")
-    return f"{model.equation} ({'; '.join(remarks)})" if remarks else model.equation
+    text = f"{counted(recipe.size, 'coefficient')}, in the table below" if is_long(model) else model.equation
+    return f"{text} ({'; '.join(remarks)})" if remarks else text
 
 
 def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
@@ -42,7 +48,7 @@ def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
         names.insert(0, "")
     terms_text = " + ".join(f"{number(value)}{name}" for value, name in zip(model.centred, names, strict=True))
     equation = f"{model.target} = {terms_text}".replace(" + -", " − ").replace(" = -", " = −")
-    return [("Centred", f"{equation}. Predict with this form: the terms above cancel, and lose their digits.")]
+    return [("Centred", f"{equation}. Predict with this form: the plain terms cancel, and lose their digits.")]
 
 
 def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:

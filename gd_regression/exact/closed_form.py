@@ -115,18 +115,6 @@ class LeastSquares(Model):
         }
 
     def blocks(self) -> list[Block]:
-        return [self.equation, *self.statistics()]
-
-    def statistics(self) -> list[Block]:
-        blocks: list[Block] = []
-        if self.uncertainty:
-            columns = [self.params, self.standard_errors, self.t_values, self.p_values, *self.intervals.T]
-            rows = [
-                [name, *map(number, values, (6, 4, 3, 2, 5, 5))]
-                for name, *values in zip(["intercept", *self.features], *columns, strict=True)
-            ]
-            header = ["", "estimate", "std. error", "t", "p", "95% from", "to"]
-            blocks.append(Grid(header, rows[-self.recipe.size :]))
         measures = {
             "SSE": self.sse,
             "Residual variance": self.residual_variance,
@@ -136,7 +124,16 @@ class LeastSquares(Model):
             "MAE": self.mae,
         }
         facts = Facts([(label, number(value)) for label, value in measures.items() if not np.isnan(value)])
-        return [*blocks, facts, *self.caveats]
+        return [self.equation, *([self.table()] if self.uncertainty else []), facts, *self.caveats]
+
+    def table(self) -> Grid:
+        """Each parameter with its error, test and interval."""
+        columns = [self.params, self.standard_errors, self.t_values, self.p_values, *self.intervals.T]
+        rows = [
+            [name, *map(number, values, (6, 4, 3, 2, 5, 5))]
+            for name, *values in zip(["intercept", *self.features], *columns, strict=True)
+        ]
+        return Grid(["", "estimate", "std. error", "t", "p", "95% from", "to"], rows[-self.recipe.size :])
 
 
 def posed(data: Dataset, ridge: float) -> tuple[Dataset, float]:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from gd_regression.lab.runs import Run
 
 GAP = "the gap is a run's distance from the best fit, as a share of y's spread"
-MOST_TERMS = 6
 SAID_ELSEWHERE = ("lr", "optimizer", "loss", "ridge", "steps", "epochs", "driver")
 
 
@@ -22,12 +21,12 @@ def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:
     """The exact fits and their losses, the limit if the runs share one, and how they descend."""
     found = []
     if squares := runs[0].problem.least_squares:
-        found += [(_squares_name(runs).capitalize(), _brief(squares)), *centred_facts(squares, squares.data)]
+        found += [(_squares_name(runs).capitalize(), fit_text(squares)), *centred_facts(squares, squares.data)]
     for problem in _problems(runs):
         found.append(("Loss", loss_text(problem)))
         if not problem.is_least_squares:
             others = "" if problem.unique else ", among others"
-            found.append((f"Best {problem.loss.name}", _brief(problem.minimum) + others))
+            found.append((f"Best {problem.loss.name}", fit_text(problem.minimum) + others))
     if _share_a_limit(runs):
         found += runs[0].diagnosis.curvature.facts()
     first, *others_traits = ([*traits(plan), counted(plan.steps, "step")] for plan in {run.plan: 0 for run in runs})
@@ -41,11 +40,6 @@ def _problems(runs: Sequence["Run"]) -> list[Problem]:
 
 def _squares_name(runs: Sequence["Run"]) -> str:
     return "exact fit" if all(run.problem.is_least_squares for run in runs) else "least squares"
-
-
-def _brief(model: Model) -> str:
-    count = len(model.features)
-    return f"{counted(count, 'coefficient')}, in the table below" if count > MOST_TERMS else fit_text(model)
 
 
 def loss_text(problem: Problem) -> str:

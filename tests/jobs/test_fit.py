@@ -117,7 +117,7 @@ def test_dates_around_1970_keep_their_day(cli, write):
 @pytest.mark.parametrize("loss", ["mse", "huber", "mae"])
 def test_the_printed_descent_is_repeated_by_run(loss, cli):
     job = ("ten-points", "--loss", loss)
-    printed = re.search("Descent (.*) Verdict", cli("fit", *job).words)[1].split()
+    printed = re.search("Descent (.*) Verdict", cli("fit", *job, "--start", "zeros").words)[1].split()
     (fitted,) = cli("fit", *job, "--json").json["runs"]
     (repeated,) = cli("run", *job, *printed, "--json").json["runs"]
     assert repeated["steps"] == fitted["steps"]
@@ -165,3 +165,22 @@ def test_a_diverged_fit_gives_status_1_and_saves_nothing(cli):
     with pytest.raises(gd.InputError, match="diverged"):
         result.save_model("m.json")
     assert not Path("m.json").exists()
+
+
+def test_the_answer_leads_with_its_score_and_one_table():
+    random = np.random.default_rng(0)
+    table = {f"feature_{place}": random.normal(size=200) for place in range(8)}
+    table["y"] = sum(table.values()) + random.normal(size=200)
+    result = gd.fit(table, y="y", test_size=0.2)
+    text = str(result)
+    assert len(text.splitlines()) <= 25
+    assert text.index(f"R² {result.scores['test'].r_squared:.4g} and RMSE") < text.index("estimate")
+    assert "on the 40 held-out rows" in text
+    assert all(text.count(f"{value:.6g}") == 1 for value in result.minimum.coefficients)
+    assert re.fullmatch(r"Descent +converged, with a gap of \S+ after \d+ steps", text.splitlines()[-1])
+
+
+@pytest.mark.parametrize("options", [{"lr": 0.01}, {"steps": 500}, {"scale": "standard"}, {"explain": 1}])
+def test_descent_options_bring_the_descent_in_full(options):
+    assert re.search(r"Descent +--lr .*Verdict.*closed form +descent", str(gd.fit("five-points", **options)), re.DOTALL)
+    assert "Verdict" not in str(gd.fit("five-points", loss="half-mse", ridge=1, seed=3))

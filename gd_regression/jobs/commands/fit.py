@@ -8,11 +8,13 @@ from gd_regression.data.model import Model, model_of
 from gd_regression.exact.scores import Scores, scores
 from gd_regression.jobs.commands.fit_at import Places, read_places
 from gd_regression.jobs.commands.fit_report import (
-    fit_facts,
+    answer_blocks,
+    caveats,
+    descent_blocks,
+    detail_facts,
     line_blocks,
+    outcome,
     prediction_facts,
-    side_by_side,
-    statistics_blocks,
 )
 from gd_regression.jobs.config.merge import differing, loss_hints, single_entry
 from gd_regression.jobs.job import Job
@@ -22,12 +24,15 @@ from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import save_model
 from gd_regression.jobs.result import Result, pictures
 from gd_regression.lab.explain.explanation import explain
-from gd_regression.lab.self_tuned import one_descent
+from gd_regression.lab.self_tuned import HAND_TUNING, one_descent
 from gd_regression.lab.starts import given_params
 from gd_regression.support.arrays import Array
-from gd_regression.support.display import Block, Heading
+from gd_regression.support.display import Block, Facts, Heading
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
+
+STEERING = HAND_TUNING | {"scale", "steps", "epochs", "start", "tolerance"}
+"""The options that show an interest in the descent, and not only in the answer."""
 
 
 class FitResult(Result):
@@ -131,18 +136,18 @@ class FitResult(Result):
         return details
 
     def blocks(self) -> list[Block]:
-        blocks = [
-            *(block for each in self.explanations for block in each.blocks()),
-            Heading(self.title()),
-            fit_facts(self.problem, self.means),
-            *side_by_side(self.runs[0], self.least_squares),
-            *statistics_blocks(self.problem, self.scores),
-        ]
+        run = self.runs[0]
+        in_full = bool(self.descent.keys() & STEERING or self.explanations) or run.verdict != "converged"
+        blocks = [Heading(self.title()), *answer_blocks(self.problem, self.scores)]
+        if self.places:
+            blocks.append(prediction_facts(self.places, self.model, run))
+        brief = [] if in_full else [("Descent", outcome(run))]
+        blocks += [Facts([*detail_facts(self.problem, self.means), *brief]), *caveats(self.problem)]
         if self.line:
             blocks += line_blocks(self.line, self.minimum, self.data)
-        if self.places:
-            blocks.append(prediction_facts(self.places, self.model, self.runs[0]))
-        return blocks
+        if in_full:
+            blocks += [Heading("The descent"), *descent_blocks(run)]
+        return blocks + [block for each in self.explanations for block in each.blocks()]
 
 
 def _picture_names(job: Job) -> list[str]:

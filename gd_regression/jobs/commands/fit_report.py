@@ -1,4 +1,4 @@
-"""What `fit` prints."""
+"""What `fit` says, as blocks that the terminal and its page both show."""
 
 from collections.abc import Mapping
 from math import floor
@@ -6,7 +6,7 @@ from math import floor
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.data.equation import centred_facts, fit_text, value_text
+from gd_regression.data.equation import centred_facts, fit_text, is_long, value_text
 from gd_regression.data.features import Input
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
@@ -23,18 +23,55 @@ MOST_RESIDUALS = 25
 PARTS = {"train": "training", "test": "held out"}
 
 
-def fit_facts(problem: Problem, means: Mapping[str, float]) -> Facts:
-    points = problem.data.points
-    columns = {column.name: column for column in (*points.columns, points.target)}
-    return Facts(
+def answer_blocks(problem: Problem, found: Mapping[str, Scores]) -> list[Block]:
+    """The fit, its one table of coefficients, and its scores."""
+    best, data = problem.minimum, problem.data
+    answer = Facts(
         [
-            ("Fit", fit_text(problem.minimum) + ("" if problem.unique else ", among others that are as good")),
-            *centred_facts(problem.minimum, problem.data),
-            *_baselines(problem.data),
-            ("Loss", loss_text(problem)),
-            ("Means", ", ".join(f"{name} {_mean_text(mean, columns[name])}" for name, mean in means.items())),
+            ("Fit", fit_text(best) + ("" if problem.unique else ", among others that are as good")),
+            *centred_facts(best, data),
+            *_baselines(data),
+            ("Score", _headline_score(found, data)),
         ]
     )
+    return [answer, _coefficient_table(problem), _score_grid({PARTS[part]: each for part, each in found.items()})]
+
+
+def _headline_score(found: Mapping[str, Scores], data: Dataset) -> str:
+    """That of the held-out rows if there are any, since only they say how the fit will do on new ones."""
+    part = "test" if "test" in found else "train"
+    score, rows = found[part], "held-out" if part == "test" else "training"
+    name = "R²" if data.recipe.intercept else "R² (about zero)"
+    explained = "" if np.isnan(score.r_squared) else f"{name} {number(score.r_squared, 4)} and "
+    return f"{explained}RMSE {number(score.rmse, 4)} on the {counted(score.rows, f'{rows} row')}"
+
+
+def _coefficient_table(problem: Problem) -> Grid:
+    best, squares = problem.minimum, problem.least_squares
+    if isinstance(best, LeastSquares) and best.uncertainty:
+        return best.table()
+    beside = {"least squares": squares} if squares and squares is not best else {}
+    return coefficient_grid({"estimate": best, **beside})
+
+
+def detail_facts(problem: Problem, means: Mapping[str, float]) -> list[tuple[str, str]]:
+    """What a textbook gives beside the answer. The means serve hand work, which a long equation is past."""
+    best, points = problem.minimum, problem.data.points
+    facts = [("Loss", loss_text(problem))]
+    if isinstance(best, LeastSquares) and best.uncertainty:
+        adjusted = "" if np.isnan(best.adjusted_r_squared) else f", adjusted R² {number(best.adjusted_r_squared)}"
+        facts.append(("Spread", f"residual variance {number(best.residual_variance)}{adjusted}"))
+    if not is_long(best):
+        columns = {column.name: column for column in (*points.columns, points.target)}
+        facts.append(("Means", ", ".join(f"{name} {_mean_text(mean, columns[name])}" for name, mean in means.items())))
+    return facts
+
+
+def caveats(problem: Problem) -> list[str]:
+    """Which statistics are missing, and why."""
+    if isinstance(problem.minimum, LeastSquares):
+        return problem.minimum.caveats
+    return [f"Standard errors, p-values and intervals do not apply under {problem.loss.name} loss."]
 
 
 def _baselines(data: Dataset) -> list[tuple[str, str]]:
@@ -51,21 +88,16 @@ def _mean_text(mean: float, column: Column) -> str:
     return value_text(mean, Input(column.name, column.kind, centre=mean))
 
 
-def side_by_side(run: Run, least_squares: LeastSquares | None) -> list[Block]:
-    """The exact coefficients beside those of the descent, and how it went."""
+def outcome(run: Run) -> str:
+    return f"{run.verdict}, with a gap of {number(run.gap, 2)} after {counted(run.steps, 'step')}"
+
+
+def descent_blocks(run: Run) -> list[Block]:
+    """The descent in full: how to repeat it, how it went, and where it ended beside the exact fit."""
     problem = run.problem
     models = {"closed form" if problem.loss.quadratic else "exact minimum": problem.minimum, "descent": run.model}
-    if least_squares and least_squares is not problem.minimum:
-        models["least squares"] = least_squares
-    outcome = f"{run.verdict}, with a gap of {number(run.gap, 2)} after {counted(run.steps, 'step')}. {run.advice}"
-    return [coefficient_grid(models, digits=10), Facts([("Descent", run.settled.flags()), ("Verdict", outcome)])]
-
-
-def statistics_blocks(problem: Problem, found: Mapping[str, Scores]) -> list[Block]:
-    grid = _score_grid({PARTS[part]: each for part, each in found.items()}, "exact fit")
-    if not isinstance(problem.minimum, LeastSquares):
-        return [f"Standard errors, p-values and intervals do not apply under {problem.loss.name} loss.", grid]
-    return [*problem.minimum.statistics(), grid] if "test" in found else problem.minimum.statistics()
+    facts = Facts([("Descent", run.settled.flags()), ("Verdict", f"{outcome(run)}. {run.advice}")])
+    return [facts, coefficient_grid(models, digits=10)]
 
 
 def line_blocks(own: Model, best: Model, data: Dataset) -> list[Block]:
@@ -103,6 +135,6 @@ def prediction_facts(places: Places, model: SavedModel, run: Run) -> Facts:
     return Facts(facts)
 
 
-def _score_grid(named: Mapping[str, Scores], title: str = "") -> Grid:
+def _score_grid(named: Mapping[str, Scores]) -> Grid:
     rows = [[name, f"{each.rows:,}", *map(number, each[1:])] for name, each in named.items()]
-    return Grid([title, "rows", "SSE", "RMSE", "MAE", "R²"], rows)
+    return Grid(["", "rows", "SSE", "RMSE", "MAE", "R²"], rows)
