@@ -34,7 +34,7 @@ DESCENT = {
     "shuffle": st.booleans(),
     "scale": st.sampled_from(["none", "standard", "whiten"]),
     "epochs": st.integers(1, 4),
-    "start": st.just("random") | st.builds(dict, intercept=st.floats(-5, 5)),
+    "start": st.just("random") | st.builds(dict, day=st.floats(-5, 5)),
     "tolerance": SHARES,
     "seed": st.integers(0, 99),
     "driver": st.just("numpy"),
