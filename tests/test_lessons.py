@@ -77,3 +77,18 @@ def test_robust_losses():
     assert {run.verdict for run in runs} == {"converged"}
     assert round(squared.coefficients[0], 2) == 0.77
     assert all(abs(run.coefficients[0] - 1.5) < 0.1 for run in robust)
+
+
+def test_first_steps():
+    runs = lesson("first_steps")
+    assert [run.verdict for run in runs] == ["slow", "converged", "diverged"]
+    for run, factor in zip(runs, (0.96, 0.4, -1.02), strict=True):
+        errors = run.path[:10, 1] - np.polyfit(runs.data.x[:, 0], runs.data.y, 1)[0]
+        assert np.allclose(errors[1:] / errors[:-1], factor)
+
+
+def test_momentum():
+    (run,) = lesson("momentum")
+    assert run.steps == 30
+    assert run.gap < gd.descend(gd.load("noisy-line"), run.lr, steps=100, start=run.path[0])[0].gap
+    assert (np.diff(np.sign(np.diff(run.path[:, 1]))) != 0).sum() >= 4

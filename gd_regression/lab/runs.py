@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, overload
 
+import numpy as np
+
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale
@@ -14,13 +16,15 @@ from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.summary import comparison
-from gd_regression.lab.trace import Trace
+from gd_regression.lab.trace import FEWEST_CHECKPOINTS, Trace, checkpoints
 from gd_regression.lab.verdicts import Cause, Verdict
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import Block, Facts, Shown, distinct
 from gd_regression.support.errors import InputError, suggestion
 
 MOST_SHOWN = 40
+MOST_ERRORS = 100_000_000
+"""For one run's losses. Unless it is squared, each takes a pass over all the rows, which a mini-batch step does not."""
 
 
 @dataclass(eq=False, repr=False)
@@ -112,6 +116,15 @@ class Run(Shown):
     @cached_property
     def losses(self) -> Array:
         return self.problem.losses(self.trained.T)
+
+    @cached_property
+    def affordable_losses(self) -> Array:
+        """At every finite row or, where that would take too long, at the first, the last and a spread. Else NaN."""
+        losses = np.full(len(self.recorded), np.nan)
+        most = max(MOST_ERRORS // len(self.problem.objective.target), FEWEST_CHECKPOINTS)
+        rows = checkpoints(self.finite_rows - 1, most)
+        losses[rows] = self.problem.losses(self.trained[rows].T)
+        return losses
 
     @property
     def gaps(self) -> Array:

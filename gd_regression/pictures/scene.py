@@ -1,6 +1,6 @@
 """What an animation shows: its runs, its panels and its legend. Nothing here is drawn yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,31 +11,26 @@ from gd_regression.exact.closed_form import least_squares
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.panels.bowl import BowlPanel
 from gd_regression.pictures.panels.coefficients import CoefficientPanel
-from gd_regression.pictures.panels.data import Guide, PredictedPanel, data_panel, exact_style
+from gd_regression.pictures.panels.contours import ContourPanel
+from gd_regression.pictures.panels.data import Guide, exact_style
+from gd_regression.pictures.panels.fit import PredictedPanel, data_panel
 from gd_regression.pictures.panels.landscape import Landscape
-from gd_regression.pictures.panels.loss import (
-    BowlPanel,
-    ContourPanel,
-    ParabolaPanel,
-    in_one_line,
-    optimum_key,
-    start_key,
-)
-from gd_regression.pictures.panels.panel import Panel
-from gd_regression.pictures.panels.scatter import held_out_key
+from gd_regression.pictures.panels.panel import Panel, PixelMap
+from gd_regression.pictures.panels.parabola import ParabolaPanel, in_one_line
 from gd_regression.pictures.panels.steps import GapPanel, LossPanel, RatePanel
+from gd_regression.pictures.strokes import ARROW, strokes
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
-from gd_regression.pictures.timeline import eventful_steps, frame_steps
+from gd_regression.pictures.timeline import Timeline
 from gd_regression.support.arrays import Indices
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, listing
 
-MOST_RUNS = len(MARKERS)
-BY_STEP: dict[str, Callable[[list[Run]], Panel]] = {"gap": GapPanel, "loss": LossPanel, "rate": RatePanel}
+MOST_RUNS = {"overlay": len(MARKERS), "per-run": 6}
+BY_STEP: dict[str, Callable[[Sequence[Run]], Panel]] = {"gap": GapPanel, "loss": LossPanel, "rate": RatePanel}
 BY_PLACE: dict[str, Callable[[Landscape], Panel]] = {
-    "contours": ContourPanel,
     "bowl": BowlPanel,
     "parabola": ParabolaPanel,
     "coefficients": CoefficientPanel,
@@ -45,44 +40,57 @@ BY_PLACE: dict[str, Callable[[Landscape], Panel]] = {
 class Scene:
     def __init__(self, runs: Runs, style: Style) -> None:
         self.style, self.theme, self.data, self.asked = style, THEMES[style.theme], runs.data, len(runs)
-        places = np.linspace(0, len(runs) - 1, min(len(runs), MOST_RUNS)).round()
-        self.runs = [runs[int(place)] for place in places]
+        places = np.linspace(0, len(runs) - 1, min(len(runs), MOST_RUNS[style.layout])).round()
+        self.runs, self.per_run = [runs[int(place)] for place in places], style.layout == "per-run"
         self.pens = [self.theme.pen(place) for place in range(len(self.runs))]
-        self.lanes = [(place + 0.5) / len(self.runs) for place in range(len(self.runs))]
-        self.land = Landscape.of(self.runs)
-        self.steps = frame_steps(eventful_steps(self.runs), style.frames)
-        """The step that each frame shows."""
+        self.lanes = [0.5 if self.per_run else (place + 0.5) / len(self.runs) for place in range(len(self.runs))]
+        self.land, self.timeline = Landscape.of(self.runs), Timeline(self.runs)
+        self.moments = self.timeline.moments(style.frames)
+        """The step, or the epoch, that each frame shows."""
 
     def rows(self, run: Run) -> Indices:
-        """The run's recorded row in each frame. A run that has ended stays where it is."""
-        return np.searchsorted(run.recorded, self.steps, side="right") - 1
-
-    def counter(self, frame: int) -> str:
-        return f"step {self.steps[frame]:,} of {self.steps[-1]:,}"
+        """The run's recorded row in each frame."""
+        return self.timeline.rows(run, self.moments)
 
     @cached_property
     def panels(self) -> dict[str, Panel]:
-        return {name: self.panel(name) for name in self.style.panels or self._usual_panels()}
+        """With all the runs in each."""
+        return {name: self.panel(name) for name in self._names}
 
-    def panel(self, name: str) -> Panel:
-        """The panel of this name in `PANELS`."""
+    @cached_property
+    def shown(self) -> list[Panel]:
+        """The panels in the layout that was asked for, row by row."""
+        if self.per_run:
+            return [self.panel(name, run) for name in self._names for run in self.runs]
+        return list(self.panels.values())
+
+    def panel(self, name: str, only: Run | None = None) -> Panel:
+        """The panel of this name in `PANELS`. One for a single run has the same window as those of its peers."""
+        land = Landscape.of([run for run in self.runs if _same_surface(run, only)]) if only else self.land
+        panel: Panel
+        if name in ("contours", "bowl") and land.recipe.size == 1:
+            raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
         if name in ("fit", "predicted"):
             make = data_panel if name == "fit" else PredictedPanel
-            return make(self.data, self.guides, self._starts, len(self.runs))
-        if name in ("contours", "bowl") and self.land.recipe.size == 1:
-            raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
-        return BY_STEP[name](self.runs) if name in BY_STEP else BY_PLACE[name](self.land)
+            panel = make(self.data, self.guides, self._starts, len(self.runs))
+        elif name == "contours":
+            panel = ContourPanel(land, arrows=len(self.runs) == 1)
+        else:
+            panel = BY_STEP[name](self.runs) if name in BY_STEP else BY_PLACE[name](land)
+        panel.only = only
+        return panel
 
     def grid(self) -> PanelGrid:
         """The backdrop of the whole picture."""
-        return PanelGrid(
-            list(self.panels.values()), self.style, self.heading, self.keys, self.counter(-1), self.settings
-        )
+        columns = self.keys[: len(self.runs) * self.per_run]
+        corner = max(map(self.timeline.counter, self.moments[-2:]), key=len)
+        keys = self.keys[len(columns) :]
+        return PanelGrid(self.shown, self.style, self.heading, keys, corner, self.settings, columns)
 
     @cached_property
     def guides(self) -> list[Guide]:
         """The exact answers: the runs' own, and least squares beside them where that differs."""
-        problems = [run.plan.problem for run in self.runs]
+        problems = [run.problem for run in self.runs]
         squares = next((problem.minimum for problem in problems if problem.is_least_squares), None)
         own = {problem.formula: (problem, pen) for problem, pen in zip(problems[::-1], self.pens[::-1], strict=True)}
         others = [(problem, pen) for problem, pen in own.values() if not problem.is_least_squares][::-1]
@@ -111,33 +119,45 @@ class Scene:
         shared = [setting for setting in first if all(setting in other for other in others)]
         return "  ·  ".join([f"{len(self.runs)} of {self.asked:,} runs"] * (len(self.runs) < self.asked) + shared)
 
-    @property
+    @cached_property
     def keys(self) -> list[Key]:
+        """One for each run, and then one for each other kind of mark."""
         keys = [Key(run.name, _detail(run), self._swatch(pen)) for run, pen in zip(self.runs, self.pens, strict=True)]
-        fit = self.panels.get("fit")
-        if fit and not isinstance(fit, PredictedPanel):
-            styles = {guide.name: guide.style for guide in self.guides}
-            if sum(guide.name == "exact fit" for guide in self.guides) > 1:
-                styles["exact fit"] = exact_style(self.theme.ink)
-            keys += [Key(name, "", style) for name, style in styles.items()]
-        if self.panels.keys() & {"contours", "bowl", "parabola"}:
-            keys += [start_key(self.theme), optimum_key(self.theme.ink)]
-        if self.data.held_out and (fit or "predicted" in self.panels):
-            keys.append(held_out_key(self.theme))
-        return keys
+        others = {key.name: key for panel in self.shown for key in panel.keys(self.theme)}
+        upwards = ARROW[:, ::-1] - ARROW[:, ::-1].mean(axis=0)
+        away = Key("out of view", "", {"ls": "", "marker": upwards, "ms": 9, "mew": 0, "color": self.theme.muted})
+        return [*keys, *others.values(), *[away] * any(map(self._loses_sight, self.shown))]
+
+    def _loses_sight(self, panel: Panel) -> bool:
+        """Whether a run is ever beyond the least window that the panel may be given."""
+        x, y = (panel.x, panel.y) if panel.framed else panel.view(400, 300)[:2]
+        window = PixelMap(x, y, 0, 0, 400, 300)
+        marks = (mark for run in self.runs for mark in strokes(panel, window, run, self.rows(run), 0))
+        return any(mark.kind == "arrows" for mark in marks)
 
     @cached_property
     def _starts(self) -> list[Model]:
-        return [run.plan.problem.model(run.trained[0]) for run in self.runs]
+        """The fits that a window on the data must hold. A fan should show both sides of a mild overshoot."""
+        rows = [(run, 0) for run in self.runs]
+        if self.per_run:
+            rows += [(run, row) for run in self.runs for row in (-2, -1) if run.gaps[row] < 2 * run.gaps[0]]
+        return [run.problem.model(run.trained[row]) for run, row in rows]
 
-    def _usual_panels(self) -> list[str]:
+    @cached_property
+    def _names(self) -> Sequence[str]:
+        if self.style.panels:
+            return self.style.panels
         many = isinstance(data_panel(self.data, self.guides, self._starts), PredictedPanel)
-        loss = "parabola" if in_one_line(self.land) else "contours"
+        surface = "parabola" if in_one_line(self.land) else "contours"
         scheduled = not all(run.plan.steady for run in self.runs)
-        return ["fit", *["coefficients"] * many, loss, "gap", *["rate"] * scheduled]
+        return ["fit", *["coefficients"] * many, surface, "loss", *["gap"] * (not self.per_run), *["rate"] * scheduled]
 
     def _swatch(self, pen: Pen) -> dict[str, Any]:
         return {"color": pen.colour, "lw": 1.8, "marker": pen.marker, "ms": 7.5, "mec": self.theme.paper, "mew": 0.7}
+
+
+def _same_surface(run: Run, other: Run) -> bool:
+    return run.scale == other.scale and run.problem.shares_minimum(other.problem)
 
 
 def _settings(run: Run) -> list[str]:

@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from gd_regression.lab.runs import Run
-from gd_regression.pictures.panels.panel import Mark, Panel, PixelMap
+from gd_regression.pictures.panels.panel import Kind, Mark, Panel, PixelMap
 from gd_regression.pictures.timeline import frame_steps
 from gd_regression.support.arrays import Array, Indices
 
 ARROW = np.array([(0, 0), (-12, 7), (-9, 0), (-12, -7)], dtype=float)
 """Its tip is at the origin, and it points to the right."""
 BEHIND_ARROW = 16.0
-BARB = 7.0
+BARB = 8.0
+SHORTEST_UPDATE = 60.0
+"""The arrows of a shorter one are enlarged to this, all by one factor."""
 MOST_BEADS = 80
 LONG_TRAIL = 5
 """In widths of its panel. A longer trail is a scribble, and is drawn thin and beneath the others."""
@@ -28,6 +30,8 @@ def bottom_up(runs: Sequence[Run]) -> list[int]:
 
 def strokes(panel: Panel, window: PixelMap, run: Run, rows: Indices, lane: float, detail: int = 0) -> Iterator[Mark]:
     """The run at these of its recorded rows. With `detail`, its trail has only about so many points for each."""
+    if panel.only not in (None, run):
+        return
     trail = panel.trail(run)
     if trail is not None:
         points, ends, wild = window(trail), np.minimum(rows, run.finite_rows - 1), run.verdict == "diverged"
@@ -37,8 +41,10 @@ def strokes(panel: Panel, window: PixelMap, run: Run, rows: Indices, lane: float
         points = window(mark.xy)
         if mark.kind in ("dots", "tags"):
             yield from _dots(points, window, aside=(3 + lane * (panel.tag_room - 3)) * (mark.kind == "tags"))
+        elif mark.kind == "update":
+            yield from _update(points[:, 0], points[:, 1:] - points[:, :1])
         else:
-            yield replace(mark, xy=_barbed(points) if mark.kind in ("gradient", "velocity", "step") else points)
+            yield replace(mark, xy=points)
 
 
 def _trail(points: Array, window: PixelMap, rows: Indices, detail: int, *, beaded: bool, wild: bool) -> Iterator[Mark]:
@@ -80,12 +86,15 @@ def _dots(points: Array, window: PixelMap, aside: float = 0.0) -> Iterator[Mark]
     yield Mark("dots", tips - BEHIND_ARROW * ways)
 
 
-def _barbed(ends: Array) -> Array:
-    """In each frame a tail and a tip, as three sticks that make an arrow."""
-    tails, tips = ends[:, 0], ends[:, 1]
-    size = np.minimum(np.hypot(*(tips - tails).T), BARB)[:, None, None]
-    barbs = tips[:, None] + size * np.array([(-1, 0.5), (-1, -0.5)]) @ _turns(_unit(tips - tails))
-    return np.stack([tails, tips, barbs[:, 0], tips, barbs[:, 1], tips], axis=1)
+def _update(tails: Array, vectors: Array) -> Iterator[Mark]:
+    """Three arrows, each of three sticks."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    gain = np.maximum(SHORTEST_UPDATE / np.maximum(lengths.max(axis=1), 1e-300), 1)
+    kinds: tuple[Kind, ...] = ("step", "velocity", "gradient")
+    for kind, vector, length in zip(kinds, vectors.swapaxes(0, 1), lengths.swapaxes(0, 1), strict=True):
+        tips = np.where(gain * length > 1, tails + gain * vector, np.nan)
+        barbs = np.minimum(gain * length, BARB)[:, None] * np.array([(-1, 0.5), (-1, -0.5)]) @ _turns(_unit(vector))
+        yield Mark(kind, np.stack([tails, tips, tips + barbs[:, 0], tips, tips + barbs[:, 1], tips], axis=1))
 
 
 def _unit(vectors: Array) -> Array:

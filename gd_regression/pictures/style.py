@@ -23,6 +23,7 @@ PANELS = {
     "rate": "the learning rate at each step",
 }
 FILMS, STILLS, PAGE = (".gif", ".webp", ".mp4"), (".png", ".svg", ".pdf"), ".html"
+LAYOUTS = ("overlay", "per-run")
 SIZES = {"small": (900, 340), "wide": (1200, 450), "square": (1080, 1080), "slide": (1920, 1080)}
 SMALLEST, LARGEST = 300, 4096
 MAX_FPS = 50
@@ -38,10 +39,12 @@ class Style:
     frames: int
     """At most. A run of fewer steps has a frame for each."""
     size: tuple[int, int] | None
-    """Width and height in pixels, or None to suit the panels: 1200×450 for three."""
+    """Width and height in pixels, or None to suit the panels."""
     panels: tuple[str, ...] | None
     """None to suit the data and the runs."""
     theme: str
+    layout: str
+    """All runs over each other in each panel, or a column of panels for each."""
     title: str
     """Empty for one that says what is fitted."""
     finding: str
@@ -54,6 +57,7 @@ class Style:
         size: str | Sequence[int] | None = None,
         panels: str | Sequence[str] | None = None,
         theme: str = "light",
+        layout: str = "overlay",
         title: str = "",
         finding: str = "",
     ) -> None:
@@ -65,7 +69,7 @@ class Style:
             refuse_above(MAX_PIXELS, work, "pixels in all frames", "Lower --size or --frames.")
         names = None if panels is None else _panels(panels)
         vars(self).update(fps=fps, frames=int(frames), size=pixels, panels=names, theme=_known("theme", theme, THEMES))
-        vars(self).update(title=title.strip(), finding=finding.strip())
+        vars(self).update(layout=_known("layout", layout, LAYOUTS), title=title.strip(), finding=finding.strip())
 
     @classmethod
     def of(cls, **options: Any) -> Self:

@@ -5,18 +5,60 @@ from collections.abc import Sequence
 import numpy as np
 
 from gd_regression.lab.runs import Run
-from gd_regression.support.arrays import Indices
+from gd_regression.support.arrays import Array, Indices
 
 ONE_BY_ONE = 0.2
 """The share of the frames that show the first steps singly."""
 LINGER = (4, 4, 3, 3, 2, 2, 2, 2)
 """The first jumps explain the rest, so they stay for this many beats."""
 HOLD_SECONDS = 2.0
+GROWTH = 3.0
+FEWEST_IN_VIEW = 12
+"""The time axis starts with room for at least this many steps."""
 
 
 def eventful_steps(runs: Sequence[Run]) -> Indices:
     """The recorded steps, until the last run has ended or overflowed."""
     return max((run.recorded[: run.finite_rows + 1] for run in runs), key=lambda steps: steps[-1])
+
+
+class Timeline:
+    """Time is counted in epochs if every run's length was given in them, and otherwise in steps."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.unit = "epoch" if all(run.plan.options.epochs for run in runs) else "step"
+        steps = [eventful_steps([run]) for run in runs]
+        ends = [(own[-1] / self.pace(run), own[-1]) for run, own in zip(runs, steps, strict=True)]
+        longest = ends.index(max(ends))
+        self._steps, self._pace = steps[longest], self.pace(runs[longest])
+        self.end = float(ends[longest][0])
+
+    def pace(self, run: Run) -> int:
+        """How many of its steps make one unit."""
+        plan = run.plan
+        return plan.batches.per_epoch(len(plan.problem.data)) if plan.batches and self.unit == "epoch" else 1
+
+    def times(self, run: Run) -> Array:
+        """Of its recorded rows."""
+        return run.recorded / self.pace(run)
+
+    def moments(self, frames: int) -> Array:
+        """The times that a film of at most so many frames shows."""
+        return frame_steps(self._steps, frames) / self._pace
+
+    def rows(self, run: Run, moments: Array) -> Indices:
+        """The run's recorded row at each moment. A run that has ended stays where it is."""
+        return np.searchsorted(self.times(run), moments, side="right") - 1
+
+    def counter(self, moment: float) -> str:
+        digits = 0 if self._pace == 1 or moment == self.end == round(moment) else 2
+        return f"{self.unit} {moment:,.{digits}f} of {round(self.end, 2):,.12g}"
+
+    def horizons(self, moments: Array) -> Array:
+        """How far the time axis reaches at each moment. It grows by stages, so that most frames need not redraw it."""
+        shortest = min(FEWEST_IN_VIEW / self._pace, self.end)
+        stages = np.floor(np.log(self.end / np.maximum(moments, shortest)) / np.log(GROWTH))
+        return np.asarray(self.end / GROWTH**stages)
 
 
 def frame_steps(recorded: Indices, frames: int) -> Indices:

@@ -11,7 +11,7 @@ from gd_regression.jobs.output import history
 
 @pytest.mark.parametrize(("loss", "cost", "thinned"), [("mae", np.abs, True), ("mse", np.square, False)])
 def test_costly_losses_are_thinned_but_exact_and_every_step_stays(tmp_path, monkeypatch, loss, cost, thinned):
-    monkeypatch.setattr(history, "MOST_ERRORS", 20_000)
+    monkeypatch.setattr("gd_regression.lab.runs.MOST_ERRORS", 20_000)
     x, y = np.random.default_rng(0).normal(size=(2, 200))
     runs = gd.descend(gd.Dataset(x, y), lr=0.01, steps=500, loss=loss, batch_size=8)
     history.write_history(runs, tmp_path / "history.csv")

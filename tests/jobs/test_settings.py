@@ -53,6 +53,7 @@ SAMPLES = {
     "fps": ("10", 10),
     "frames": ("5", 5),
     "panels": ("fit,gap", "fit,gap"),
+    "layout": ("per-run", "per-run"),
     "title": ("Three rates", "Three rates"),
     "size": ("slide", "slide"),
     "theme": ("dark", "dark"),

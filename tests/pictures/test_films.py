@@ -22,7 +22,7 @@ COLOURS = THEMES["light"].colours
 
 @pytest.fixture(scope="module")
 def animation():
-    return Animation(gd.descend(gd.load(), lr=RATES, steps=STEPS), Style(fps=10))
+    return Animation(gd.descend(gd.load(), lr=RATES, steps=STEPS), Style(fps=10, panels="fit,contours,gap"))
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +126,7 @@ def test_a_run_that_overflows_waits_at_the_edge_and_flattens_nothing(tmp_path):
         assert panel.get_ylim() == pytest.approx(calm.get_ylim())
     for panel in axes:
         left, bottom, right, top = panel.bbox.extents.astype(int)
-        window = still[450 - top : 450 - bottom, left : right + 30]
+        window = still[len(still) - top : len(still) - bottom, left : right + 30]
         assert (np.abs(window - (0, 0x9E, 0x73)).max(axis=-1) < 10).sum() > 60
 
 
@@ -152,7 +152,7 @@ def test_the_users_matplotlib_settings_are_neither_changed_nor_obeyed(animation,
     odd = {"text.usetex": True, "font.size": 30, "font.family": "serif", "axes.grid": True, "figure.autolayout": True}
     with matplotlib.rc_context(odd | {"axes.facecolor": "red", "xtick.minor.visible": True, "savefig.bbox": "tight"}):
         before = dict(matplotlib.rcParams.copy())
-        (still,), _ = decoded(Animation(animation.runs).save(tmp_path / "odd.png"))
+        (still,), _ = decoded(Animation(animation.runs, animation.style).save(tmp_path / "odd.png"))
         assert dict(matplotlib.rcParams.copy()) == before
     assert np.array_equal(still, usual)
 

@@ -31,7 +31,7 @@ def scene_of(runs, **options):
 )
 def test_the_panels_suit_the_data(source, options, titles):
     panels = scene_of(gd.descend(gd.load(**source), **options)).panels
-    assert [panel.title for panel in panels.values()] == [*titles, "Gap to the best fit"]
+    assert [panel.title for panel in panels.values()] == [*titles, "Loss", "Gap to the best fit"]
 
 
 def test_a_schedule_brings_the_rate_panel():

@@ -110,6 +110,10 @@ class Settings(RunSettings):
     fps: Annotated[Number | None, Option("Pictures", "N", "Frames a second.", ("run", "animate"))] = None
     frames: Annotated[Whole | None, Option("Pictures", "N", "At most this many frames.", ("run", "animate"))] = None
     panels: Annotated[Any, Option("Pictures", "A,B", "{panels}.", ("run", "animate"))] = None
+    layout: Annotated[
+        str | None,
+        Option("Pictures", "HOW", "overlay (default), or per-run: a column each.", ("run", "animate")),
+    ] = None
     size: Annotated[Any, Option("Pictures", "WxH", "In pixels, as in 1200x450; or slide.")] = None
     theme: Annotated[str | None, Option("Pictures", "NAME", "light (default) or dark.")] = None
     title: Annotated[str | None, Option("Pictures", "TEXT", "The heading of the pictures and the page.")] = None
@@ -139,7 +143,7 @@ OPTIONS: dict[str, Option] = {
 }
 RUN_KEYS = tuple(descent.OPTIONS)
 READING_KEYS = tuple(key for key, option in OPTIONS.items() if option.group == "Reading")
-STYLE_KEYS = ("fps", "frames", "size", "panels", "theme", "title", "finding")
+STYLE_KEYS = ("fps", "frames", "size", "panels", "theme", "layout", "title", "finding")
 SHAPE_KEYS = ("degree", "intercept", "test_size", "seed")
 
 

@@ -5,14 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from gd_regression.lab.runs import Run, Runs
-from gd_regression.lab.trace import FEWEST_CHECKPOINTS, checkpoints
 from gd_regression.support.arrays import Array
 from gd_regression.tables.table import open_table
 
 HISTORY_FILE = "history.csv"
 MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
-MOST_ERRORS = 100_000_000
-"""For one run's losses. Unless it is squared, each takes a pass over all the rows, which a mini-batch step does not."""
 
 
 def write_history(runs: Runs, path: Path) -> None:
@@ -30,14 +27,5 @@ def _rows(run: Run, features: list[str]) -> Array:
     coefficients = np.full((len(run.recorded), len(features)), np.nan)
     coefficients[:, [features.index(name) for name in run.features]] = run.path[:, 1:]
     rates = np.append(np.nan, run.rates[1:])  # no update led to the start
-    rows = np.column_stack([run.recorded, rates, _losses(run), run.gaps, run.path[:, 0], coefficients])
+    rows = np.column_stack([run.recorded, rates, run.affordable_losses, run.gaps, run.path[:, 0], coefficients])
     return rows[: run.finite_rows]
-
-
-def _losses(run: Run) -> Array:
-    """At every row or, where that would take too long, at the first, the last and a spread between."""
-    problem, losses = run.plan.problem, np.full(len(run.recorded), np.nan)
-    affordable = max(MOST_ERRORS // len(problem.objective.target), FEWEST_CHECKPOINTS)
-    rows = checkpoints(run.finite_rows - 1, affordable)
-    losses[rows] = problem.losses(run.trained[rows].T)
-    return losses

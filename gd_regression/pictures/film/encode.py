@@ -58,7 +58,7 @@ def write_mp4(film: Film, path: Path) -> None:
     with Popen(command, stdin=PIPE, stderr=PIPE) as ffmpeg:
         assert ffmpeg.stdin
         with suppress(OSError):  # a broken pipe means that ffmpeg has ended, and it says why below
-            for frame, count in zip(film.frames(), beats(len(film.scene.steps), fps), strict=True):
+            for frame, count in zip(film.frames(), beats(len(film), fps), strict=True):
                 ffmpeg.stdin.writelines([np.ascontiguousarray(frame[:height, :width]).data] * count)
         complaint = " ".join(ffmpeg.communicate()[1].decode(errors="replace").split())
     if ffmpeg.returncode or complaint:
@@ -66,7 +66,7 @@ def write_mp4(film: Film, path: Path) -> None:
 
 
 def write_png(film: Film, path: Path) -> None:
-    Image.fromarray(film.last()).convert("RGB").save(path, "PNG", compress_level=3)
+    Image.fromarray(film.last).convert("RGB").save(path, "PNG", compress_level=3)
 
 
 WRITERS = {".gif": write_gif, ".webp": write_webp, ".mp4": write_mp4, ".png": write_png}
@@ -74,7 +74,7 @@ WRITERS = {".gif": write_gif, ".webp": write_webp, ".mp4": write_mp4, ".png": wr
 
 def _palette(film: Film) -> Palette:
     theme = film.scene.theme
-    return Palette(film.last(), theme.paper, [theme.ink, theme.muted, *(pen.colour for pen in film.scene.pens)])
+    return Palette(film.last, theme.paper, [theme.ink, theme.muted, *(pen.colour for pen in film.scene.pens)])
 
 
 def _changes(film: Film, palette: Palette) -> Iterator[tuple[Indices, NDArray[np.uint8]]]:
@@ -94,7 +94,7 @@ def _changes(film: Film, palette: Palette) -> Iterator[tuple[Indices, NDArray[np
 def _durations(film: Film, grain: int) -> list[int]:
     """In milliseconds that the format can state. Rounding the times, not the lengths, keeps the pace true."""
     fps = film.scene.style.fps
-    ends = np.round(np.cumsum(beats(len(film.scene.steps), fps)) * 1000 / fps / grain) * grain
+    ends = np.round(np.cumsum(beats(len(film), fps)) * 1000 / fps / grain) * grain
     return [int(length) for length in np.diff(ends, prepend=0)]
 
 

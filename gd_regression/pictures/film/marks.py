@@ -34,8 +34,10 @@ LASTING = ("scribble", "fan")
 
 
 class MovingMarks:
-    def __init__(self, scene: Scene, grid: PanelGrid, renderer: RendererBase) -> None:
-        self._scene, self._grid, self._renderer = scene, grid, renderer
+    def __init__(self, scene: Scene, grid: PanelGrid, renderer: RendererBase, moments: Array) -> None:
+        """For the frames that show these moments."""
+        self._scene, self._grid, self._renderer, self._moments = scene, grid, renderer, moments
+        rows = [scene.timeline.rows(run, moments) for run in scene.runs]
         # Renderers count upwards, and vector ones draw at a resolution of their own.
         height = grid.figure.bbox.height
         scale = grid.zoom * height / grid.size[1]
@@ -43,9 +45,9 @@ class MovingMarks:
         self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         marks = [
             (mark, self._paint_for(mark, window, scene.pens[place]))
-            for panel, window in zip(scene.panels.values(), grid.maps, strict=True)
+            for panel, window in zip(scene.shown, grid.maps, strict=True)
             for place in bottom_up(scene.runs)
-            for mark in strokes(panel, window, scene.runs[place], scene.rows(scene.runs[place]), scene.lanes[place])
+            for mark in strokes(panel, window, scene.runs[place], rows[place], scene.lanes[place])
         ]
         self._lasting = [each for each in marks if each[0].kind in LASTING]
         self._lines = [each for each in marks if each[0].kind not in (*LASTING, *BADGES)]
@@ -70,7 +72,7 @@ class MovingMarks:
             guide.draw(self._renderer)
         for mark, paint in self._badges:
             paint(mark.xy[frame])
-        self._write(self._scene.counter(frame))
+        self._write(self._scene.timeline.counter(self._moments[frame]))
 
     def _paint_for(self, mark: Mark, window: PixelMap, pen: Pen) -> Paint:
         renderer, theme, badge = self._renderer, self._scene.theme, mark.kind in BADGES
@@ -119,6 +121,6 @@ class FinalMarks(Artist):
         self.scene, self.grid = scene, grid
 
     def draw(self, renderer: RendererBase) -> None:
-        marks = MovingMarks(self.scene, self.grid, renderer)
+        marks = MovingMarks(self.scene, self.grid, renderer, self.scene.moments[-1:])
         marks.extend(None, -1)
         marks.paint(-1)

@@ -10,7 +10,7 @@ from matplotlib.dates import AutoDateLocator, date2num
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from gd_regression.pictures.layout.text import SMALL, fitted, width
+from gd_regression.pictures.layout.text import LINE, SMALL, width, wrapped
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
@@ -68,10 +68,11 @@ class Axis:
             return np.asarray((at - self.low) / self.span)
 
     def ticks(self, length: float, *, upright: bool, room: float = 150) -> Ticks:
-        """As many round values as have space along `length` pixels. Names are cut to `room` pixels."""
+        """As many round values as have space along `length` pixels. Names are wrapped to `room` pixels."""
         if self.spacing == "names":
-            room = room if upright else length / self.span - 6
-            return [*map(float, range(len(self.names)))], [fitted(name, room, SMALL) for name in self.names]
+            each = length / self.span
+            room, lines = (room, min(int(each / LINE), 3)) if upright else (each - 6, 2)
+            return [*map(float, range(len(self.names)))], [wrapped(name, room, SMALL, lines) for name in self.names]
         for most in range(int(np.clip(length / (40 if upright else 45), 3, 9)), 0, -1):
             places, labels = self._ticks(most)
             sizes = np.array([1.5 * SMALL if upright else width(label, SMALL) + 14 for label in labels])
@@ -84,7 +85,9 @@ class Axis:
             return _dates(self.low, self.high, most, dated=self.spacing == "date")
         if self.spacing == "log" and self.high > 30 * self.low:
             powers = _round(np.log10(self.low), np.log10(self.high), most + 1, whole=True, steps=(1, 2, 3, 5, 10))
-            return [10.0**power for power in powers], [_power(round(power)) for power in powers]
+            places = [10.0**power for power in powers]
+            plain = all(-2 <= power <= 4 for power in powers)
+            return places, [f"{place:,g}" if plain else _power(round(np.log10(place))) for place in places]
         places = _round(self.low, self.high, most, whole=self.spacing == "count")
         return places, _numbers(places, grouped=self.spacing == "count")
 

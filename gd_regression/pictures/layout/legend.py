@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from gd_regression.pictures.layout.text import LABEL, fitted, width
 
 SWATCH, GAP, BETWEEN, ROW = 26.0, 6.0, 16.0, 20.0
-NAME_LENGTHS = (300.0, 200.0, 150.0, 110.0)
-MOST_ROWS = 4
+NAME_LENGTHS = (1e4, 400.0, 300.0, 200.0, 150.0, 110.0)
+MOST_ROWS = 6
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class Key:
         return 0.7 * SWATCH if self.style.get("ls") == "" else SWATCH
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A key in its place, with its text cut to fit."""
 
     key: Key
@@ -62,8 +61,8 @@ def _table(keys: list[Key], room: float) -> list[Entry]:
 
 def _cut(key: Key, longest: float, room: float) -> Key:
     room -= SWATCH + 2 * GAP
-    name = fitted(key.name, min(longest, 0.45 * room) if key.detail else room, LABEL)
-    return Key(name, fitted(key.detail, 0.55 * room, LABEL), key.style)
+    detail = fitted(key.detail, 0.55 * room, LABEL)
+    return Key(fitted(key.name, min(longest, room - width(detail, LABEL)), LABEL), detail, key.style)
 
 
 def _in_columns(keys: list[Key], columns: int, room: float) -> list[Entry]:

@@ -1,12 +1,14 @@
-"""Text in pictures: always plain, measured before it is placed, and cut to the room it has.
+"""Text in pictures: always plain, measured before it is placed, and wrapped or cut to the room it has.
 
 Sizes are in the pixels of a picture at zoom 1.
 """
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,9 @@ from gd_regression.support.display import plain
 POINTS = 0.72
 """To a pixel, at 100 dots an inch."""
 HEADING, TITLE, LABEL, SMALL = 16.0, 14.0, 13.0, 12.0
+LINE = 15.0
+"""From one line of a label to the next."""
+BREAK = re.compile(r"[ =_,:/-]|(?<=[a-z])(?=[A-Z])")
 FAMILY = "DejaVu Sans"
 """It comes with matplotlib, so pictures look the same everywhere."""
 OTHER_SCRIPTS = (
@@ -29,7 +34,7 @@ OTHER_SCRIPTS = (
 
 def lettering(text: str, size: float, colour: str, *, bold: bool = False) -> dict[str, Any]:
     """Keywords under which matplotlib shows `text` as it is: `$` and `_` mean nothing."""
-    families = [FAMILY] if all(map(_own_width, text)) else [FAMILY, *_other_families()]
+    families = [FAMILY] if all(map(_own_width, text.replace("\n", ""))) else [FAMILY, *_other_families()]
     return {
         "fontfamily": families,
         "fontsize": size * POINTS,
@@ -41,8 +46,20 @@ def lettering(text: str, size: float, colour: str, *, bold: bool = False) -> dic
 
 
 def width(text: str, size: float, *, bold: bool = False) -> float:
-    """A little more than the text takes. Summing letters is far quicker than laying them out."""
-    return 1.04 * size * sum(_own_width(letter, bold) or 1.15 for letter in text)
+    """A little more than its longest line takes. Summing letters is far quicker than laying them out."""
+    return 1.04 * size * max(sum(_own_width(letter, bold) or 1.15 for letter in line) for line in text.split("\n"))
+
+
+def wrapped(text: str, room: float, size: float, lines: int = 2, *, bold: bool = False) -> str:
+    """The text on at most so many lines, broken between words where it can be. Only the last line is ever cut."""
+    text = plain(text)
+    ends = accumulate(width(letter, size, bold=bold) for letter in text[: int(4 * room / size) + 1])
+    most = sum(end <= room for end in ends)
+    if lines < 2 or most in (0, len(text)):
+        return fitted(text, room, size, bold=bold)
+    breaks = [match.end() for match in BREAK.finditer(text[: most + 1]) if match.end() <= most + match[0].isspace()]
+    end = breaks[-1] if breaks else most
+    return f"{text[:end].rstrip()}\n{wrapped(text[end:].lstrip(), room, size, lines - 1, bold=bold)}"
 
 
 def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:

@@ -64,7 +64,7 @@ def _backdrop(panel: Panel, name: str) -> Backdrop:
     layers = _tidied(guide.sub("", svg) + "\0" + "".join(guide.findall(svg)), name).split("\0")
     # matplotlib has escaped all the text, and counts in points.
     ground, guides = (Markup(f'<g transform="scale({DPI / 72:.6f})">{layer}</g>') for layer in layers)
-    return Backdrop(name, panel.title, grid.maps[0], ground, guides)
+    return Backdrop(name, panel.full_title, grid.maps[0], ground, guides)
 
 
 def _tidied(svg: str, name: str) -> str:

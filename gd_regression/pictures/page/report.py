@@ -55,7 +55,7 @@ def inline(scene: Scene, still: Figure) -> str:
 
 def _player(scene: Scene) -> dict[str, Any]:
     backdrops = Backdrops()
-    panels = list(scene.panels.values())
+    panels = scene.shown
     stage = Stage(panels, backdrops, scene.runs, scene.lanes, scene.style.frames, DETAIL).within(LETTERS)
     order = bottom_up(scene.runs)
     runs = [stage.tracks[place].packed | {"pen": place} for place in order]

@@ -64,7 +64,7 @@ class Slider:
         wild = next((run for run in first.runs if run.verdict == "diverged"), first.runs[-1])
         calm = [stops.runs[min(stops.best, len(stops.runs) // 3)] for stops in self.menu]
         scene = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Style())
-        names = [name for name in scene.panels if name not in ("rate", "coefficients")]
+        names = [name for name in scene.panels if name not in ("rate", "coefficients", "loss")]
         if scene.land.is_round and scene.land.recipe.size > 2:  # any one slice of a round bowl would say little
             names = ["fit", "parabola", "gap"]
         # Where the report's own runs span as much, their panels serve, and need not be drawn again.

@@ -1,22 +1,31 @@
 """One loss surface on which all the runs can be drawn, whatever each was trained on."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import Model
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.runs import Run
 from gd_regression.objective import Objective
+from gd_regression.pictures.layout.legend import Key
+from gd_regression.pictures.panels.panel import Panel
 from gd_regression.pictures.panels.scatter import sample
+from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array
 
 MOST_ROWS = 1_000
 """Where the loss is not squared, every row costs time at every point of the map."""
+FIRST_JUMPS, FEW_STEPS = 7, 25
+"""A window tries to hold so many jumps of a diverging run, or all of one that has few."""
+MOST_REACH = 2.5
+"""How far a window follows a run, in multiples of the way from the start to the optimum."""
 ROUND = 1.05
 """The condition number up to which contours look like circles."""
 
@@ -59,6 +68,10 @@ class Landscape:
             return run.trained - self.problem.best
         return self._offsets(run.path, own.data.recipe)
 
+    def steady_path(self, run: Run) -> Array:
+        """As much of its path as a window should try to hold."""
+        return self.path(run)[: FIRST_JUMPS if run.verdict == "diverged" and run.steps > FEW_STEPS else None]
+
     def offset(self, model: Model) -> Array:
         return self._offsets(model.params, model.recipe)
 
@@ -100,6 +113,36 @@ class Landscape:
         with np.errstate(all="ignore"):
             raw = spread(params, recipe, self.recipe)[..., 1 - self.recipe.intercept :]
             return np.asarray((raw - self.problem.minimum.raw) @ self.problem.scaling.from_raw.T)
+
+
+class LandscapePanel(Panel):
+    """Paths on a landscape, between their starts and the optimum."""
+
+    beads = True
+
+    def __init__(self, land: Landscape, what: str) -> None:
+        owner = next(run for run in land.runs if run.plan.problem.shares_minimum(land.problem))
+        self.land, self.title = land, f"Loss {what}" if land.is_shared else f"Loss {what} of {owner.name}"
+
+    @abstractmethod
+    def trail(self, run: Run) -> Array: ...
+
+    def keys(self, theme: Theme) -> list[Key]:
+        return [_start_key(theme), optimum_key(theme.ink)]
+
+    def _draw_ends(self, axes: Axes, optimum: Array, theme: Theme) -> None:
+        starts = np.array([self.trail(run)[0] for run in ([self.only] if self.only else self.land.runs)])
+        axes.plot(*optimum, zorder=3, label="optimum", **optimum_key(theme.ink).style)
+        axes.plot(*starts.T, zorder=3, label="start", **_start_key(theme).style)
+
+
+def optimum_key(colour: str) -> Key:
+    """Cross-hairs, which still show when a run's dot has come to rest on them."""
+    return Key("optimum", "", {"ls": "", "marker": "+", "ms": 14, "mew": 1.2, "color": colour})
+
+
+def _start_key(theme: Theme) -> Key:
+    return Key("start", "", {"ls": "", "marker": "o", "ms": 9.5, "mfc": "none", "mec": theme.ink, "mew": 0.9})
 
 
 def spread(params: Array, own: Recipe, wider: Recipe) -> Array:

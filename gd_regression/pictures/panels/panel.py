@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.theme import Theme
 from gd_regression.support.arrays import Array, Indices, Mask
 
@@ -21,12 +22,14 @@ FAR = 1e9
 
 
 Kind = Literal[
-    "line", "edges", "sticks", "fan", "cloud", "dots", "tags", "gradient", "velocity", "step",
-    "trail", "scribble", "beads", "arrows",
+    "line", "fan", "edges", "sticks", "cloud", "dots", "tags", "update",
+    "trail", "scribble", "beads", "arrows", "gradient", "velocity", "step",
 ]  # fmt: skip
-"""A line joins its points, and a fan is a line that is left behind. Edges (bold) and sticks (thin) join them in pairs,
-as do the three kinds that take an update apart. A cloud is small markers, and dots are large ones. Tags are dots that
-stand to the right of their points, in the margin. The last four are made by `strokes`, and not by panels."""
+"""Panels give the first row, and `strokes` makes the second.
+
+A line joins its points, and a fan is a line that is left behind. Edges (bold) and sticks (thin) join them in pairs.
+A cloud is small markers, and dots are large ones. Tags are dots that stand to the right of their points, in the margin.
+An update is four points: where it set out from, and the tips of its step, its velocity and its gradient."""
 
 PIECES = dict.fromkeys(("edges", "sticks", "gradient", "velocity", "step"), 2) | {"arrows": 4}
 
@@ -63,8 +66,22 @@ class Panel(ABC):
     grid = True
     beads = False
     """Whether each step of a trail gets a small marker."""
-    tag_room = 0.0
-    """The pixels that its tags need, to the right of the window."""
+    timed = False
+    """Whether its x axis is time, which grows with a film."""
+    shape = 1.15
+    """The width that it likes, for a height of 1."""
+    only: Run | None = None
+    """The one run that it shows, in a column of its own."""
+
+    @property
+    def tag_room(self) -> float:
+        """The pixels that its tags need, to the right of the window."""
+        return 0.0
+
+    @property
+    def full_title(self) -> str:
+        """For a panel that stands under no column's name."""
+        return f"{self.only.name}: {self.title[0].lower()}{self.title[1:]}" if self.only else self.title
 
     def view(self, width: float, height: float) -> View:
         """The window, for a plot of this many pixels."""
@@ -73,6 +90,10 @@ class Panel(ABC):
     @abstractmethod
     def draw(self, axes: Axes, theme: Theme) -> None:
         """Draw the backdrop on axes whose limits are already those of the view."""
+
+    def keys(self, theme: Theme) -> list[Key]:
+        """What the legend must explain."""
+        return []
 
     def trail(self, run: Run) -> Array | None:
         """A point (x, y) for each recorded row of the run. A frame shows those up to its own, and a dot on the last."""

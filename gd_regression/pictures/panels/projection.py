@@ -30,10 +30,13 @@ class Space:
     turned: tuple[bool, bool] = (False, False)
     """Whether x, and y, are highest at the near corner."""
 
+    def shares(self, xyz: Array) -> Array:
+        """How far the points lie along each edge of the box, from its near corner."""
+        return np.stack([self._share(side, xyz[..., side]) for side in range(3)], axis=-1)
+
     def project(self, xyz: Array) -> Array:
-        shares = np.stack([self._share(side, xyz[..., side]) for side in range(3)], axis=-1)
         # A far point is drawn nearer, but in its true direction.
-        shares = np.nan_to_num(shares, posinf=1e300, neginf=-1e300, nan=np.nan)
+        shares = np.nan_to_num(self.shares(xyz), posinf=1e300, neginf=-1e300, nan=np.nan)
         return np.asarray(shares / np.maximum(np.abs(shares).max(axis=-1, keepdims=True) / 1e9, 1) @ PROJECTION)
 
     @property
@@ -99,7 +102,7 @@ class Space:
         run = along / pixel * (-1 if side == 1 else 1)
         length, widest = float(np.hypot(*run)), max((width(label, SMALL) for label in labels), default=0)
         outward = np.array([run[1], -run[0]]) / length * (-1 if side == 2 else 1)
-        distance = widest + 17 if side == 2 else 28 + widest * abs(outward[0])
+        distance = widest + 17 if side == 2 else 31 + widest * abs(outward[0])
         name = fitted((self.x, self.y, self.z)[side].label, length * (1 if side == 2 else 0.75), LABEL)
         x, y = start + along / 2 + pixel * outward * distance
         angle = np.degrees(np.arctan2(run[1], run[0]))

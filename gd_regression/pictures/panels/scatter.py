@@ -1,18 +1,22 @@
 """Draw the rows of a dataset: as markers while they can be told apart, and as a density beyond."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from gd_regression.pictures.layout.figure import DPI
 from gd_regression.pictures.layout.legend import Key
-from gd_regression.pictures.theme import Theme
+from gd_regression.pictures.layout.text import POINTS, SMALL, lettering, wrapped
+from gd_regression.pictures.theme import LARGER, Pen, Theme
 from gd_regression.support.arrays import Array, Indices
 
 MOST_MARKERS = 3_000
 CELL = 3.0
 """Of a density, in pixels."""
 SHADES = 12
+CORNERS = {"upper left": (0, 1), "upper right": (1, 1), "lower left": (0, 0), "lower right": (1, 0)}
 
 
 def sample(count: int, most: int) -> Indices:
@@ -27,12 +31,29 @@ def held_out_key(theme: Theme) -> Key:
     return Key("held out", "", {"ls": "", "marker": "^", "mfc": "none", "mec": theme.colours[4]})
 
 
-def draw_points(axes: Axes, xy: Array, theme: Theme) -> None:
+def draw_points(axes: Axes, xy: Array, colour: str) -> None:
     if len(xy) > MOST_MARKERS:
-        _draw_density(axes, xy, theme.points)
+        _draw_density(axes, xy, colour)
     else:
         size, alpha = _marker(len(xy))
-        axes.plot(*xy.T, ls="", marker="o", ms=size, mew=0, alpha=alpha, color=theme.points, zorder=2, label="data")
+        axes.plot(*xy.T, ls="", marker="o", ms=size, mew=0, alpha=alpha, color=colour, zorder=2, label="data")
+
+
+def draw_levels(axes: Axes, xy: Array, levels: Array, pens: dict[str, Pen], theme: Theme) -> None:
+    """Each level of a category in its own pen, named in the corner that the points leave freest."""
+    shown = sample(len(xy), MOST_MARKERS)
+    xy, levels, (size, alpha) = xy[shown], levels[shown], _marker(len(shown))
+    lines = []
+    for level, (colour, marker) in enumerate(pens.values()):
+        style: dict[str, Any] = {"ls": "", "marker": marker, "ms": size * LARGER.get(marker, 1), "mew": 0}
+        lines += axes.plot(*xy[levels == level].T, color=colour, alpha=alpha, zorder=2, label="data", **style)
+    shares = axes.transLimits.transform(xy)
+    corner = max(CORNERS, key=lambda name: np.abs(shares - CORNERS[name]).sum(axis=1).min())
+    names = [wrapped(name, 130, SMALL) for name in pens]
+    place: dict[str, Any] = {"loc": corner, "handlelength": 0.8, "handletextpad": 0.4, "labelspacing": 0.25}
+    legend = axes.legend(lines, names, frameon=False, fontsize=SMALL * POINTS, markerscale=6 / size, **place)
+    for text in legend.get_texts():
+        text.set(**lettering(text.get_text(), SMALL, theme.ink))
 
 
 def draw_held_out(axes: Axes, xy: Array, theme: Theme, beside: int) -> None:

@@ -1,4 +1,4 @@
-"""Panels that show one number for each run against the step."""
+"""Panels that show one number for each run against the step, or the epoch."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.panels.data import exact_style
 from gd_regression.pictures.panels.panel import Panel, pairs
 from gd_regression.pictures.theme import Theme
-from gd_regression.pictures.timeline import eventful_steps
+from gd_regression.pictures.timeline import Timeline
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 
@@ -22,24 +22,30 @@ LEAST_GAP = 1e-17
 """Where a gap of zero is drawn: just under rounding."""
 
 
+def time_axis(unit: str, end: float) -> Axis:
+    return Axis(unit, -0.03 * end, 1.04 * end, "count" if unit == "step" or end >= 3 else "linear")
+
+
 class StepPanel(Panel):
+    timed, shape = True, 2.0
     levels: Sequence[float] = ()
     """Values to mark with a line across."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        last = int(eventful_steps(runs)[-1])
-        self.x = Axis("step", -0.03 * last, 1.04 * last, "count")
+        self.timeline = Timeline(runs)
+        self.x = time_axis(self.timeline.unit, self.timeline.end)
 
     @abstractmethod
     def values(self, run: Run) -> Array:
         """One for each recorded row."""
 
     def draw(self, axes: Axes, theme: Theme) -> None:
+        axes.xaxis.grid(visible=False)
         for level in self.levels:
             axes.plot([self.x.low, self.x.high], [level, level], **exact_style(theme.muted, 0.9))
 
     def trail(self, run: Run) -> Array:
-        return pairs(run.recorded.astype(float), self.values(run))
+        return pairs(self.timeline.times(run), self.values(run))
 
     def _held(self, runs: Sequence[Run], headroom: float) -> list[Array]:
         """The values to keep in view. A run that diverges or flies off is followed only so far above its start."""
@@ -88,7 +94,8 @@ class LossPanel(StepPanel):
             self.y = Axis.around("loss", *self._held(runs, 2), self.levels)
 
     def values(self, run: Run) -> Array:
-        return run.losses
+        known = ~np.isnan(run.affordable_losses)
+        return np.interp(run.recorded, run.recorded[known], run.affordable_losses[known])
 
 
 class RatePanel(StepPanel):

@@ -18,18 +18,11 @@ from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.layout.text import SMALL, lettering
-from gd_regression.pictures.panels.data import (
-    CURVE_POINTS,
-    MOST_RESIDUALS,
-    CurvePanel,
-    DataPanel,
-    Guide,
-    PlanePanel,
-    PredictedPanel,
-    data_panel,
-    exact_style,
-)
+from gd_regression.pictures.panels.curve import CURVE_POINTS, CurvePanel
+from gd_regression.pictures.panels.data import MOST_RESIDUALS, DataPanel, Guide, exact_style
+from gd_regression.pictures.panels.fit import PredictedPanel, data_panel
 from gd_regression.pictures.panels.panel import Panel, View, pairs
+from gd_regression.pictures.panels.plane import PlanePanel
 from gd_regression.pictures.panels.scatter import held_out_key, sample
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
@@ -55,9 +48,11 @@ def fit_figure(model: Model, data: Dataset, style: Style | None = None) -> Figur
     keys = [] if isinstance(fit, PredictedPanel) else [Key(guide.name, "", guide.style) for guide in guides]
     shown: Panel = fit
     if squares and squares.uncertainty and isinstance(fit, CurvePanel):
-        shown = _with_band(fit, model, squares.uncertainty, colour)
+        shown = _with_band(fit, model, squares.uncertainty)
         swatch = {"color": colour, "alpha": BAND_ALPHA, "linewidth": 8, "solid_capstyle": "butt"}
         keys.append(Key("95% confidence band", "", swatch))
+    if isinstance(fit, CurvePanel) and fit.category is not None:  # each level has a colour of its own
+        keys = [replace(key, style=key.style | {"color": theme.muted}) for key in keys]
     keys += [held_out_key(theme)] if data.held_out else []
     return PanelGrid([shown, ResidualPanel(data, guides)], style, _heading(model, data), keys).figure
 
@@ -114,17 +109,19 @@ class Annotated(Panel):
         self.more(axes, theme)
 
 
-def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty, colour: str) -> Panel:
+def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty) -> Panel:
     x = panel.along if panel.x.names else np.linspace(panel.x.low, panel.x.high, CURVE_POINTS)
-    middle = model.at(panel.inputs(x))
-    margins = uncertainty.margins(model.recipe, panel.inputs(x), of_new_point=False)
+    inputs = [panel.inputs(x, level) for level in panel.levels]
+    middle = np.array([model.at(each) for each in inputs])
+    margins = np.array([uncertainty.margins(model.recipe, each, of_new_point=False) for each in inputs])
     # The window grows to hold the band, unless a handful of rows has made it many times as tall as the data.
     roomy = panel.y.widened(2)
     ends = np.clip([(middle - margins).min(), (middle + margins).max()], roomy.low, roomy.high)
     panel.y = Axis.around(panel.y.label, ends, [panel.y.low, panel.y.high], margin=0)
 
     def draw(axes: Axes, theme: Theme) -> None:
-        axes.fill_between(x, middle - margins, middle + margins, color=colour, alpha=BAND_ALPHA, lw=0, label="band")
+        for level, (low, high) in enumerate(zip(middle - margins, middle + margins, strict=True)):
+            axes.fill_between(x, low, high, color=theme.pen(level).colour, alpha=BAND_ALPHA, lw=0, label="band")
 
     return Annotated(panel, draw)
 
@@ -132,7 +129,7 @@ def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty, colour
 def _with_residuals(data: Dataset, guide: Guide, both: list[Model], sse: float) -> Panel:
     panel, model, colour = data_panel(data, [guide], both), guide.model, guide.style["color"]
     panel.title, panel.note = f"{guide.name}: SSE {number(sse)}", _heading(model, data)
-    marked = isinstance(panel, CurvePanel) and _reach_zero(panel, both)
+    marked = isinstance(panel, CurvePanel) and panel.category is None and _reach_zero(panel, both)
     points = data.points.take(sample(len(data), MOST_RESIDUALS))
     on_fit = replace(points, target=replace(points.target, values=model.at(points.values)))
     starts = panel.place(points)
