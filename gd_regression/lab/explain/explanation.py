@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.lab.explain.rules import PULLS, RULES, Rule
+from gd_regression.lab.explain.schedules import schedule_text
 from gd_regression.lab.explain.worked import Sheet, Worked, work
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.losses import Loss
@@ -45,7 +46,13 @@ class Explanation(Shown):
     asked: int
 
     def blocks(self) -> list[Block]:
-        blocks: list[Block] = [Heading(f"Run {self.run.name}, worked by hand"), Facts([*self._model(), *self._rule()])]
+        return [Heading(f"Run {self.run.name}, worked by hand"), self.formulas(), *self.working()]
+
+    def formulas(self) -> Facts:
+        return Facts([*self._model(), *self._rule()])
+
+    def working(self) -> list[Block]:
+        blocks: list[Block] = []
         with np.errstate(all="ignore"):
             for update in self.updates:
                 lines = [*self._gradient(update), *self._direction(update), *self._step(update)]
@@ -140,12 +147,18 @@ class Explanation(Shown):
             + ", where the intercept's feature is 1" * self._first
         )
         yield "gradient", f"g = {weight}·sum({self._pull[0]}·feature){notes}"
+        if plan.batches:
+            yield "n", f"the number of rows in the update's batch: {plan.batches.size:,}, or what an epoch has left"
+        elif not self._loss.summed:
+            yield "n", f"the number of rows, {len(problem.data):,}"
         if not self._plain:
             settings = "".join(f", {key} = {value}" for key, value in plan.optimizer.settings.items())
             yield "optimizer", plan.optimizer.name + settings + "; t is the update's number" * self._counts_steps
             for name, formula in self._on_paper.lines.items() if self._on_paper else ():
                 yield "", f"{name} ← {formula}"
         yield "update", f"p ← p − rate·{'g' if self._plain else 'direction'}, for each parameter p"
+        if not plan.steady:
+            yield "schedule", schedule_text(plan.schedule, plan.steps)
 
     @property
     def _counts_steps(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gd_regression.lab import summary
 from gd_regression.lab.explain.explanation import Explanation
 from gd_regression.lab.runs import Run
-from gd_regression.support.display import Block, Facts, Grid, counted
+from gd_regression.support.display import Block, Grid, counted
 
 MOST_COEFFICIENTS = 101
 
@@ -35,13 +35,7 @@ def rules(runs: Sequence[Run]) -> list[tuple[list[str], tuple[tuple[str, str], .
     """Each update rule in use, with the names of the runs that follow it."""
     found: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for run in runs:
-        plan = run.plan
-        lines = list(next(block for block in Explanation(run, (), 0).blocks() if isinstance(block, Facts)).pairs)
-        if plan.batches:
-            lines.append(("batches", f"each gradient is taken on {counted(plan.batches.size, 'row')}"))
-        if not plan.steady:
-            lines.append(("schedule", f"{plan.schedule} multiplies the rate at each step"))
-        found.setdefault(tuple(lines), []).append(run.name)
+        found.setdefault(tuple(Explanation(run, (), 0).formulas().pairs), []).append(run.name)
     return [(names, lines) for lines, names in found.items()]
 
 
