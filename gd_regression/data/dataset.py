@@ -95,7 +95,7 @@ class Dataset(Shown):
         for part in filter(None, (self.complete, self.points, self.held_out)):
             part.freeze()
         with np.errstate(all="ignore"):
-            self.recipe = Recipe.of(self.points.columns, int(degree), bool(intercept))
+            self.recipe = self.points.recipe(int(degree), bool(intercept))
         refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
         self._check_names()
         with np.errstate(all="ignore"):
@@ -194,17 +194,18 @@ class Dataset(Shown):
 
     def _check_sizes(self, degree: int) -> None:
         spreads = np.linalg.norm(self.factor[self.recipe.intercept :, self.recipe.intercept :], axis=0)
-        centres = np.abs([source.centre for source in self.recipe.inputs]) ** degree
+        centres = np.abs([source.centre for source in self.recipe.variables]) ** degree
         usual = np.all((spreads > 1e-60) & (spreads < 1e60)) and max(*centres, self.y_rms) < 1e60
         lone_level = any(len(source.levels) == 1 for source in self.recipe.inputs)
         if usual and self.recipe.intercept and not lone_level:  # then no pass over the rows is needed
             return
-        ranges = self.points.ranges
+        points = Points(tuple(self.points.x_columns), self.points.target) if self.points.terms else self.points
+        ranges = points.ranges
         if all(low == high for low, high in ranges[:-1]):
-            names = listing(column.name for column in self.points.columns)
+            names = listing(points.x_names)
             self._undetermined(f"{names} is the same in every row, so no slope can be fitted. Give an --x that varies.")
-        powers = [degree] * len(self.points.columns) + [1]
-        for column, (low, high), power in zip((*self.points.columns, self.points.target), ranges, powers, strict=True):
+        powers = [degree] * len(points.columns) + [1]
+        for column, (low, high), power in zip((*points.columns, points.target), ranges, powers, strict=True):
             bound, size = MAX_MAGNITUDE ** (1 / power), max(-low, high)
             if column.kind != "category" and (size > bound or 0 < (high - low or size) < 1 / bound):
                 raise InputError(

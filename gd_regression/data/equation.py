@@ -28,11 +28,12 @@ def fit_text(model: Model) -> str:
     """The equation, and how to read it."""
     recipe = model.recipe
     dates = [recipe.inputs[place] for place in recipe.used if recipe.inputs[place].kind == "date"]
+    per_day = bool(dates) and not recipe.has_expressions
     remarks = [f"{source.name} counts days from {source.origin}" for source in dates]
     if len(model.features) == 1:
         intercept = f"intercept a = {number(model.intercept)}, " if recipe.intercept else ""
-        remarks.insert(0, f"{intercept}slope b = {number(model.coefficients[0])}{' per day' if dates else ''}")
-    elif dates:
+        remarks.insert(0, f"{intercept}slope b = {number(model.coefficients[0])}{' per day' * per_day}")
+    elif per_day:
         remarks.append("a date's coefficient is per day")
     text = f"{counted(recipe.size, 'coefficient')}, in the table below" if is_long(model) else model.equation
     return f"{text} ({'; '.join(remarks)})" if remarks else text
@@ -43,7 +44,7 @@ def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
     recipe = model.recipe
     if not terms_cancel(model, data):
         return []
-    names = [f"·{_centred_name(recipe, *each)}" for each in zip(recipe.features, recipe.names, strict=True)]
+    names = [f"·{_centred_name(recipe, *each)}" for each in zip(recipe.features, model.factors, strict=True)]
     if recipe.intercept:
         names.insert(0, "")
     terms_text = " + ".join(f"{number(value)}{name}" for value, name in zip(model.centred, names, strict=True))
@@ -52,9 +53,12 @@ def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
 
 
 def _centred_name(recipe: Recipe, feature: Feature, name: str) -> str:
-    source = recipe.inputs[feature.input]
+    source = recipe.variables[feature.input]
     if feature.level is not None or feature.power == feature.anchor or not source.centre:
         return name
     shift = f"({source.name} − {value_text(source.centre, source, 15)})".replace("− -", "+ ")
-    powers = [(source.name, feature.anchor), (shift, feature.power - feature.anchor)]
+    powers = [
+        (f"({source.name})" if source.formula else source.name, feature.anchor),
+        (shift, feature.power - feature.anchor),
+    ]
     return "·".join(base if power == 1 else f"{base}^{power}" for base, power in powers if power)

@@ -13,19 +13,25 @@ from typing import Self
 
 import numpy as np
 
+from gd_regression.data.expressions import Term, term_of
 from gd_regression.support.arrays import Array
 from gd_regression.tables.column import PLAIN, Column, Kind, Notation
 
 
 @dataclass(frozen=True)
 class Input:
-    """What the recipe remembers of one x column."""
+    """What the recipe remembers of one x column, or of one expression."""
 
     name: str
     kind: Kind = "number"
     centre: float = 0.0
     levels: tuple[str, ...] = ()
     notation: Notation = PLAIN
+    formula: str = ""
+
+    @cached_property
+    def term(self) -> Term:
+        return Term(self.name, self.formula)
 
     def without_rows(self) -> Column:
         return Column(self.name, np.empty(0), self.kind, self.levels, self.notation)
@@ -46,6 +52,7 @@ class Feature:
     """A power of an input, or the mark of one of its levels."""
 
     input: int
+    """A place among the recipe's `variables`."""
     power: int = 1
     level: int | None = None
     anchor: int = 0
@@ -55,24 +62,35 @@ class Feature:
 @dataclass(frozen=True)
 class Recipe:
     inputs: tuple[Input, ...]
+    """The table's own columns. Wherever `values` are asked for, they are one array for each of these."""
     features: tuple[Feature, ...]
     intercept: bool
+    expressions: tuple[Input, ...] = ()
+    """More inputs, which the recipe works out from those."""
+    target: Term | None = None
+    """What y is, if it is an expression."""
 
     @classmethod
-    def of(cls, columns: Sequence[Column], degree: int, intercept: bool) -> Self:
-        """A category's first level is its baseline. With no intercept to stand for it, the first category has none."""
-        inputs, features, has_baseline = [], [], intercept
-        for index, column in enumerate(columns):
-            if column.kind == "category":
-                inputs.append(Input(column.name, column.kind, levels=column.levels, notation=column.notation))
+    def of(cls, columns: Sequence[Column], terms: Sequence[Term], degree: int, intercept: bool) -> Self:
+        """The features of the terms, which read these columns. With no terms, each column is one.
+
+        A category's first level is its baseline. With no intercept to stand for it, the first category has none.
+        """
+        named = {column.name: column for column in columns}
+        computed = [term for term in terms if term.formula]
+        every = [*columns, *(term.column(named) for term in computed)]
+        places = {column.name: place for place, column in enumerate(every)}
+        inputs = [_input(column) for column in every]
+        features, has_baseline = [], intercept
+        for index in [places[term.name] for term in terms] or range(len(columns)):
+            if (column := every[index]).kind == "category":
                 # A lone level still gets its column, so that it is left out by name like any constant.
                 levels = range(has_baseline or column.zero_first, len(column.levels)) or range(1)
                 has_baseline = True
                 features += [Feature(index, level=level) for level in levels]
             else:
-                inputs.append(Input(column.name, column.kind, middle(column.values), notation=column.notation))
                 features += [Feature(index, power) for power in range(1, degree + 1)]
-        return cls(tuple(inputs), (), intercept).keeping(features)
+        return cls(tuple(inputs[: len(columns)]), (), intercept, tuple(inputs[len(columns) :])).keeping(features)
 
     def keeping(self, features: Sequence[Feature]) -> Self:
         """The recipe with just these features, each anchored at the start of its unbroken run of powers."""
@@ -87,19 +105,45 @@ class Recipe:
         return replace(self, features=tuple(anchored))
 
     @cached_property
+    def variables(self) -> tuple[Input, ...]:
+        """All that a feature can be made from."""
+        return self.inputs + self.expressions
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         def name(feature: Feature) -> str:
-            source = self.inputs[feature.input]
+            source = self.variables[feature.input]
             if feature.level is not None:
                 return f"{source.name}={source.levels[feature.level]}"
-            return source.name if feature.power == 1 else f"{source.name}^{feature.power}"
+            return source.term.raised(feature.power)
 
         return tuple(map(name, self.features))
 
-    @property
-    def used(self) -> list[int]:
-        """The inputs that some feature reads."""
+    @cached_property
+    def used_variables(self) -> list[int]:
         return sorted({feature.input for feature in self.features})
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The inputs that some feature reads, directly or through an expression."""
+        read = {name for place in self.used_variables for name in self.variables[place].term.columns}
+        return [place for place, source in enumerate(self.inputs) if source.name in read]
+
+    @property
+    def has_expressions(self) -> bool:
+        return any(self.variables[place].formula for place in self.used_variables)
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether a fit is a line, a plane or the like in the table's own columns."""
+        return not self.has_expressions and all(feature.power == 1 for feature in self.features)
+
+    def worked_out(self, values: Sequence[Array]) -> Sequence[Array]:
+        """One array for each variable: the inputs' own, then those of the expressions."""
+        if not self.expressions:
+            return values
+        named = {source.name: x for source, x in zip(self.inputs, values, strict=True)}
+        return [*values, *(source.term.at(named) for source in self.expressions)]
 
     @property
     def size(self) -> int:
@@ -111,6 +155,7 @@ class Recipe:
         design = np.empty((len(values[0]), self.size), order="F") if out is None else out
         if self.intercept:
             design[:, 0] = 1.0
+        values = self.worked_out(values)
         for place, feature in enumerate(self.features, self.intercept):
             x, column = values[feature.input], design[:, place]
             if feature.level is not None:
@@ -118,7 +163,7 @@ class Recipe:
             elif not centred or feature.power == feature.anchor:
                 column[:] = x if feature.power == 1 else x**feature.power
             else:
-                np.subtract(x, self.inputs[feature.input].centre, out=column)
+                np.subtract(x, self.variables[feature.input].centre, out=column)
                 if feature.power > 1:
                     column *= design[:, place - 1]
         return design
@@ -139,7 +184,7 @@ class Recipe:
         for place, feature in enumerate(self.features, self.intercept):
             yield place, place, Fraction(1)
             order = feature.power - feature.anchor if feature.level is None else 0
-            shift = Fraction(sign * self.inputs[feature.input].centre)
+            shift = Fraction(sign * self.variables[feature.input].centre)
             for lost in range(1, order + 1):
                 yield (0 if lost == feature.power else place - lost), place, comb(order, lost) * shift**lost
 
@@ -152,6 +197,11 @@ class Recipe:
         for row, column, value in self.expansion(sign):
             matrix[row, column] = value
         return matrix
+
+
+def _input(column: Column) -> Input:
+    centre = 0.0 if column.kind == "category" else middle(column.values)
+    return Input(column.name, column.kind, centre, column.levels, column.notation, term_of(column).formula)
 
 
 def middle(values: Array) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
+from gd_regression.data.expressions import Term
 from gd_regression.data.points import Points
 from gd_regression.support.errors import InputError, listing
 from gd_regression.tables.column import Kind, Reading
@@ -40,7 +42,8 @@ def load(
     """Read a dataset from a table file, `-` for standard input, a frame, a dict, or a built-in example's name.
 
     Columns are chosen by name, or by position from 1. Two columns need neither `x` nor `y`; with `y` alone, x is
-    every other usable column. `category` marks columns whose numbers are codes, and `names` renames them all.
+    every other usable column. Either may be an expression, such as "log(price)" or "u*v".
+    `category` marks columns whose numbers are codes, and `names` renames them all.
     `missing` lists the values that mean no value, such as -999, or is "none" if the numbers are all real.
     """
     options = ReadOptions(sheet, encoding, decimal, date_format, names, header, all_rows, missing)
@@ -50,25 +53,26 @@ def load(
         source = example.columns()
         y, degree = len(source) if y is None else y, example.degree if degree is None else degree
     table = open_table(source, options)
-    chosen = _found(table, x)
-    target = _only_target(table, chosen) if y is None else table.find(y)
-    if target in chosen:
-        raise InputError(f"{target} is both x and y. Choose different columns for --x and --y.")
+    terms = tuple(dict.fromkeys(Term.found(key, table) for key in _several(x)))
+    chosen = list(dict.fromkeys(name for term in terms for name in term.columns))
+    target = Term(_only_target(table, chosen)) if y is None else Term.found(y, table)
+    if target.steps in (term.steps for term in terms):
+        raise InputError(f"{target.name} is both x and y. Choose different columns for --x and --y.")
 
-    chosen = list(dict.fromkeys(chosen))
-    others = [] if chosen else [name for name in table.names if name != target]
+    others = [] if chosen else [name for name in table.names if name not in target.columns]
     if len(others) == 1:
         chosen, others = others, []
-    kinds: dict[str, Kind] = dict.fromkeys(_found(table, category), "category")
+    kinds: dict[str, Kind] = dict.fromkeys(map(table.find, _several(category)), "category")
     as_given = isinstance(source, Mapping)
     reading = _read(table, chosen, target, others, kinds, ask=not as_given)
     columns = tuple(reading.columns[name] for name in chosen + others if name in reading.columns)
     skipped = [f"Skipped {name}: {reason}." for name, reason in reading.skipped.items()]
     if not columns:
-        raise InputError(" ".join([f"There is no usable column beside {target} to be x.", *skipped, "Add one."]))
+        raise InputError(" ".join([f"There is no usable column beside {target.name} to be x.", *skipped, "Add one."]))
 
-    given = Points(columns, reading.columns[target])
-    points, dropped = given.copied().complete() if is_table(source) else given.complete(reading.lines)
+    given = Points(columns, target.column(reading.columns), terms if any(term.formula for term in terms) else ())
+    given = given.copied() if is_table(source) else replace(given, lines=reading.lines, row_word=reading.row_word)
+    points, dropped = given.complete()
     data = Dataset.of(
         points,
         len(given) - len(points),
@@ -82,21 +86,22 @@ def load(
     return data
 
 
-def _found(table: Table, keys: Any) -> list[str]:
-    several = [] if keys is None else keys if np.iterable(keys) and not isinstance(keys, str) else [keys]
-    return [table.find(key) for key in several]
+def _several(keys: Any) -> list[Key]:
+    return [] if keys is None else list(keys) if np.iterable(keys) and not isinstance(keys, str) else [keys]
 
 
 def _read(
-    table: Table, chosen: list[str], target: str, others: list[str], kinds: dict[str, Kind], ask: bool
+    table: Table, chosen: list[str], target: Term, others: list[str], kinds: dict[str, Kind], ask: bool
 ) -> Reading:
+    if target.formula:
+        return table.read([*chosen, *target.columns], others, kinds=kinds, ask=ask)
     try:
-        return table.read([*chosen, target], others, kinds=kinds | {target: "number"}, ask=ask)
+        return table.read([*chosen, target.name], others, kinds=kinds | {target.name: "number"}, ask=ask)
     except InputError:
         # A y of words is not one bad cell, and has another remedy.
-        if levels := _levels(table, target):
+        if levels := _levels(table, target.name):
             raise InputError(
-                f"{target} holds categories ({listing(levels, 4)}). Give --y a column of numbers."
+                f"{target.name} holds categories ({listing(levels, 4)}). Give --y a column of numbers."
             ) from None
         raise
 

@@ -53,10 +53,22 @@ class Model(Shown):
 
     def predict(self, x: Any) -> Array:
         """The prediction for each row of `x`, given like the x of a dataset. A missing value gives NaN."""
-        return self.at(input_values(self.recipe, x))
+        return self.restored(self.at(input_values(self.recipe, x)))
+
+    @property
+    def predicted(self) -> str:
+        """What `predict` gives: under log(y) or sqrt(y), y itself."""
+        target = self.recipe.target
+        return target.columns[0] if target and target.inverse else self.target
+
+    def restored(self, fitted: Array) -> Array:
+        """Values of the target, in the units of what is `predicted`."""
+        inverse = self.recipe.target and self.recipe.target.inverse
+        with np.errstate(over="ignore"):
+            return inverse(fitted) if inverse else fitted
 
     def at(self, values: Sequence[Array]) -> Array:
-        """Predictions from one array for each input, with categories as positions in the recipe's levels."""
+        """The fitted target from one array for each input, with categories as positions in the recipe's levels."""
         numeric, params = self._numeric_part
         predictions = np.empty(len(values[0]))
         with np.errstate(over="ignore", invalid="ignore"):
@@ -86,9 +98,15 @@ class Model(Shown):
         return effects
 
     @property
+    def factors(self) -> list[str]:
+        """The features as they stand after a coefficient: a sum needs brackets."""
+        sums = {source.name for source in self.recipe.expressions if source.term.is_sum}
+        return [f"({name})" if name in sums else name for name in self.features]
+
+    @property
     def equation(self) -> str:
         terms = [(self.intercept, "")] * self.recipe.intercept
-        terms += [(float(value), f"·{name}") for value, name in zip(self.coefficients, self.features, strict=True)]
+        terms += [(float(value), f"·{name}") for value, name in zip(self.coefficients, self.factors, strict=True)]
         text = "".join(f" {'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms)
         return f"{self.target} = {'−' * (terms[0][0] < 0)}{text[3:]}"
 

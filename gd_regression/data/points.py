@@ -9,8 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from gd_regression.data.condense import row_blocks
+from gd_regression.data.expressions import Computed, Term, sources_of, term_of
+from gd_regression.data.features import Recipe
 from gd_regression.support.arrays import Array, Indices, Mask
-from gd_regression.support.display import counted
+from gd_regression.support.display import counted, number
 from gd_regression.support.errors import InputError, listing
 from gd_regression.tables.column import Column, Kind, Lines
 from gd_regression.tables.formats.frames import refuse_unaligned
@@ -22,7 +24,51 @@ from gd_regression.tables.values.codes import missing_code
 @dataclass(frozen=True, eq=False)
 class Points:
     columns: tuple[Column, ...]
+    """The table's own columns that x reads."""
     target: Column
+    terms: tuple[Term, ...] = ()
+    """What x is, unless it is just those columns."""
+    lines: Lines | None = None
+    """Where each row stood in the table, unless they are simply its rows in order."""
+    row_word: str = "row"
+
+    @property
+    def x_names(self) -> list[str]:
+        return [term.name for term in self.terms] or [column.name for column in self.columns]
+
+    @property
+    def originals(self) -> list[Column]:
+        """Each column of the table that these points were made from, once."""
+        return [*self.columns, *self._beside]
+
+    @property
+    def _beside(self) -> list[Column]:
+        """Those that x does not read."""
+        read = {column.name for column in self.columns}
+        return [column for column in sources_of(self.target) if column is self.target or column.name not in read]
+
+    @property
+    def x_columns(self) -> list[Column]:
+        """A column for each term of x."""
+        named = {column.name: column for column in self.columns}
+        return [term.column(named) for term in self.terms] or list(self.columns)
+
+    def recipe(self, degree: int, intercept: bool) -> Recipe:
+        target = term_of(self.target)
+        recipe = Recipe.of(self.columns, self.terms, degree, intercept)
+        return replace(recipe, target=target) if target.formula else recipe
+
+    def lines_of(self, rows: Indices | Mask | slice) -> Indices:
+        """Where these rows stood in the table."""
+        lines = range(1, len(self) + 1) if self.lines is None else self.lines
+        if isinstance(lines, range) and isinstance(rows, np.ndarray) and rows.dtype != bool:
+            return lines.start + lines.step * rows
+        return (np.arange(lines.start, lines.stop, lines.step) if isinstance(lines, range) else lines)[rows]
+
+    def where(self, rows: Indices, most: int = 20) -> str:
+        """The same in words, for the first few."""
+        shown = listing(self.lines_of(rows[:most]), most) + (", …" if len(rows) > most else "")
+        return f"{self.row_word}{'s' * (len(rows) > 1)} {shown}"
 
     @property
     def values(self) -> list[Array]:
@@ -51,7 +97,7 @@ class Points:
             return np.stack([values[rows] for values in every], out=copy[:, rows])
 
         copies = iter(copy)
-        points = self._each(lambda column: replace(column, values=next(copies)))
+        points = self._each(lambda column: _with_own_sources(replace(column, values=next(copies))))
         # The ranges cost little while each block is in the cache, and save a second pass.
         vars(points)["ranges"] = _ranges(map(copy_block, row_blocks(len(self), len(every))), len(every))
         return points
@@ -70,28 +116,41 @@ class Points:
             values.flags.writeable = False
 
     def take(self, rows: Indices | Mask | slice) -> Self:
-        return self._each(lambda column: column.take(rows))
+        return replace(self._each(lambda column: column.take(rows)), lines=self.lines_of(rows))
 
     def _each(self, change: Callable[[Column], Column]) -> Self:
         return replace(self, columns=tuple(map(change, self.columns)), target=change(self.target))
 
-    def complete(self, lines: Lines | None = None) -> tuple[Self, list[str]]:
-        """The rows with no missing value, and a note on the others. `lines` says where each stood in a file."""
-        every = (*self.columns, self.target)
-        gappy = [column for column, (low, _) in zip(every, self.ranges, strict=True) if np.isnan(low)]
+    def complete(self) -> tuple[Self, list[str]]:
+        """The rows with no missing value, and a note on the others. Each expression must have a value in them."""
+        points, notes = self._without_gaps()
+        for column in (*points.x_columns, points.target):
+            points._refuse_undefined(column)
+        return points, notes
+
+    def _refuse_undefined(self, column: Column) -> None:
+        if isinstance(column, Computed) and len(rows := np.flatnonzero(np.isnan(column.values))):
+            cells = listing(f"{source.name} is {number(source.values[rows[0]])}" for source in column.sources)
+            others = f", nor in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
+            raise InputError(
+                f"{column.name} has no finite value at {self.where(rows[:1])}, where {cells}{others}. "
+                "Change the expression, as log(x) to log(x + 1), or leave such rows out."
+            )
+
+    def _without_gaps(self) -> tuple[Self, list[str]]:
+        gappy = [column for column, (low, _) in zip(self.columns, self.ranges, strict=False) if np.isnan(low)]
+        gappy += [column for column in self._beside if np.isnan(column.values).any()]
         if not gappy:
             return self, []
         missing = np.zeros(len(self), dtype=bool)
         for column in gappy:
             missing |= np.isnan(column.values)
         rows = np.flatnonzero(missing)
-        word, places = ("row", range(1, len(self) + 1)) if lines is None else ("line", lines)
         names = listing(column.name for column in gappy)
         if missing.all():
             raise InputError(f"No rows are left: each lacks a value in one of {names}. Leave the emptiest column out.")
-        shown = listing((places[row] for row in rows[:20]), 20) + (", …" if len(rows) > 20 else "")
-        where = f"{word}{'s' * (len(rows) > 1)} {shown}"
-        return self.take(~missing), [f"Dropped {counted(len(rows), 'row')} with a missing value in {names} ({where})."]
+        note = f"Dropped {counted(len(rows), 'row')} with a missing value in {names} ({self.where(rows)})."
+        return self.take(~missing), [note]
 
     def split(self, test_size: float, seed: int) -> tuple[Self, Self]:
         """Training and held-out rows, the same as scikit-learn's `train_test_split` gives."""
@@ -118,6 +177,12 @@ class Points:
         if all(column.kind != "category" for column in self.columns):
             return self
         return replace(self, columns=tuple(map(recoded, self.columns, other.columns)))
+
+
+def _with_own_sources(column: Column) -> Column:
+    if not isinstance(column, Computed):
+        return column
+    return replace(column, sources=tuple(replace(source, values=source.values.copy()) for source in column.sources))
 
 
 def _ranges(blocks: Iterable[Array], width: int) -> list[tuple[float, float]]:

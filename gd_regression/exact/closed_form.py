@@ -84,7 +84,7 @@ class LeastSquares(Model):
         values = input_values(self.recipe, x)
         margins = self.uncertainty.margins(self.recipe, values, of_new_point=True) if self.uncertainty else np.nan
         predictions = self.at(values)
-        return np.column_stack([predictions - margins, predictions + margins])
+        return self.restored(np.column_stack([predictions - margins, predictions + margins]))
 
     @property
     def caveats(self) -> list[str]:

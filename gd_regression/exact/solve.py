@@ -103,8 +103,9 @@ def _downhill(data: Dataset, params: Pair, slices: int) -> tuple[Pair, float]:
 def _design(recipe: Recipe, values: list[Array]) -> Pair:
     """The centred design, a row for each feature, with what rounding took from each entry."""
     high, low = np.ones((recipe.size, len(values[0]))), np.zeros((recipe.size, len(values[0])))
+    variables = recipe.worked_out(values)
     for place, feature in enumerate(recipe.features, recipe.intercept):
-        x = np.ascontiguousarray(values[feature.input])
+        x = np.ascontiguousarray(variables[feature.input])
         if feature.level is not None:
             high[place] = x == feature.level
             continue
@@ -113,7 +114,7 @@ def _design(recipe: Recipe, values: list[Array]) -> Pair:
             for _ in range(feature.power - 1):
                 term = multiply(term, (x, 0 * x))
         else:
-            term = exact_sum(x, np.array(-recipe.inputs[feature.input].centre))
+            term = exact_sum(x, np.array(-recipe.variables[feature.input].centre))
             if feature.power > 1:
                 term = multiply(term, (high[place - 1], low[place - 1]))
         high[place], low[place] = term

@@ -81,9 +81,9 @@ def _random(data: Dataset, seed: int) -> Array:
 
 def _through_endpoints(data: Dataset) -> Array:
     first = data.recipe.features[0]
-    if len(data.recipe.used) > 1 or first.level is not None or not data.recipe.intercept:
+    if len(data.recipe.used_variables) > 1 or first.level is not None or not data.recipe.intercept:
         raise InputError("--start endpoints needs one numeric x and an intercept. Use zeros, random or numbers.")
-    x, y = data.points.values[first.input], data.y
+    x, y = data.recipe.worked_out(data.points.values)[first.input], data.y
     low, high = x.argmin(), x.argmax()
     slope = (y[high] - y[low]) / (x[high] - x[low])
     return np.concatenate([[y[low] - slope * x[low], slope], np.zeros(data.recipe.size - 2)])

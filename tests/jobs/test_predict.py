@@ -132,7 +132,7 @@ def test_what_is_no_model(model, cli, refused, write):
     assert "model comes first" in refused("predict", "homes.csv", "m.json")
     assert "Cannot open" in refused("predict", "gone.json", "homes.csv")
     assert "damaged" in refused("predict", write("cut.json", text[:300]), "homes.csv")
-    assert "Upgrade" in refused("predict", write("new.json", text.replace('"format": 1', '"format": 2')), "homes.csv")
+    assert "Upgrade" in refused("predict", write("new.json", text.replace('"format": 1', '"format": 3')), "homes.csv")
     with pytest.raises(gd.InputError, match="has its own"):
         gd.predict(model.runs[0], "homes.csv")
 

@@ -83,6 +83,9 @@ def _row(place: Any, recipe: Recipe) -> list[Array]:
         raise InputError(f"--at {place}: {error}") from None
     if np.isnan(row).any():
         raise InputError(f"--at {place} lacks a value. Give one for each of {listing(names)}.")
+    variables = recipe.worked_out(row)
+    if undefined := [recipe.variables[used].name for used in recipe.used_variables if np.isnan(variables[used][0])]:
+        raise InputError(f"--at {place}: {undefined[0]} has no finite value there. Choose another place.")
     return row
 
 

@@ -55,7 +55,7 @@ class Predictions(Shown):
         write_csv(stream, self.table, dict(zip(self._names(), self.columns.values(), strict=True)))
 
     def save(self, path: PathLike) -> Path:
-        check_predictions_path(path, self.model.target)
+        check_predictions_path(path, self.model.predicted)
         with atomic(path) as draft, draft.open("wb") as stream:
             self.write(stream)
         self.written.append(f"Wrote {counted(len(self.predictions), 'row')} to {path}.")
@@ -65,7 +65,7 @@ class Predictions(Shown):
         columns = {
             key: np.where(np.isfinite(each), each, np.array(None)).tolist() for key, each in self.columns.items()
         }
-        return {"format": RESULT_FORMAT, "command": "predict", "target": self.model.target} | columns
+        return {"format": RESULT_FORMAT, "command": "predict", "target": self.model.predicted} | columns
 
     def to_json(self) -> str:
         return json_text(self.to_dict())
@@ -82,7 +82,7 @@ class Predictions(Shown):
     def _names(self) -> list[str]:
         """Names for the added columns that the table does not have already."""
         taken = {folded(name) for name in self.table.names}
-        names = [f"predicted_{self.model.target}", "lower_95", "upper_95"][: len(self.columns)]
+        names = [f"predicted_{self.model.predicted}", "lower_95", "upper_95"][: len(self.columns)]
         chosen, copy = names, 1
         while taken & set(map(folded, chosen)):
             copy += 1
@@ -106,7 +106,7 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     _refuse_missing_columns(saved, opened)
     inputs, reading = table_values(saved.recipe, opened, ask=not isinstance(table, Mapping))
     columns = saved.apply(inputs)
-    notes = (*reading.notes, *_gaps(columns, inputs, reading), *saved.far_outside(inputs, reading))
+    notes = (*reading.notes, *_gaps(saved, columns, inputs, reading), *saved.far_outside(inputs, reading))
     result = Predictions(saved, opened, columns, notes)
     if settings.output:
         result.save(settings.output)
@@ -138,14 +138,18 @@ def _refuse_missing_columns(model: SavedModel, table: Table) -> None:
             ) from None
 
 
-def _gaps(columns: dict[str, Array], inputs: list[Array], reading: Reading) -> list[str]:
+def _gaps(model: SavedModel, columns: dict[str, Array], inputs: list[Array], reading: Reading) -> list[str]:
     """Why some predictions are empty."""
-    empty = np.isnan(columns["prediction"])
-    missing = np.any([np.isnan(values[empty]) for values in inputs], axis=0)
-    found = {
-        "with a missing value": np.flatnonzero(empty)[missing],
-        "where it overflows": np.flatnonzero(empty)[~missing],
-    }
+    rest = np.flatnonzero(np.isnan(columns["prediction"]))
+    recipe, found = model.recipe, {}
+    gaps = np.isnan(recipe.worked_out([values[rest] for values in inputs]))
+    causes = {"with a missing value": gaps[: len(inputs)].any(axis=0)}
+    for place in recipe.used_variables:
+        causes[f"where {recipe.variables[place].name} has no finite value"] = gaps[place]
+    left = np.ones(len(rest), dtype=bool)
+    for why, rows in (causes | {"where it overflows": left}).items():
+        found[why] = rest[left & rows]
+        left &= ~rows
     return [
         f"Left the prediction empty in {counted(len(rows), 'row')} {why} ({rows_text(rows, reading)})."
         for why, rows in found.items()

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from gd_regression.data.condense import row_blocks
+from gd_regression.data.expressions import Computed, sources_of
 from gd_regression.data.points import Points
 from gd_regression.support.errors import InputError
 from gd_regression.tables.column import Column, Kind, Notation
@@ -39,7 +40,8 @@ def inline_table(points: Any) -> dict[str, Any]:
 def retyped(found: Points, points: Any) -> Points:
     """Points that were read from `inline_table`, with their dates and categories known for such again."""
     typed = _typed_columns(points) if isinstance(points, Mapping) else {}
-    if typed.get(found.target.name, found.target).kind != "number":
+    barred = ("category",) if isinstance(found.target, Computed) else ("category", "date")
+    if any(typed.get(source.name, source).kind in barred for source in sources_of(found.target)):
         raise InputError(f"{found.target.name} does not hold numbers, so it cannot be predicted. Choose another --y.")
     columns = (replace(typed.get(column.name, column), values=column.values) for column in found.columns)
     return replace(found, columns=tuple(columns))
@@ -65,13 +67,14 @@ def _typed(name: str, column: Mapping[str, Any]) -> Column:
 
 def as_inline(points: Points) -> dict[str, Any]:
     """The points as plain values that read back exactly, or none if there are too many."""
-    if len(points) * (len(points.columns) + 1) > MAX_INLINE_CELLS:
+    if len(points) * len(points.originals) > MAX_INLINE_CELLS:
         return {}
     return all_inline(points)
 
 
 def all_inline(points: Points) -> dict[str, Any]:
-    return {column.name: _written(column) for column in points.columns} | {points.target.name: points.y.tolist()}
+    target = points.target
+    return {column.name: points.y.tolist() if column is target else _written(column) for column in points.originals}
 
 
 def _written(column: Column) -> Any:
@@ -86,7 +89,7 @@ def _written(column: Column) -> Any:
 
 def fingerprint(points: Points) -> str:
     """A checksum of the values, to tell whether a file is still the one that a result came from."""
-    checksum, every = 0, [*points.values, points.y]
+    checksum, every = 0, [column.values for column in points.originals]
     for rows in row_blocks(len(points), len(every)):
         checksum = crc32(np.array([values[rows] for values in every], dtype="<f8").data, checksum)
     return f"{checksum:08x}"

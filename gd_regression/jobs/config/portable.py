@@ -30,7 +30,7 @@ def portable(job: Job, folder: Path) -> dict[str, Any]:
 def _with_points(job: Job) -> dict[str, Any]:
     """Data from memory or a pipe cannot be opened again, so the points themselves are kept."""
     points = job.data.complete
-    columns = {"y": points.target.name, "x": [column.name for column in points.columns]}
+    columns = {"y": points.target.name, "x": points.x_names}
     return dict(plain(job.data.shape | columns)) | {"points": as_inline(points)}
 
 

@@ -59,10 +59,14 @@ class Settings(RunSettings):
     """In a result: a checksum of the table that it came from."""
     rows_dropped: Annotated[Whole, Field(ge=0)] = 0
     """In a result that holds its points: how many incomplete rows stood among them."""
-    y: Annotated[ColumnKey | None, Option("Data", "COL", "The column to predict, by name or position from 1.")] = None
+    y: Annotated[
+        ColumnKey | None, Option("Data", "COL", "The column to predict: a name, a position from 1, or as in log(y).")
+    ] = None
     x: Annotated[
         Annotated[list[ColumnKey], Several] | None,
-        Option("Data", "COL", "A column to predict from. By default, every other usable one.", repeats=True),
+        Option(
+            "Data", "COL", "A column to predict from, or as in log(u) or u*v. By default, all others.", repeats=True
+        ),
     ] = None
     degree: Annotated[Whole | None, Option("Data", "N", "Fit powers of each numeric x up to N.")] = None
     intercept: Annotated[bool, Option("Data", "", "Fit through the origin.")] = True

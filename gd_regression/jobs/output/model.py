@@ -38,11 +38,12 @@ class SavedModel(Model):
 
     def apply(self, values: Sequence[Array]) -> dict[str, Array]:
         """The prediction for each row and, for least squares, its 95% prediction interval. What overflows is NaN."""
-        predictions = _finite(self.at(values))
-        if not self.uncertainty:
-            return {"prediction": predictions}
-        margins = _finite(self.uncertainty.margins(self.recipe, values, of_new_point=True))
-        return {"prediction": predictions, "lower": predictions - margins, "upper": predictions + margins}
+        fitted = _finite(self.at(values))
+        columns = {"prediction": fitted}
+        if self.uncertainty:
+            margins = _finite(self.uncertainty.margins(self.recipe, values, of_new_point=True))
+            columns |= {"lower": fitted - margins, "upper": fitted + margins}
+        return {name: _finite(self.restored(column)) for name, column in columns.items()}
 
     def far_outside(self, values: Sequence[Array], reading: Reading | None = None) -> list[str]:
         """A note for each column with values at which the model can only extrapolate."""

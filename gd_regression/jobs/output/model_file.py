@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gd_regression.data.dataset import MAX_DEGREE
+from gd_regression.data.expressions import Term
 from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.jobs.output.json import json_text, read_json
@@ -17,7 +18,8 @@ from gd_regression.support.files import PathLike, atomic, check_writable
 from gd_regression.tables.column import Kind, Notation
 from gd_regression.tables.options import ReadOptions
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
+"""Only a model that version 0.1 would misread is given this one."""
 KIND = "gd-regression model"
 REMEDY = "Make one with: gd-regression fit TABLE --save model.json"
 
@@ -38,6 +40,7 @@ class _Column(_Record):
     levels: list[str] = []
     marked: list[str] = []
     """The levels that have a coefficient."""
+    formula: str = ""
 
 
 class _Spread(_Record):
@@ -51,12 +54,16 @@ class _File(_Record):
     kind: str
     equation: str
     target: str
+    target_formula: str = ""
     loss: str
     ridge: float
     has_intercept: bool
     intercept: float
     coefficients: dict[str, float] = Field(min_length=1)
     columns: list[_Column]
+    expressions: list[_Column] = []
+    order: list[str] = []
+    """Of the features in `centred`, if there are expressions among them."""
     centred: list[float]
     uncertainty: _Spread | None
 
@@ -72,16 +79,20 @@ def check_model_path(path: PathLike) -> None:
 
 def save_model(model: SavedModel, path: PathLike) -> None:
     check_model_path(path)
+    recipe = model.recipe
     record = _File(
-        format=MODEL_FORMAT,
+        format=MODEL_FORMAT if recipe.has_expressions or recipe.target else 1,
         kind=KIND,
         equation=model.equation,
         target=model.target,
+        target_formula=recipe.target.formula if recipe.target else "",
         loss=model.loss,
         ridge=model.ridge,
-        has_intercept=model.recipe.intercept,
+        has_intercept=recipe.intercept,
         **model.to_dict(),
-        columns=[_column(model, place) for place in model.recipe.used],
+        columns=[_column(model, place) for place in recipe.used],
+        expressions=[_column(model, place) for place in recipe.used_variables if recipe.variables[place].formula],
+        order=list(recipe.names) if recipe.has_expressions else [],
         centred=model.centred.tolist(),
         uncertainty=_spread(model.uncertainty) if model.uncertainty else None,
     )
@@ -90,7 +101,7 @@ def save_model(model: SavedModel, path: PathLike) -> None:
 
 
 def _column(model: SavedModel, place: int) -> _Column:
-    source = model.recipe.inputs[place]
+    source = model.recipe.variables[place]
     features = [feature for feature in model.recipe.features if feature.input == place]
     return _Column(
         name=source.name,
@@ -99,9 +110,10 @@ def _column(model: SavedModel, place: int) -> _Column:
         centre=source.centre,
         notation=source.notation,
         percent=source.notation.unit == "%",
-        range=model.ranges[place],
+        range=None if source.formula else model.ranges[place],
         levels=list(source.levels),
         marked=[source.levels[feature.level] for feature in features if feature.level is not None],
+        formula=source.formula,
     )
 
 
@@ -142,16 +154,27 @@ def _model(record: _File) -> SavedModel:
 
 def _recipe(record: _File) -> Recipe:
     inputs, features = [], []
-    for place, column in enumerate(record.columns):
+    for place, column in enumerate(record.columns + record.expressions):
         is_category = column.kind == "category"
         if (column.powers if is_category else column.levels) or not set(column.marked) <= set(column.levels):
             raise ValueError(f"the kind, powers and levels of {column.name!r} disagree")
         notation = replace(column.notation, unit="%") if column.percent else column.notation
         ReadOptions(decimal=notation.decimal or None, date_format=notation.dates or None)  # refuses what is neither
-        inputs.append(Input(column.name, column.kind, column.centre, tuple(column.levels), notation))
+        inputs.append(Input(column.name, column.kind, column.centre, tuple(column.levels), notation, column.formula))
         features += [Feature(place, power) for power in column.powers]
         features += [Feature(place, level=column.levels.index(level)) for level in column.marked]
-    return Recipe(tuple(inputs), (), record.has_intercept).keeping(features)
+    count = len(record.columns)
+    numeric = {source.name for source in inputs[:count] if source.kind != "category" and not source.formula}
+    for source in inputs[count:]:
+        if not source.formula or source.levels or not set() < set(source.term.columns) <= numeric:
+            raise ValueError(f"{source.name!r} is not an expression of its columns")
+    target = Term(record.target, record.target_formula) if record.target_formula else None
+    if target and not target.columns:
+        raise ValueError("its target reads no column")
+    recipe = Recipe(tuple(inputs[:count]), tuple(features), record.has_intercept, tuple(inputs[count:]), target)
+    if record.order:
+        features = [features[recipe.names.index(name)] for name in record.order]
+    return recipe.keeping(features)
 
 
 def _uncertainty(spread: _Spread, size: int) -> Uncertainty:

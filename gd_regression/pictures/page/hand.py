@@ -27,7 +27,7 @@ def is_line(data: Dataset) -> bool:
     recipe = data.recipe
     if not recipe.intercept or len(recipe.features) != 1:
         return False
-    return recipe.features[0].power == 1 and recipe.inputs[recipe.used[0]].kind != "category"
+    return recipe.is_straight and recipe.inputs[recipe.used[0]].kind != "category"
 
 
 class Hand:

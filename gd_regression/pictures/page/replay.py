@@ -34,9 +34,9 @@ def replay(runs: Sequence[Run]) -> tuple[str, str]:
 
 def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
     """How the replay gets its data: the command, the config's keys, and any points that go into it."""
-    reading, columns = dict(data.reading), (*data.complete.columns, data.complete.target)
+    reading, columns = dict(data.reading), data.complete.originals
     source = reading.pop("source", None)
-    keys = {"x": [column.name for column in data.complete.columns], "y": data.target}
+    keys = {"x": data.complete.x_names, "y": data.target}
     usual = {"degree": EXAMPLES[source].degree if source in EXAMPLES else 1, "intercept": True, "seed": 0}
     keys |= {key: value for key, value in data.shape.items() if value != usual.get(key)}
     if source in EXAMPLES:

@@ -35,7 +35,7 @@ class CurvePanel(DataPanel):
         self.x = self._input_axis(self.input, 0.05)
         if others and len(self.data) > MOST_MARKERS:
             self.note = f"{MOST_MARKERS:,} of {len(self.data):,} points"
-        self.straight = all(feature.power == 1 for model in models for feature in model.recipe.features)
+        self.straight = all(model.recipe.is_straight for model in models)
         if self.x.names:
             self.title, self.along = "The fit", np.arange(float(len(self.x.names)))
             inside = self.along

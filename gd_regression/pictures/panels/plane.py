@@ -20,7 +20,7 @@ class PlanePanel(DataPanel):
     def _frame(self, models: list[Model]) -> None:
         self.used = sorted({place for model in models for place in model.recipe.used})
         x, y = (self._input_axis(place, 0.02) for place in self.used)
-        flat = all(feature.power == 1 for model in models for feature in model.recipe.features)
+        flat = all(model.recipe.is_straight for model in models)
         self.title = "The plane" if flat else "The surface"
         # The wires of a mesh: the four on its rim, and those within.
         across, along = np.meshgrid([0, 1, 0.25, 0.5, 0.75], np.linspace(0, 1, 2 if flat else 13), indexing="ij")
