@@ -69,10 +69,14 @@ def moves(
     base = lr
 
     for step, batch in zip(range(1, steps + 1), samples, strict=False):
-        gradient = batch.gradient(params)
-        direction, state = optimizer.direction(gradient, params, state, step)
         rate = base * schedule.at(step - 1, steps)
+        gradient, zeros = batch.gradient(params), None
+        if batch.penalty:  # a lasso's corner has no gradient: see penalties.py
+            gradient, zeros = batch.penalty.proximal(gradient, params, rate)
+        direction, state = optimizer.direction(gradient, params, state, step)
         params = params - rate * direction
+        if zeros is not None:
+            params[zeros] = 0.0
         yield Move(step, params, gradient, direction, rate, state, batch)
 
         if watching and step % epoch == 0:

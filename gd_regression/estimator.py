@@ -45,6 +45,8 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         schedule: Any = None,
         loss: Any = "mse",
         ridge: float = 0.0,
+        lasso: float = 0.0,
+        penalty_units: str | None = None,
         steps: int | None = None,
         batch_size: int | None = None,
         epochs: int | None = None,
@@ -61,6 +63,8 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.schedule = schedule
         self.loss = loss
         self.ridge = ridge
+        self.lasso = lasso
+        self.penalty_units = penalty_units
         self.steps = steps
         self.batch_size = batch_size
         self.epochs = epochs

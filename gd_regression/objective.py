@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from gd_regression.losses import Loss
+from gd_regression.penalties import PenaltyTerm
 from gd_regression.support.arrays import Array, Indices
 
 
 @dataclass(eq=False)
 class Objective:
-    """weight · Σ loss(design @ params − target) + |penalty @ params|²"""
+    """weight · Σ loss(design @ params − target) + penalty(params)"""
 
     design: Array
     """A row for each point and a column for each parameter. The intercept's column is all ones."""
@@ -20,8 +21,8 @@ class Objective:
     loss: Loss
     weight: float
     """1/n for a mean over n points, or 1 for a sum."""
-    penalty: Array | None = None
-    """For ridge: the matrix that turns parameters into √ridge times the coefficients."""
+    penalty: PenaltyTerm | None = None
+    """Ridge or lasso, if there is one."""
 
     def errors(self, params: Array) -> Array:
         """Prediction − y at each point, with a row for each run."""
@@ -29,17 +30,13 @@ class Objective:
 
     def value(self, params: Array) -> Array:
         value: Array = self.weight * self.loss.value(self.errors(params)).sum(axis=-1)
-        if self.penalty is not None:
-            value = value + ((self.penalty @ params) ** 2).sum(axis=0)
-        return value
+        return value + self.penalty.value(params) if self.penalty else value
 
     def gradient(self, params: Array) -> Array:
         """The chain rule: each point adds the slope of its cost, times its own feature, to each parameter."""
         slopes = self.loss.slope(self.errors(params))
         gradient = self.weight * (self.design.T @ slopes.T)
-        if self.penalty is not None:
-            gradient = gradient + 2 * self.penalty.T @ (self.penalty @ params)
-        return gradient
+        return gradient + self.penalty.gradient(params) if self.penalty else gradient
 
     def rows(self, index: Indices | slice) -> Self:
         """The objective on some of the points: their own mean, or their own part of the sum."""
@@ -47,5 +44,5 @@ class Objective:
         weight, penalty = 1 / len(target), self.penalty
         if self.loss.summed:
             weight = 1.0
-            penalty = None if penalty is None else penalty * (len(target) / len(self.target)) ** 0.5
+            penalty = penalty and penalty.times(len(target) / len(self.target))
         return replace(self, design=self.design[index], target=target, weight=weight, penalty=penalty)

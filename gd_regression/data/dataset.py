@@ -163,7 +163,7 @@ class Dataset(Shown):
         if len(self) < self.recipe.size:
             self._undetermined(
                 f"{counted(len(self), 'row')} cannot determine {self.recipe.size} coefficients. "
-                "Add rows, use fewer features, or give --ridge."
+                "Add rows, use fewer features, or give --ridge or --lasso."
             )
         dependent = dependent_features(self.recipe, self.factor[:-1, :-1])
         if not dependent:

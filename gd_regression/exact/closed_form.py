@@ -11,12 +11,9 @@ from gd_regression.data.model import Model, input_values
 from gd_regression.exact.scores import Scores, explained, scores
 from gd_regression.exact.solve import solve
 from gd_regression.exact.uncertainty import Uncertainty
+from gd_regression.penalties import Penalty, Units
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Grid, number
-from gd_regression.support.errors import InputError
-from gd_regression.support.ranges import Range
-
-MAX_RIDGE = 1e200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,19 +133,15 @@ class LeastSquares(Model):
         return Grid(["", "estimate", "std. error", "t", "p", "95% from", "to"], rows[-self.recipe.size :])
 
 
-def posed(data: Dataset, ridge: float) -> tuple[Dataset, float]:
-    """The data and ridge of a problem with one answer. Without ridge, that takes independent features."""
-    require_dataset(data)
-    Range(0).check("--ridge", ridge)
-    if np.ndim(ridge) or float(ridge) > MAX_RIDGE:
-        raise InputError(f"--ridge must be one number, no larger than the limit of {MAX_RIDGE:.0e}.")
-    return data if ridge else data.independent(), float(ridge)
+def posed(data: Dataset, penalty: Penalty) -> Dataset:
+    """The data of a problem with one best set of predictions. Without a penalty, that takes independent features."""
+    return require_dataset(data) if penalty else require_dataset(data).independent()
 
 
-def least_squares(data: Dataset, ridge: float = 0.0) -> LeastSquares:
-    """The exact minimum of mean(r²) + ridge·|coefficients|²."""
-    data, ridge = posed(data, ridge)
-    solution = solve(data, ridge * len(data))
+def least_squares(data: Dataset, ridge: float = 0.0, penalty_units: Units = "data") -> LeastSquares:
+    """The exact minimum of mean(r²) + ridge·|coefficients|². For the units, see `Penalty`."""
+    data, ridge = posed(require_dataset(data), Penalty(ridge, units=penalty_units)), float(ridge)
+    solution = solve(data, ridge * len(data), penalty_units)
     freedom = len(data) - data.recipe.size
     uncertainty = Uncertainty(solution.sse / freedom, freedom, solution.inverse) if freedom and not ridge else None
     return LeastSquares(

@@ -2,6 +2,7 @@
 
 Newton's method needs a second derivative, which absolute loss lacks. So the loss is blurred: averaged over errors
 within ±width, which rounds every corner. The width then shrinks tenfold at a time, and the minimum follows it.
+A lasso's corners are rounded in the same way.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gd_regression.data.condense import row_blocks
-from gd_regression.losses import Loss
+from gd_regression.losses import MAE, Loss
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
 
@@ -53,14 +54,15 @@ class Place(NamedTuple):
 
 
 def minimise(objective: Objective, params: Array, size: float) -> tuple[Array, bool]:
-    """The minimum, and whether it is the only one. The design must be whitened, and `size` a typical error."""
+    """The minimum, and whether it is the only one. The design must be scaled, and `size` a typical error."""
     start = Place(params, objective.errors(params))
     if not _is_separable(objective.loss, start.errors[:64]):
         return _by_bfgs(objective, params, size), True
     typical = float(np.abs(objective.loss.slope(np.array([-size, size]))).max()) / size or 1.0
     search = Search(objective, size, typical)
-    place, width = search.directly(start) or search.by_narrowing(start)
-    return place.params, search.is_held(place, width)
+    prices = _prices(objective)
+    place, width = (None if prices.any() else search.directly(start)) or search.by_narrowing(start)
+    return np.where((prices > 0) & (np.abs(place.params) < width), 0.0, place.params), search.is_held(place, width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ class Search:
                 break
             if moved <= self._resolution(place):
                 return place, guide.width
-            place, moved = self._move(place, self.objective.loss, bends)
+            place, moved = self._move(place, self.objective.loss, bends, (guide.width, guide.width))
         return None
 
     def by_narrowing(self, place: Place) -> tuple[Place, float]:
@@ -92,9 +94,9 @@ class Search:
             # The first move at a new width keeps the old curvature, which still knows the points at the corner.
             bends, last = wider.bend(place.errors), np.inf
             place = Place(place.params, self.objective.errors(place.params))
-            place, _ = self._move(place, loss, bends)
+            place, _ = self._move(place, loss, bends, (wider.width, width))
             for _ in range(MOST_ITERATIONS):
-                place, moved = self._move(place, loss, loss.bend(place.errors))
+                place, moved = self._move(place, loss, loss.bend(place.errors), (width, width))
                 if not moved > 1e-8 * width or last / 2 < moved < 1e-2 * width:  # arrived, or down to noise
                     break
                 last = moved
@@ -104,7 +106,9 @@ class Search:
     def is_held(self, place: Place, width: float) -> bool:
         """Whether the loss bends in every direction. A point at the very edge of a corner holds only one way."""
         bends = np.minimum(Blurred(self.objective.loss, (1 - 1e-6) * width).bend(place.errors), self.typical)
-        return bool(np.linalg.eigvalsh(_hessian(self.objective, bends))[0] > 1e-10 * self._curvature)
+        cornered = (_prices(self.objective) > 0) & (np.abs(place.params) < (1 - 1e-6) * width)
+        hessian = _hessian(self.objective, bends) + np.diag(self._curvature * cornered)
+        return bool(np.linalg.eigvalsh(hessian)[0] > 1e-10 * self._curvature)
 
     @property
     def _curvature(self) -> float:
@@ -115,23 +119,28 @@ class Search:
         rounding = 4 * EPS * float(np.linalg.norm(place.params))
         return max(NARROWEST * float(np.median(np.abs(place.errors))), rounding, 1e-24 * self.size)
 
-    def _move(self, place: Place, loss: Loss, bends: Array) -> tuple[Place, float]:
-        """Newton's step, cut or stretched to where the loss stops falling, and its length."""
+    def _move(self, place: Place, loss: Loss, bends: Array, widths: tuple[float, float]) -> tuple[Place, float]:
+        """Newton's step, cut or stretched to where the loss stops falling, and its length.
+
+        `widths` are those at which the bends and the slopes are blurred.
+        """
         objective, (params, errors) = self.objective, place
-        penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
-        pull = 2 * penalty.T @ (penalty @ params)
-        gradient = objective.weight * (loss.slope(errors) @ objective.design) + pull
-        hessian = _hessian(objective, bends)
+        penalty, prices = objective.penalty, _prices(objective)
+
+        def pull(params: Array) -> Array:
+            return penalty.gradient(params) + prices * np.clip(params / widths[1], -1, 1) if penalty else 0 * params
+
+        gradient = objective.weight * (loss.slope(errors) @ objective.design) + pull(params)
+        hessian = _hessian(objective, bends) + np.diag(prices * Blurred(MAE(), widths[0]).bend(params))
         # A trace of curvature everywhere keeps flat directions solvable.
         hessian += np.eye(len(params)) * (1e-12 * np.trace(hessian) or self._curvature)
         move = -np.linalg.solve(hessian, gradient).astype(np.float64)
         change = objective.design @ move
 
         def incline(length: float) -> float:
-            ridge = pull @ move + 2 * length * np.sum((penalty @ move) ** 2)
             blocks = row_blocks(len(errors), 8)  # a blurred slope has about eight arrays in hand
             of_data = sum(loss.slope(errors[rows] + length * change[rows]) @ change[rows] for rows in blocks)
-            return float(objective.weight * of_data + ridge)
+            return float(objective.weight * of_data + pull(params + length * move) @ move)
 
         length = _zero_of(incline, float(gradient @ move))
         return Place(params + length * move, errors + length * change), length * float(np.linalg.norm(move))
@@ -156,9 +165,15 @@ def _zero_of(incline: Callable[[float], float], first: float) -> float:
     return low
 
 
+def _prices(objective: Objective) -> Array:
+    """What the lasso charges for a unit of each parameter."""
+    lasso = objective.penalty.lasso if objective.penalty else None
+    return np.zeros(objective.design.shape[1]) if lasso is None else lasso
+
+
 def _hessian(objective: Objective, bends: Array) -> Array:
     size = objective.design.shape[1]
-    hessian = np.zeros((size, size)) if objective.penalty is None else 2 * objective.penalty.T @ objective.penalty
+    hessian = objective.penalty.gradient(np.eye(size)) if objective.penalty else np.zeros((size, size))
     bent = np.flatnonzero(bends)
     for block in row_blocks(len(bent), size):
         rows = objective.design[bent[block]]
@@ -180,5 +195,15 @@ def _by_bfgs(objective: Objective, params: Array, size: float) -> Array:
     def value_and_gradient(shift: Array) -> tuple[float, Array]:
         return float(objective.value(params + size * shift)), size * objective.gradient(params + size * shift)
 
+    def of_halves(halves: Array) -> tuple[float, Array]:
+        """A lasso is smooth in the positive and the negative half of each parameter."""
+        params = size * (halves[: len(prices)] - halves[len(prices) :])
+        value = objective.value(params) + prices @ (size * halves.reshape(2, -1).sum(axis=0) - np.abs(params))
+        return float(value), size * np.append(prices + (gradient := objective.gradient(params)), prices - gradient)
+
+    if (prices := _prices(objective)).any():
+        start = np.maximum(np.append(params, -params) / size, 0)
+        halves: Array = minimize(of_halves, start, jac=True, bounds=[(0, None)] * len(start), tol=0.0).x
+        return size * (halves[: len(prices)] - halves[len(prices) :])
     shift: Array = minimize(value_and_gradient, 0 * params, jac=True, method="BFGS", tol=0.0).x
     return params + size * shift

@@ -11,18 +11,19 @@ import numpy as np
 
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
+from gd_regression.data.dependence import dependent_features
 from gd_regression.data.model import Model
 from gd_regression.data.objectives import Blocked, Quadratic
-from gd_regression.data.scaling import Scale, Scaling, scaling
+from gd_regression.data.scaling import SCALES, Scale, Scaling, penalty_sizes, scaling
 from gd_regression.data.triangular import penalised, triangle
 from gd_regression.exact.closed_form import LeastSquares, least_squares, posed
+from gd_regression.exact.lasso import Slopes
 from gd_regression.exact.minima import minimise
-from gd_regression.exact.solve import solve
 from gd_regression.exact.valley import Valley
 from gd_regression.losses import Loss
 from gd_regression.objective import Objective
+from gd_regression.penalties import NO_PENALTY, Penalty, PenaltyTerm
 from gd_regression.support.arrays import EPS, Array
-from gd_regression.support.display import number
 from gd_regression.support.errors import InputError
 
 LOSS_COLUMNS = 256
@@ -32,36 +33,50 @@ LOSS_COLUMNS = 256
 class Problem:
     data: Dataset
     loss: Loss
-    ridge: float = 0.0
+    penalty: Penalty = NO_PENALTY
     scale: Scale = "none"
     _found: list[tuple[Model, bool]] = field(default_factory=list, init=False)
     """The minimum, once someone has asked for it. Every scaling of a problem holds the same list."""
 
     @classmethod
-    def of(cls, data: Dataset, loss: Loss, ridge: float = 0.0) -> "Problem":
-        data, ridge = posed(data, ridge)
-        return cls(data, loss, ridge)
+    def of(cls, data: Dataset, loss: Loss, penalty: Penalty = NO_PENALTY) -> "Problem":
+        return cls(posed(data, penalty), loss, penalty or NO_PENALTY)
+
+    @property
+    def scales(self) -> tuple[Scale, ...]:
+        """Those that it can be trained under, the mildest first."""
+        return SCALES[:-1] if self.penalty.lasso else SCALES
 
     def scaled(self, scale: Scale) -> "Problem":
         """Another route to the same destination, which is not looked for again."""
         if scale == self.scale:
             return self
+        if scale not in self.scales:
+            raise InputError(
+                f"--lasso cannot be trained with --scale {scale}, which mixes the coefficients that the lasso must "
+                "shrink one by one. Use --scale standard."
+            )
         other = replace(self, scale=scale)
         object.__setattr__(other, "_found", self._found)
         return other
 
     def shares_minimum(self, other: "Problem") -> bool:
         """Whether two problems on one dataset differ at most in their scale."""
-        return (self.loss, self.ridge) == (other.loss, other.ridge)
+        return (self.loss, self.penalty) == (other.loss, other.penalty)
 
     @property
     def is_least_squares(self) -> bool:
-        return bool(self.loss.quadratic) and not self.ridge
+        return bool(self.loss.quadratic) and not self.penalty
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether the whole objective is a parabola in every direction, with a closed form and a theory."""
+        return bool(self.loss.quadratic) and not self.penalty.lasso
 
     @property
     def formula(self) -> str:
         values = "".join(f", {key} = {value}" for key, value in self.loss.settings.items())
-        return self.loss.formula + (f" + {number(self.ridge)}·|b|²" if self.ridge else "") + values
+        return self.loss.formula + self.penalty.formula + values
 
     @property
     def weight(self) -> float:
@@ -75,20 +90,39 @@ class Problem:
     @property
     def relative_ridge(self) -> float:
         """The ridge as it weighs against mean(r²). Another loss counts as the parabola it resembles at y's scale."""
-        if self.loss.quadratic or not self.ridge:
-            return self.ridge / self.stiffness
+        ridge = self.penalty.ridge
+        if self.loss.quadratic or not ridge:
+            return ridge / self.stiffness
         slopes = self.loss.slope(np.array([-1.0, 1.0]) * self.data.y_scale)
-        return self.ridge / (self.stiffness * (float(slopes[1] - slopes[0]) / (2 * self.data.y_scale) or 1.0))
+        return ridge / (self.stiffness * (float(slopes[1] - slopes[0]) / (2 * self.data.y_scale) or 1.0))
 
     @cached_property
     def scaling(self) -> Scaling:
-        return scaling(self.data, self.scale, self.ridge, self.relative_ridge)
+        return scaling(self.data, self.scale, self.penalty, self.relative_ridge)
 
     @cached_property
     def valley(self) -> Valley:
-        data, scaled = self.data, self.scaling
-        design = triangle(data.factor[:-1, :-1] @ scaled.to_centred) * np.sqrt(self.stiffness / len(data))
-        return Valley(penalised(design, scaled.to_raw[data.recipe.intercept :], self.ridge))
+        data, penalty = self.data, self.penalty
+        design = triangle(data.factor[:-1, :-1] @ self.scaling.to_centred) * np.sqrt(self.stiffness / len(data))
+        valley = Valley(penalised(design, self._to_penalised, penalty.ridge))
+        if penalty.lasso and not penalty.ridge:
+            return valley.without_level(len(dependent_features(data.recipe, data.factor[:-1, :-1])))
+        return valley
+
+    @cached_property
+    def _to_penalised(self) -> Array:
+        """The matrix that turns parameters into the coefficients, in the penalty's units."""
+        return penalty_sizes(self.data, self.penalty.units)[:, None] * self.scaling.to_raw[self.data.recipe.intercept :]
+
+    @cached_property
+    def _penalty_term(self) -> PenaltyTerm | None:
+        if not self.penalty:
+            return None
+        rows, lasso = self._to_penalised, self.penalty.lasso
+        ridge = np.sqrt(self.penalty.ridge) * rows if self.penalty.ridge else rows[:0]
+        squares = ((self.data.factor[:, :-1] @ self.scaling.to_centred) ** 2).sum(axis=0)
+        bends = 2 * (self.stiffness / len(self.data) * squares + (ridge**2).sum(axis=0))
+        return PenaltyTerm(ridge, lasso * rows.sum(axis=0) if lasso else None, bends)
 
     @cached_property
     def objective(self) -> Objective:
@@ -112,8 +146,8 @@ class Problem:
         return self._objective(Quadratic, factor[:, :-1] @ self.scaling.to_centred, factor[:, -1].copy())
 
     def _objective(self, quick: type[Objective], design: Array, target: Array) -> Objective:
-        penalty = np.sqrt(self.ridge) * self.scaling.to_raw[self.data.recipe.intercept :] if self.ridge else None
-        return (quick if self.loss.elementwise else Objective)(design, target, self.loss, self.weight, penalty)
+        kind = quick if self.loss.elementwise else Objective
+        return kind(design, target, self.loss, self.weight, self._penalty_term)
 
     @property
     def minimum(self) -> Model:
@@ -126,7 +160,7 @@ class Problem:
 
     @cached_property
     def least_squares(self) -> LeastSquares | None:
-        """The plain least-squares fit. Ridge also takes data that has none, such as too few rows."""
+        """The plain least-squares fit. A penalty also takes data that has none, such as too few rows."""
         if self.is_least_squares and isinstance(self.minimum, LeastSquares):
             return self.minimum
         with suppress(InputError):
@@ -135,16 +169,21 @@ class Problem:
 
     def _find(self) -> tuple[Model, bool]:
         if not self._found:
-            exact = (least_squares(self.data, self.relative_ridge), True) if self.loss.quadratic else None
-            self._found.append(exact or self.scaled("whiten")._search())
+            self._found.append(self._solved() if self.loss.quadratic else self.scaled(self.scales[-1])._search())
         return self._found[0]
 
+    def _solved(self) -> tuple[Model, bool]:
+        """As if the loss were squared."""
+        lasso, units = self.penalty.lasso / self.stiffness, self.penalty.units
+        if lasso:
+            return Slopes.of(self.data, units, self.relative_ridge).minimum(lasso)
+        return least_squares(self.data, self.relative_ridge, units), True
+
     def _search(self) -> tuple[Model, bool]:
-        """From the least-squares fit, on whitened rows."""
-        data = self.data
-        squares = solve(data, self.relative_ridge * len(data))
-        origin = np.linalg.solve(self.scaling.to_centred, squares.centred).astype(np.float64)
-        size = max((squares.sse / len(data)) ** 0.5, 1e-4 * data.y_scale)
+        """From the fit under squared loss."""
+        data, squares = self.data, self._solved()[0]
+        origin = self._as_trained(squares)
+        size = max(float(np.linalg.norm(self.condensed.errors(origin))) / len(data) ** 0.5, 1e-4 * data.y_scale)
         with np.errstate(all="ignore"):
             params, unique = minimise(self.on_rows, origin, size)
         return self.model(params), unique
@@ -152,9 +191,12 @@ class Problem:
     @cached_property
     def best(self) -> Array:
         """The minimum, as trained. For judging and drawing only."""
+        return self._as_trained(self.minimum)
+
+    def _as_trained(self, model: Model) -> Array:
         if self.scale == "none":
-            return self.minimum.raw
-        return np.linalg.solve(self.scaling.to_centred, self.minimum.centred).astype(np.float64)
+            return model.raw
+        return np.linalg.solve(self.scaling.to_centred, model.centred).astype(np.float64)
 
     @cached_property
     def best_loss(self) -> float:
@@ -164,7 +206,7 @@ class Problem:
     def ceiling(self) -> Array:
         """For each parameter, a size past which the loss or the reported fit would soon overflow."""
         design = self.data.factor[:, :-1] @ self.scaling.to_centred
-        reach = np.abs(np.vstack([design, np.sqrt(self.ridge) * self.scaling.to_raw])).max(axis=0)
+        reach = np.abs(np.vstack([design, np.sqrt(self.penalty.ridge) * self._to_penalised])).max(axis=0)
         shown = np.abs(np.vstack([self.scaling.to_raw, self.scaling.to_centred])).max(axis=0)
         return np.asarray(1e150 / np.maximum(reach, 1e-150 * np.maximum(shown, 1)))
 

@@ -14,8 +14,10 @@ from gd_regression.data.condense import BLOCK_CELLS, row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.dependence import all_distinct
 from gd_regression.data.features import Recipe
+from gd_regression.data.scaling import penalty_sizes
 from gd_regression.data.triangular import condition, invert, penalised
 from gd_regression.exact.doubled import MOST_TERMS, Pair, add, ceiling, exact_sum, multiply, sliced, total
+from gd_regression.penalties import Units
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.errors import InputError
 
@@ -36,10 +38,10 @@ class Solution(NamedTuple):
     """The inverse of the triangular factor: (XᵀX)⁻¹ = inverse @ inverse.T on the centred features."""
 
 
-def solve(data: Dataset, penalty: float = 0.0) -> Solution:
-    """Minimise SSE + penalty·|coefficients|²."""
-    recipe, first = data.recipe, int(data.recipe.intercept)
-    factor = penalised(data.factor, np.pad(recipe.to_raw[first:], ((0, 0), (0, 1))), penalty)
+def solve(data: Dataset, penalty: float = 0.0, units: Units = "data") -> Solution:
+    """Minimise SSE + penalty·|coefficients|², with the coefficients in these units."""
+    recipe, first, sizes = data.recipe, int(data.recipe.intercept), penalty_sizes(data, units)
+    factor = penalised(data.factor, np.pad(sizes[:, None] * recipe.to_raw[first:], ((0, 0), (0, 1))), penalty)
     inverse = invert(factor[:-1, :-1])
     if penalty and not all_distinct(inverse, np.linalg.norm(data.factor[:, :-1], axis=0)):
         raise InputError(
@@ -55,7 +57,7 @@ def solve(data: Dataset, penalty: float = 0.0) -> Solution:
         residuals = (data.factor[:, :-1] @ centred - data.factor[:, -1])[first if penalty else -1 :]
         return Solution(recipe.to_raw @ centred, centred, float(residuals @ residuals), inverse)
 
-    params, sse = _refined(data, penalty, inverse, centred, slices=2 if need < MILD_CONDITION else 4)
+    params, sse = _refined(data, penalty * sizes**2, inverse, centred, slices=2 if need < MILD_CONDITION else 4)
     raw = np.array(_raw(recipe, params), dtype=float)
     noise = NOTHING * data.y_rms * np.sqrt(len(data))
     # A coefficient that ridge has shrunk is small for a reason, and its rounding has shrunk with it.
@@ -64,15 +66,15 @@ def solve(data: Dataset, penalty: float = 0.0) -> Solution:
     return Solution(raw, params[0], sse if sse > noise**2 else 0.0, inverse)
 
 
-def _refined(data: Dataset, penalty: float, inverse: Array, centred: Array, slices: int) -> tuple[Pair, float]:
+def _refined(data: Dataset, prices: Array, inverse: Array, centred: Array, slices: int) -> tuple[Pair, float]:
     """Correct the parameters until the next correction would not show, or the corrections stop shrinking."""
     unseen = NOTHING * np.linalg.norm(data.factor[:, -1]) / 100
     params = best = (centred, 0 * centred)
     best_sse, best_size = np.nan, np.inf
     for _ in range(MOST_ROUNDS):
         downhill, sse = _downhill(data, params, slices)
-        if penalty:
-            downhill = add(downhill, _ridge_pull(data.recipe, params, penalty))
+        if prices.any():
+            downhill = add(downhill, _ridge_pull(data.recipe, params, prices))
         whitened = inverse.T @ downhill[0]
         size = float(np.linalg.norm(whitened))
         if not size < best_size / 2:
@@ -126,10 +128,9 @@ def _raw(recipe: Recipe, params: Pair) -> list[Fraction]:
     return _product(recipe.expansion(-1), centred)
 
 
-def _ridge_pull(recipe: Recipe, params: Pair, penalty: float) -> Pair:
-    pulls = [-Fraction(penalty) * value for value in _raw(recipe, params)]
-    if recipe.intercept:
-        pulls[0] = Fraction(0)
+def _ridge_pull(recipe: Recipe, params: Pair, prices: Array) -> Pair:
+    priced = zip([0.0] * recipe.intercept + prices.tolist(), _raw(recipe, params), strict=True)
+    pulls = [-Fraction(price) * value for price, value in priced]
     exact = _product(((column, row, value) for row, column, value in recipe.expansion(-1)), pulls)
     return np.array(exact, dtype=float), np.array([value - Fraction(float(value)) for value in exact], dtype=float)
 

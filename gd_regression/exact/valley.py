@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.triangular import invert
+from gd_regression.data.triangular import invert, triangle
 from gd_regression.support.arrays import Array
 
 
@@ -15,6 +15,12 @@ class Valley:
     """The Hessian of the problem as trained: 2·rootᵀ·root. For other losses, that of r²/2 on the same data."""
 
     root: Array
+
+    def without_level(self, count: int) -> "Valley":
+        """Where features repeat each other, so many directions are dead level. They count as the flattest other one."""
+        if not 0 < count < len(self.root):
+            return self
+        return Valley(triangle(np.maximum(self._svd.S, self._svd.S[-count - 1])[:, None] * self._svd.Vh))
 
     @cached_property
     def _svd(self) -> Any:

@@ -103,11 +103,12 @@ class Result(Shown):
         return self.problem.minimum
 
     @cached_property
-    def closed_form(self) -> LeastSquares:
-        """The least-squares fit, with the ridge if the loss is squared."""
+    def closed_form(self) -> LeastSquares | None:
+        """The least-squares fit, with the ridge if that is the minimum. A lasso also takes data that has none."""
         if isinstance(self.minimum, LeastSquares):
             return self.minimum
-        return self.least_squares or least_squares(self.data, self.problem.ridge)
+        ridge, units = self.problem.penalty.ridge, self.problem.penalty.units
+        return self.least_squares or (least_squares(self.data, ridge, units) if ridge else None)
 
     @property
     def least_squares(self) -> LeastSquares | None:
@@ -148,7 +149,7 @@ class Result(Shown):
                 "rows_dropped": data.rows_dropped,
                 "rows_trained": len(data),
             },
-            "closed_form": self.closed_form.to_dict(),
+            "closed_form": self.closed_form and self.closed_form.to_dict(),
             "curvature": self.curvature.to_dict(),
             "runs": [run.to_dict() for run in self.runs],
         }

@@ -20,6 +20,7 @@ from gd_regression.lab.check.first_use import check_on_first_use
 from gd_regression.lab.starts import Start
 from gd_regression.losses import MSE, Loss
 from gd_regression.optimizers import GD, Optimizer
+from gd_regression.penalties import UNITS, Penalty, Units
 from gd_regression.schedules import Constant, Schedule
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, refuse_above, suggestion
@@ -116,6 +117,14 @@ class Options:
     ridge: Annotated[
         float, Range(0), _option("L", "Add L·|b|² to the loss, sparing the intercept.", label=_labelled("ridge"))
     ] = 0.0
+    lasso: Annotated[
+        float, Range(0), _option("L", "Add L·sum|b|, which sets weak coefficients to 0.", label=_labelled("lasso"))
+    ] = 0.0
+    penalty_units: Annotated[
+        Units | None,
+        UNITS,
+        _option("HOW", "data, or standard: penalise each b times its feature's deviation.", label=_labelled("units")),
+    ] = None
     batch_size: Annotated[
         int | None, COUNT, _option("N", "Rows in each update. By default, all.", label=_labelled("batch", "full batch"))
     ] = None
@@ -165,10 +174,14 @@ class Options:
         length: dict[str, Any] = {"steps": None, "epochs": None} if values.keys() & {"steps", "epochs"} else {}
         return replace(self, **length | values)
 
+    @property
+    def penalty(self) -> Penalty:
+        return Penalty(self.ridge, self.lasso, self.penalty_units or "data")
+
     def problem(self, data: Dataset, known: Iterable[Problem] = ()) -> Problem:
         """The problem that they pose on the data. It shares all it can with those that are `known`."""
         scale = "none" if self.scale == "auto" else self.scale
-        posed = Problem.of(data, self.loss, self.ridge)
+        posed = Problem.of(data, self.loss, self.penalty)
         alike = sorted(filter(posed.shares_minimum, known), key=lambda other: other.scale != scale)
         return next(iter(alike), posed).scaled(scale)
 

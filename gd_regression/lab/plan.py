@@ -100,14 +100,14 @@ class Plan:
 
     @property
     def stated_limit(self) -> Any:
-        """The optimizer's own limit for a constant rate, where it holds: on full batches of squared loss."""
-        holds = self.problem.loss.quadratic and not self.batches
+        """The optimizer's own limit for a constant rate, where it holds: on full batches of a parabola."""
+        holds = self.problem.is_quadratic and not self.batches
         return self.optimizer.limit(self.problem.valley.stiffest) if holds else None
 
     @property
     def exact(self) -> bool:
         """Whether theory gives the whole path."""
-        return is_covered(self.optimizer) and self.steady and bool(self.problem.loss.quadratic) and not self.batches
+        return is_covered(self.optimizer) and self.steady and self.problem.is_quadratic and not self.batches
 
     @cached_property
     def theory(self) -> Theory:
@@ -117,8 +117,8 @@ class Plan:
         noise = 1e-11 * np.linalg.norm(offsets) + 8 * problem.resolution
         # Under ridge, part of each direction's curvature is the penalty's, and does not show in the predictions.
         hidden = 0.0
-        if problem.objective.penalty is not None:
-            hidden = ((problem.objective.penalty @ valley.inverse @ valley.directions) ** 2).sum(axis=0)
+        if problem.objective.penalty:
+            hidden = ((problem.objective.penalty.ridge @ valley.inverse @ valley.directions) ** 2).sum(axis=0)
         return Theory(self.optimizer, valley.eigenvalues, offsets * np.sqrt(np.abs(1 - hidden)), offsets > noise)
 
     def arrival(self, lr: float) -> float:
@@ -157,4 +157,4 @@ class Plan:
         """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""
         with np.errstate(all="ignore"):
             near, far = (np.abs(self.problem.loss.slope(np.array([-size, size]))).max() for size in (1e110, 1e120))
-        return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.ridge > 0)
+        return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.penalty.ridge > 0)

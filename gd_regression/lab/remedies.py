@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gd_regression.data.scaling import SCALES
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, TRIAL_STEPS, Curvature
 from gd_regression.lab.plan import Plan
@@ -36,7 +35,7 @@ class Remedies:
     def better_scale(self) -> Problem | None:
         """The mildest scaling that makes the valley nearly round, if it is not already."""
         problem = self.plan.problem
-        for scale in SCALES[SCALES.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ():
+        for scale in problem.scales[problem.scales.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ():
             other = problem.scaled(scale)
             if other.valley.condition_number < min(500, problem.valley.condition_number / 5):
                 return other

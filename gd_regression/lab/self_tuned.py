@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.data.scaling import SCALES
 from gd_regression.descent import Move
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.api import compare
@@ -17,7 +16,7 @@ from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.train import train_until
-from gd_regression.optimizers import Momentum
+from gd_regression.optimizers import Momentum, Nesterov
 from gd_regression.schedules import Constant, Exponential
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.display import rounded
@@ -41,7 +40,8 @@ def self_tuned(data: Dataset, options: Options) -> Runs:
     """One run, of at most the options' steps. Their rates, optimizer, schedule and batches are not used."""
     posed = options.problem(data)
     problem = _easy_problem(posed, options.tolerance) if options.scale == "auto" else posed
-    plan, lr = (_for_squares if problem.loss.quadratic else _for_other_losses)(Plan.of(problem, options, MOST_STEPS))
+    tune = _for_squares if problem.is_quadratic else _for_lasso if problem.loss.quadratic else _for_other_losses
+    plan, lr = tune(Plan.of(problem, options, MOST_STEPS))
     trace = train_until(plan, lr, _stopping_rule(plan))
     diagnosis = Diagnosis(Curvature(plan.changed(steps=trace.steps)), trace)
     return Runs([Run("descent", diagnosis, 0)], problem.data.notes)
@@ -49,11 +49,11 @@ def self_tuned(data: Dataset, options: Options) -> Runs:
 
 def _easy_problem(raw: Problem, tolerance: float) -> Problem:
     """The mildest scale that leaves few steps to take, and rounding no room to hide the last of the gap."""
-    for scale in SCALES[:-1] if raw.loss.quadratic else ():
+    for scale in raw.scales[:-1] if raw.loss.quadratic else ():
         problem = raw.scaled(scale)
         if problem.valley.condition_number < min(EASY_CONDITION, 0.01 * tolerance / (problem.resolution or EPS)):
             return problem
-    return raw.scaled("whiten")
+    return raw.scaled(raw.scales[-1])
 
 
 def _for_squares(plan: Plan) -> tuple[Plan, float]:
@@ -64,6 +64,14 @@ def _for_squares(plan: Plan) -> tuple[Plan, float]:
     root = np.sqrt(min(1.1 * valley.condition_number, 1e8))
     beta = round(1 - rounded(1 - ((root - 1) / (root + 1)) ** 2), 12)
     return plan.changed(optimizer=Momentum(beta)), rounded((1 + beta**0.5) ** 2 / (1.03 * valley.stiffest))
+
+
+def _for_lasso(plan: Plan) -> tuple[Plan, float]:
+    """Nesterov's rate and momentum, which unlike Polyak's are safe off a parabola: Beck and Teboulle (2009)."""
+    valley = plan.problem.valley
+    # Momentum must have time to die away. The lasso tends to close the flattest directions, so less will often do.
+    friction = max(2 / (np.sqrt(valley.condition_number) + 1), 50 / max(plan.steps, MOST_STEPS))
+    return plan.changed(optimizer=Nesterov(round(1 - rounded(friction, 2), 12))), rounded(0.99 / valley.stiffest)
 
 
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
@@ -82,7 +90,7 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
     bends[-1] = max(bends[-1], *bend(2 * np.abs(errors).max(keepdims=True)))
     rows, penalty = problem.condensed, problem.condensed.penalty
     of_data = rows.weight * np.linalg.norm(rows.design, 2) ** 2
-    of_ridge = 0.0 if penalty is None else 2 * np.linalg.norm(penalty, 2) ** 2
+    of_ridge = 2 * np.linalg.norm(penalty.ridge, 2) ** 2 if penalty and problem.penalty.ridge else 0.0
     safe = float(1 / (of_data * (bends.max() or 1.0) + of_ridge))
     first = rounded(max(safe, 0.1 / (of_data * (max(bends[-1], 0) or 1.0) + of_ridge)), 2)
     # Corners make narrow gullies, which take more momentum and a slower decay to follow to their end.

@@ -69,13 +69,14 @@ def _mildest_scale(trials: Trials) -> tuple[Scale, list[str]]:
 
 def _worthwhile_scales(trials: Trials) -> list[Scale]:
     """Measuring is slow, so skip a scale that is hopeless, or that changes next to nothing."""
+    possible = min((trial.plan.problem.scales for trial in trials("none")), key=len)
     if all(trial.plan.exact for trial in trials("none")):
-        return list(SCALES)
+        return list(possible)
     scales: list[Scale] = []
     last = np.inf
-    for scale in SCALES:
+    for scale in possible:
         condition = trials(scale)[0].condition_number
-        if condition < min(last / 2, 1e6) or (scale == "whiten" and not scales):
+        if condition < min(last / 2, 1e6) or (scale == possible[-1] and not scales):
             scales.append(scale)
             last = condition
     return scales

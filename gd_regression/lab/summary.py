@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gd_regression.lab.runs import Run
 
 GAP = "the gap is a run's distance from the best fit, as a share of y's spread"
-SAID_ELSEWHERE = ("lr", "optimizer", "loss", "ridge", "steps", "epochs", "driver")
+SAID_ELSEWHERE = ("lr", "optimizer", "loss", "ridge", "lasso", "penalty_units", "steps", "epochs", "driver")
 
 
 def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:

@@ -162,14 +162,13 @@ def _same_surface(run: Run, other: Run) -> bool:
 
 def _settings(run: Run) -> list[str]:
     plan, problem = run.plan, run.plan.problem
-    ridge = [f"ridge {number(problem.ridge)}"] * bool(problem.ridge)
     return [
         "gradient descent" if str(plan.optimizer) == "gd" else str(plan.optimizer),
         *[f"--scale {run.scale}"] * (run.scale != "none"),
         *[f"{plan.schedule} schedule"] * (not plan.steady),
         *([f"batches of {plan.batches.size:,}"] if plan.batches else []),
         f"loss {problem.loss.formula if problem.loss.quadratic else problem.loss}",
-        *ridge,
+        *[str(problem.penalty)] * bool(problem.penalty),
     ]
 
 

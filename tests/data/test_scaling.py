@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 import gd_regression as gd
 from gd_regression.data.scaling import SCALES, scaling
+from gd_regression.penalties import Penalty
 
 
 @pytest.fixture(params=[True, False], ids=["intercept", "origin"])
@@ -25,14 +26,14 @@ def test_condensed_rows_have_the_same_sum_of_squares(data):
 
 @pytest.mark.parametrize("name", SCALES)
 def test_the_matrices_describe_one_fit(data, name):
-    scaled = scaling(data, name, 0.3, 0.3)
+    scaled = scaling(data, name, Penalty(0.3), 0.3)
     assert_allclose(scaled.from_raw @ scaled.to_raw, np.eye(data.recipe.size), atol=1e-12)
     assert_allclose(data.recipe.design(data.points.values) @ scaled.to_centred, raw_design(data) @ scaled.to_raw)
 
 
 @pytest.mark.parametrize("ridge", [0, 0.3])
 def test_standard_divides_by_the_root_of_variance_plus_ridge(data, ridge):
-    scaled = scaling(data, "standard", ridge)
+    scaled = scaling(data, "standard", Penalty(ridge))
     centred = data.x - data.x.mean(axis=0) * data.recipe.intercept
     variances = np.mean(centred**2, axis=0)
     assert_allclose(scaled.deviations**2, variances)

@@ -8,6 +8,7 @@ from scipy.special import huber
 
 import gd_regression as gd
 from gd_regression.exact.problem import Problem
+from gd_regression.penalties import Penalty
 
 
 def problem(seed, rows, width):
@@ -26,7 +27,7 @@ def by_linprog(design, y, q):
 @pytest.mark.parametrize(("unit", "offset"), [(1, 0), (1e-30, 1e6), (1e30, 0)])
 def test_quantiles_equal_linear_programming(q, rows, width, unit, offset):
     x, y, design = problem(rows, rows, width)
-    posed = Problem.of(gd.Dataset(x, (y + offset) * unit), gd.Quantile(q), 0)
+    posed = Problem.of(gd.Dataset(x, (y + offset) * unit), gd.Quantile(q))
     assert_allclose(design @ posed.minimum.raw / unit - offset, design @ by_linprog(design, y, q), atol=1e-7)
     assert posed.unique
 
@@ -34,7 +35,7 @@ def test_quantiles_equal_linear_programming(q, rows, width, unit, offset):
 @pytest.mark.parametrize("seed", range(10))
 def test_ties_reach_the_least_absolute_loss(seed):
     x, y, design = map(np.round, problem(seed, 40, 2))
-    found = Problem.of(gd.Dataset(x, y), gd.MAE(), 0).minimum.raw
+    found = Problem.of(gd.Dataset(x, y), gd.MAE()).minimum.raw
     least = np.abs(design @ by_linprog(design, y, 0.5) - y).sum()
     assert np.abs(design @ found - y).sum() == pytest.approx(least, rel=1e-9)
 
@@ -42,7 +43,7 @@ def test_ties_reach_the_least_absolute_loss(seed):
 @pytest.mark.parametrize("loss", [gd.MAE(), gd.Huber(), gd.LogCosh()], ids=str)
 def test_how_far_away_an_outlier_lies_makes_no_difference(loss):
     x, y, _ = problem(0, 61, 2)
-    near, far = (Problem.of(gd.Dataset(x, np.r_[outlier, y[1:]]), loss, 0).minimum.raw for outlier in (1e2, 1e12))
+    near, far = (Problem.of(gd.Dataset(x, np.r_[outlier, y[1:]]), loss).minimum.raw for outlier in (1e2, 1e12))
     assert_allclose(far, near, atol=1e-8)
 
 
@@ -60,7 +61,7 @@ def test_how_far_away_an_outlier_lies_makes_no_difference(loss):
     ],
 )
 def test_uniqueness(x, y, loss, unique):
-    assert Problem.of(gd.Dataset(x, y), loss, 0).unique is unique
+    assert Problem.of(gd.Dataset(x, y), loss).unique is unique
 
 
 @pytest.mark.parametrize("ridge", [0.01, 3])
@@ -73,7 +74,7 @@ def test_absolute_loss_with_ridge_equals_quadratic_programming(ridge):
         constraints={"type": "ineq", "fun": lambda v: sizes_cover @ v - np.r_[y, -y]},
         tol=1e-14,
     )
-    assert_allclose(Problem.of(gd.Dataset(x, y), gd.MAE(), ridge).minimum.raw, expected.x[:3], atol=1e-6)
+    assert_allclose(Problem.of(gd.Dataset(x, y), gd.MAE(), Penalty(ridge)).minimum.raw, expected.x[:3], atol=1e-6)
 
 
 @pytest.mark.parametrize("delta", [0.1, 1, 50])
@@ -84,7 +85,7 @@ def test_huber_equals_scipys(delta):
         return huber(delta, design @ w - y).sum(), design.T @ np.clip(design @ w - y, -delta, delta)
 
     expected = minimize(loss_and_gradient, np.zeros(5), jac=True, method="BFGS", tol=1e-12)
-    assert_allclose(Problem.of(gd.Dataset(x, y), gd.Huber(delta), 0).minimum.raw, expected.x, atol=1e-6)
+    assert_allclose(Problem.of(gd.Dataset(x, y), gd.Huber(delta)).minimum.raw, expected.x, atol=1e-6)
 
 
 class FourthPower(gd.Loss):
@@ -100,7 +101,7 @@ class FourthPower(gd.Loss):
 @pytest.mark.parametrize("ridge", [0, 0.1])
 def test_the_gradient_of_a_smooth_loss_vanishes(loss, unit, ridge):
     x, y, design = problem(3, 60, 8)
-    params = Problem.of(gd.Dataset(x, y * unit), loss, ridge).minimum.raw
+    params = Problem.of(gd.Dataset(x, y * unit), loss, Penalty(ridge)).minimum.raw
     slopes = loss.slope(design @ params - y * unit)
     gradient = design.T @ slopes / 60 + 2 * ridge * np.r_[0, params[1:]]
     assert np.abs(gradient).max() < 1e-7 * np.abs(slopes).mean()
@@ -120,4 +121,6 @@ def test_a_loss_that_is_not_elementwise():
     x, y, _ = problem(4, 30, 1)
     x = x[:, 0]
     slope = brentq(lambda b: np.mean(x * Pooled().slope(b * x - y)) + 0.4 * b, -9, 9)
-    assert Problem.of(gd.Dataset(x, y, intercept=False), Pooled(), 0.2).minimum.raw[0] == pytest.approx(slope, rel=1e-6)
+    assert Problem.of(gd.Dataset(x, y, intercept=False), Pooled(), Penalty(0.2)).minimum.raw[0] == pytest.approx(
+        slope, rel=1e-6
+    )

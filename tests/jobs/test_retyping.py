@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tomli_w
-from hypothesis import HealthCheck, Phase, example, given, settings, strategies as st
+from hypothesis import HealthCheck, Phase, assume, example, given, settings, strategies as st
 
 import gd_regression as gd
 from gd_regression.cli.main import main
@@ -30,6 +30,8 @@ DESCENT = {
     "schedule": st.builds(gd.Cosine, SHARES, warmup=st.integers(0, 3)),
     "loss": st.builds(gd.Huber, SHARES) | st.just("half-mse"),
     "ridge": SHARES,
+    "lasso": SHARES,
+    "penalty_units": st.sampled_from(["data", "standard"]),
     "batch_size": st.integers(1, 20),
     "shuffle": st.booleans(),
     "scale": st.sampled_from(["none", "standard", "whiten"]),
@@ -92,6 +94,7 @@ def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimat
 )
 @example(table="plain.csv", descent={"lr": "95%"}, shape={"category": "grade"})
 def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
+    assume(not ("lasso" in descent and descent.get("scale") == "whiten"))
     length = {} if "epochs" in descent else {"steps": 9}
     result = gd.run(table, **{"y": "y", "lr": 1e-3} | READINGS[table] | shape | descent | length, out="first")
     (run,) = result.runs

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.data.model import Model, model_of
+from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.scores import Scores, scores
 from gd_regression.jobs.commands.fit_at import Places, read_places
 from gd_regression.jobs.commands.fit_report import (
@@ -26,6 +27,7 @@ from gd_regression.jobs.result import Result, pictures
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.self_tuned import HAND_TUNING, one_descent
 from gd_regression.lab.starts import given_params
+from gd_regression.penalties import KINDS
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Heading
 from gd_regression.support.errors import InputError, listing
@@ -48,7 +50,7 @@ class FitResult(Result):
         super().__init__(job)
         settings = job.settings
         self.descent = single_entry(job.given, job.options)
-        data = job.data if self.descent.get("ridge") else job.data.independent()
+        data = job.data if any(map(self.descent.get, KINDS)) else job.data.independent()
         if settings.line is not None:
             self.line = model_of(data.recipe, data.target, given_params(settings.line, data, "--line"))
         if settings.at is not None:
@@ -72,7 +74,7 @@ class FitResult(Result):
     def scores(self) -> dict[str, Scores]:
         """On the training rows (`train`) and, if there are any, the held-out ones (`test`)."""
         best, held_out = self.minimum, self.data.held_out
-        train = self.closed_form.scores if best is self.closed_form else scores(best, self.data.points)
+        train = best.scores if isinstance(best, LeastSquares) else scores(best, self.data.points)
         return {"train": train, "test": scores(best, held_out)} if held_out else {"train": train}
 
     @property
@@ -119,11 +121,13 @@ class FitResult(Result):
         else:
             save_figure(fit_figure(self.minimum, self.data, self.job.style), path)
 
-    def details(self) -> dict[str, Any]:
-        exact = self.closed_form
+    def _statistics(self, exact: LeastSquares) -> dict[str, Any]:
         tests = {"t": exact.t_values, "p": exact.p_values, "intervals": exact.intervals}
+        return exact.to_dict() | {"mae": exact.mae} | {key: exact.by_name(tests[key]) for key in tests}
+
+    def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {
-            "closed_form": exact.to_dict() | {"mae": exact.mae} | {key: exact.by_name(tests[key]) for key in tests},
+            "closed_form": self.closed_form and self._statistics(self.closed_form),
             "means": self.means,
             "scores": {name: each._asdict() for name, each in self.scores.items()},
         }

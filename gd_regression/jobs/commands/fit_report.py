@@ -95,7 +95,7 @@ def outcome(run: Run) -> str:
 def descent_blocks(run: Run) -> list[Block]:
     """The descent in full: how to repeat it, how it went, and where it ended beside the exact fit."""
     problem = run.problem
-    models = {"closed form" if problem.loss.quadratic else "exact minimum": problem.minimum, "descent": run.model}
+    models = {"closed form" if problem.is_quadratic else "exact minimum": problem.minimum, "descent": run.model}
     facts = Facts([("Descent", run.settled.flags()), ("Verdict", f"{outcome(run)}. {run.advice}")])
     return [facts, coefficient_grid(models, digits=10)]
 

@@ -10,6 +10,7 @@ from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.problem import Problem
 from gd_regression.exact.uncertainty import Uncertainty
+from gd_regression.penalties import Penalty
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import counted
 from gd_regression.tables.column import Reading
@@ -21,7 +22,7 @@ FAR = 0.25
 @dataclass(frozen=True, eq=False, repr=False)
 class SavedModel(Model):
     loss: str
-    ridge: float
+    penalty: Penalty
     ranges: Sequence[tuple[float, float] | None]
     """Of each numeric input in training."""
     uncertainty: Uncertainty | None
@@ -33,7 +34,7 @@ class SavedModel(Model):
         ranges = [None if column.levels else span for column, span in spans]
         uncertainty = best.uncertainty if isinstance(best, LeastSquares) else None
         return cls(
-            best.recipe, best.target, best.raw, best.centred, str(problem.loss), problem.ridge, ranges, uncertainty
+            best.recipe, best.target, best.raw, best.centred, str(problem.loss), problem.penalty, ranges, uncertainty
         )
 
     def apply(self, values: Sequence[Array]) -> dict[str, Array]:

@@ -13,6 +13,7 @@ from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.jobs.output.json import json_text, read_json
 from gd_regression.jobs.output.model import SavedModel
+from gd_regression.penalties import Penalty, Units
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
 from gd_regression.tables.column import Kind, Notation
@@ -57,6 +58,8 @@ class _File(_Record):
     target_formula: str = ""
     loss: str
     ridge: float
+    lasso: float = 0.0
+    penalty_units: Units = "data"
     has_intercept: bool
     intercept: float
     coefficients: dict[str, float] = Field(min_length=1)
@@ -87,7 +90,9 @@ def save_model(model: SavedModel, path: PathLike) -> None:
         target=model.target,
         target_formula=recipe.target.formula if recipe.target else "",
         loss=model.loss,
-        ridge=model.ridge,
+        ridge=model.penalty.ridge,
+        lasso=model.penalty.lasso,
+        penalty_units=model.penalty.units,
         has_intercept=recipe.intercept,
         **model.to_dict(),
         columns=[_column(model, place) for place in recipe.used],
@@ -149,7 +154,8 @@ def _model(record: _File) -> SavedModel:
             raise ValueError("its coefficients and their centred form disagree")
     ranges = [column.range for column in record.columns]
     uncertainty = _uncertainty(record.uncertainty, recipe.size) if record.uncertainty else None
-    return SavedModel(recipe, record.target, raw, centred, record.loss, record.ridge, ranges, uncertainty)
+    penalty = Penalty(record.ridge, record.lasso, record.penalty_units)
+    return SavedModel(recipe, record.target, raw, centred, record.loss, penalty, ranges, uncertainty)
 
 
 def _recipe(record: _File) -> Recipe:

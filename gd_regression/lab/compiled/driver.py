@@ -39,6 +39,8 @@ def record_compiled(
     """Fill in the history. Or do nothing, and return what stands in the way."""
     if not plan.elementwise:
         return "only parts that claim to be elementwise are compiled"
+    if plan.problem.penalty.lasso:
+        return "the steps of a lasso are not compiled"
     if any(map(np.ndim, plan.optimizer.settings.values())):
         return "the runs of a map differ in their optimizer's settings"
     try:
@@ -57,7 +59,7 @@ def record_compiled(
 
     objective, schedule = plan.objective, plan.schedule
     params = np.repeat(plan.origin[:, None], len(rates), axis=1)
-    penalty = np.zeros((0, len(params))) if objective.penalty is None else objective.penalty
+    penalty = objective.penalty.ridge if objective.penalty else np.zeros((0, len(params)))
     # Read-only arrays are another type to Numba, and would be compiled for a second time.
     design, target, penalty = (
         np.require(each, requirements=("C", "W")) for each in (objective.design, objective.target, penalty)

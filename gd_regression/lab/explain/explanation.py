@@ -143,7 +143,7 @@ class Explanation(Shown):
             yield "pull", f"the slope of a row's cost: {PULLS.get(type(self._loss), 'slope(r)')}"
         weight = f"{number(self._pull[1])}{'' if self._loss.summed else '/n'}"
         notes = (
-            " + the slope of the ridge term" * (problem.ridge > 0)
+            " + the slope of the ridge term" * (problem.penalty.ridge > 0)
             + ", where the intercept's feature is 1" * self._first
         )
         yield "gradient", f"g = {weight}·sum({self._pull[0]}·feature){notes}"

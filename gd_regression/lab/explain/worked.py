@@ -54,7 +54,7 @@ class Sheet:
             pulls=kept_pulls,
             cost=float(costs.sum()),
             sums=batch.design.T @ pulls,
-            penalty=None if batch.penalty is None else batch.penalty.T @ batch.penalty,
+            penalty=batch.penalty.ridge.T @ batch.penalty.ridge if batch.penalty else None,
         )
 
 

@@ -17,7 +17,7 @@ from gd_regression.support.ranges import Range
 from gd_regression.support.spelling import as_flags
 
 PARTS = ("optimizer", "schedule", "loss")
-OWN_KEYS = {"ridge": Range(0), "batch_size": Range(1, whole=True)}
+OWN_KEYS = {"ridge": Range(0), "lasso": Range(0), "batch_size": Range(1, whole=True)}
 OPTIMIZER_VALUES, OTHER_VALUES = 100, 16
 """An optimizer's settings are trained side by side. Any other value needs a pass of its own."""
 
