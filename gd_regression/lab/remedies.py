@@ -35,7 +35,9 @@ class Remedies:
     def better_scale(self) -> Problem | None:
         """The mildest scaling that makes the valley nearly round, if it is not already."""
         problem = self.plan.problem
-        for scale in problem.scales[problem.scales.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ():
+        for scale in (
+            problem.scales[problem.scales.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ()
+        ):
             other = problem.scaled(scale)
             if other.valley.condition_number < min(500, problem.valley.condition_number / 5):
                 return other

@@ -95,6 +95,7 @@ def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimat
 @example(table="plain.csv", descent={"lr": "95%"}, shape={"category": "grade"})
 def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     assume(not ("lasso" in descent and descent.get("scale") == "whiten"))
+    assume(not (table == "odd.txt" and isinstance(descent.get("start"), dict)))  # its day has another name
     length = {} if "epochs" in descent else {"steps": 9}
     result = gd.run(table, **{"y": "y", "lr": 1e-3} | READINGS[table] | shape | descent | length, out="first")
     (run,) = result.runs

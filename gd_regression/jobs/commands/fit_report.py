@@ -71,7 +71,8 @@ def caveats(problem: Problem) -> list[str]:
     """Which statistics are missing, and why."""
     if isinstance(problem.minimum, LeastSquares):
         return problem.minimum.caveats
-    return [f"Standard errors, p-values and intervals do not apply under {problem.loss.name} loss."]
+    cause = "a lasso, which picks and shrinks" if problem.penalty.lasso else f"{problem.loss.name} loss"
+    return [f"Standard errors, p-values and intervals do not apply under {cause}."]
 
 
 def _baselines(data: Dataset) -> list[tuple[str, str]]:
