@@ -31,6 +31,10 @@ class ReadOptions:
     """Take no row for a total or a note."""
     missing: str | float | Sequence[str | float] | None = None
     """Values that mean "no value". With `none` among them, every other number is real."""
+    in_place: bool = False
+    """For predicting: keep empty rows, and take a row for a total only if it says so and adds up."""
+    levels: Sequence[str] = ()
+    """Known to be categories, and so no labels of totals."""
 
     @property
     def codes(self) -> tuple[str, ...]:

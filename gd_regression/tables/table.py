@@ -16,7 +16,7 @@ from gd_regression.tables.formats.frames import is_frame, open_frame, open_parqu
 from gd_regression.tables.formats.source import Skipped, Source, Wanted, bad_cell, refuse_wide
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.codes import missing_code
-from gd_regression.tables.values.spelling import POINT, marks_fitting, rough_number, sort_of
+from gd_regression.tables.values.spelling import POINT, rough_number, sort_of
 
 DEFAULTS = ReadOptions()
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -40,12 +40,15 @@ class Table:
         refuse_wide(source.width)
         if not source.width:
             raise InputError("The table has no columns and no rows. Give one with a column for x and a column for y.")
-        if names is not None and len(names) != source.width:
-            raise InputError(f"The table has {source.width} columns, but --names has {len(names)}. Name each of them.")
+        width, written = source.width - source.indexes, source.header or [""] * source.width
+        if names is not None and len(names) != width:
+            raise InputError(f"The table has {width} columns, but --names has {len(names)}. Name each of them.")
         self._source, self._has_names = source, (names or source.header) is not None
-        self._written = [_tidy(name) for name in names or source.header or [""] * source.width]
-        self.names = _made_distinct([name or f"col{at}" for at, name in enumerate(self._written, 1)])
-        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._written = [_tidy(name) for name in [*(names or written[:width]), *written[width:]]]
+        self.all_names = _made_distinct([name or f"col{at}" for at, name in enumerate(self._written, 1)])
+        self.names = self.all_names[:width]
+        """Without a frame's index, which is read only if it is asked for by name."""
+        self._positions = {name: position for position, name in enumerate(self.all_names)}
         self.delimiter = source.delimiter
         self.decimal = source.decimal
 
@@ -54,7 +57,7 @@ class Table:
         typed = _tidy(str(key))
         if typed in self._positions:
             return typed
-        alike = [name for name in self.names if folded(name).split() == folded(typed).split()]
+        alike = [name for name in self.all_names if folded(name).split() == folded(typed).split()]
         if len(alike) > 1:
             raise InputError(f"{key!r} could be {listing(map(repr, alike))}. Spell it exactly.")
         if alike:
@@ -62,7 +65,7 @@ class Table:
         position = re.fullmatch("(?:col)?([0-9]{1,9})", typed)
         if by_position and position and 1 <= int(position[1]) <= len(self.names):
             return self.names[int(position[1]) - 1]
-        raise InputError(f"There is no column {key!r}. {suggestion(typed, self.names)}")
+        raise InputError(f"There is no column {key!r}. {suggestion(typed, self.all_names)}")
 
     def read(
         self,
@@ -114,7 +117,7 @@ class Table:
             pc.replace_substring_regex(text, typed_number, r"\1.\2") if hold_any(text, POINT) else text
             for text in self._source.text()
         ]
-        return pa.Table.from_arrays(columns, names=list(self.names))
+        return pa.Table.from_arrays(columns, names=list(self.all_names))
 
     def _why_useless(self, column: Column, position: int) -> str | None:
         values, name = column.values, self._written[position]
@@ -200,7 +203,7 @@ def _without_codes(column: Column, codes: tuple[str, ...]) -> Column:
     values = column.values
     for code in codes if column.kind == "number" else ():
         if sort_of(code) == "number":  # -200 is also -200.0, and as a float32 has it
-            number = rough_number(code, marks_fitting(code)[:1] or ".")
+            number = rough_number(code)
             values = np.where((values == number) | (values == np.float32(number)), np.nan, values)
     return replace(column, values=values, notation=replace(column.notation, missing=codes)) if codes else column
 

@@ -170,6 +170,99 @@ def test_any_damage_is_refused_or_harmless(model, write):
     assert refusals > 200
 
 
+KILOS = "w,y\n60 kg,6\n90 kg,9\n130 kg,13\n"
+EUROS = "w;y\n500,00 €;5\n1.200,00 €;12\n2.000,00 €;20\n"
+DAY_FIRST = "w,y\n15/01/2024,15\n25/01/2024,25\n14/02/2024,45\n"
+MONTH_FIRST = "w,y\n01/15/2024,15\n01/25/2024,25\n02/14/2024,45\n"
+DOUBLES = "w,y\n1,2\n2,4\n4,8\n"
+RATINGS = "w,y\n" + "Good,3\nAverage,2\nPoor,1\nTotal,7\n" * 2
+AS_FIT_DID = [
+    (KILOS, [], "70 kg", 7),
+    (KILOS, [], "70", 7),
+    (KILOS, [], "70 KG", 7),
+    (EUROS, [], "1.500", 15),
+    (EUROS, [], "1500,5 EUR", 15.005),
+    (EUROS, [], "1500.5", 15.005),
+    ("w,y\n50,5\n1.200,120\n2.000,200\n", ["--decimal", ","], "1.500", 150),
+    ('w,y\n"1,000.5",1000.5\n500,500\n', [], "1,200", 1200),
+    (DAY_FIRST, [], "10/02/2024", 41),
+    (DAY_FIRST, [], "02/13/2024", 44),
+    (DAY_FIRST, [], "2024-02-10", 41),
+    (MONTH_FIRST, [], "02/10/2024", 41),
+    (MONTH_FIRST, [], "02.10.2024", 41),
+    (MONTH_FIRST, [], "13.02.2024", 44),
+    (MONTH_FIRST, ["--date-format", "%m/%d/%Y"], "02/10/2024", 41),
+    (MONTH_FIRST, ["--date-format", "%m/%d/%Y"], "2-10-2024", 41),
+    (MONTH_FIRST, ["--date-format", "%m/%d/%Y"], "10 Feb 2024", 41),
+    ("w,y\n24-01-15,15\n24-01-25,25\n", ["--date-format", "%y-%m-%d"], "24-02-10", 41),
+    ("w,y\n10:00,1\n20:00,2\n", ["--date-format", "%M:%S"], "15:00", 1.5),
+    ("w,y\n01,1\n02,5\n02,7\n", ["--category", "w"], "2", 6),
+    ("w,y\n1,1\n2,5\n2,7\n", ["--category", "w"], "2.0", 6),
+    ("w,y\nAA,1\nAa,5\naa,7\n", ["--category", "w"], "Aa", 5),
+    ("w,y\n+,1\n-,5\n-,7\n", [], "-", 6),
+    ("w,y\nclay,10\nclay,12\nloam,20\nloam,22\n", ["--no-intercept"], "clay", 11),
+]
+
+
+@pytest.mark.parametrize(("table", "options", "cell", "expected"), AS_FIT_DID)
+def test_predict_and_at_read_as_fit_did(cli, write, table, options, cell, expected):
+    fit = cli("fit", write("t.csv", table), *options, f"--at={cell}", "--save", "m.json", "--json")
+    assert fit.json["at"][0]["prediction"] == pytest.approx(expected)
+    assert gd.predict("m.json", write("new.csv", f"id\tw\na\t{cell}\n")).predictions == pytest.approx([expected])
+    assert gd.load_model("m.json").predict([cell]) == pytest.approx([expected])
+
+
+@pytest.mark.parametrize(
+    ("table", "new", "message"),
+    [
+        (KILOS, "w\n130 lb\n", "in kg, but these values are in lb"),
+        (KILOS, "id,w\na,70 kg\nb,130 lb\n", "line 3: '130 lb' is not a number in kg"),
+        (EUROS, "w\n$130\n", "in €, but these values are in $"),
+        ("w,y\n1 mW,1\n2 mW,2\n", "w\n3 MW\n", "in mW, but these values are in MW"),
+        ("1.5,3\n2,4\n3,6\n", "id,size\n1,20\n", "no column 'col1'"),
+        (DOUBLES, "w\n1\n2\n-999\n", "line 4: '-999'"),
+    ],
+)
+def test_what_the_model_cannot_settle_is_refused(cli, refused, write, table, new, message):
+    cli("fit", write("t.csv", table), "--save", "m.json")
+    assert message in refused("predict", "m.json", write("new.csv", new))
+
+
+def test_a_model_remembers_its_missing_code(cli, write):
+    cli("fit", write("t.csv", DOUBLES + "-200,5\n"), "--missing=-200", "--save", "m.json")
+    assert cli("predict", "m.json", write("new.csv", "w\n-200.0\n3\n"), "--json").json["prediction"] == [None, 6]
+
+
+@pytest.mark.parametrize(
+    ("table", "new", "expected"),
+    [
+        (DOUBLES, "w\n\n1\n\n3\n\n", [None, 2, None, 6]),
+        (DOUBLES, 'w\n1\n""\n', [2, None]),
+        (DOUBLES, "id,w\na,1\n,\nb,3\n,\nSource: us\n", [2, None, 6]),
+        (DOUBLES, "id,w\n#1,1\n2,2\n# a comment\n#3,3\n", [2, 4, 6]),
+        (DOUBLES, "id,w\na,1\nb,2\nc,3\n,6\n", [2, 4, 6, 12]),
+        (DOUBLES, "id,w\na,1\nb,3\nc,2\nAverage,2\n", [2, 6, 4, 4]),
+        (DOUBLES, "id,w\na,1\nb,2\nTotal,3\n", [2, 4]),
+        (RATINGS, "id,w\n1,Good\n2,Poor\n3,Average\n", [3, 1, 2]),
+        (RATINGS, "id,w\n1,Good\n2,Poor\n3,Total\n", [3, 1, 7]),
+        (RATINGS, "id,w\n#1,Good\n#2,Poor\n", [3, 1]),
+        (RATINGS, "w\nGood\n\nAverage\n", [3, None, 2]),
+    ],
+)
+def test_every_row_comes_out_in_place(cli, write, table, new, expected):
+    cli("fit", write("t.csv", table), "--all-rows", "--save", "m.json")
+    assert cli("predict", "m.json", write("new.csv", new), "--json").json["prediction"] == pytest.approx(expected)
+    assert len(rows_of(cli("predict", "m.json", "new.csv").out)) == 1 + len(expected)
+
+
+def test_a_large_table_keeps_its_empty_rows_and_notes_give_lines(cli, write):
+    cli("fit", write("t.csv", DOUBLES), "--save", "m.json")
+    result = gd.predict("m.json", write("new.csv", "Title\nid,w\n" + ("a,2\n" * 99_999 + "\n") * 5 + "b,50\n"))
+    assert np.flatnonzero(np.isnan(result.predictions)).tolist() == list(range(99_999, 500_000, 100_000))
+    assert "(lines 100002, 200002," in result.notes[1]
+    assert "(line 500003)" in result.notes[2]
+
+
 def test_percent_is_never_mistaken_for_a_fraction(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     gd.fit({"rate": ["10%", "20%", "30%"], "y": [1, 2, 3]}, save="signs.json")

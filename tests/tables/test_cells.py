@@ -31,6 +31,8 @@ def days(*moment):
         (["1,5", "2", "1.200,25"], [1.5, 2, 1200.25]),
         (["1,200", "1,200,300", "5"], [1200, 1200300, 5]),
         (["1.200", "2.350"], [1.2, 2.35]),
+        (["1", "1.125", "2", "2.375"], [1, 1.125, 2, 2.375]),
+        (["850", "920.125", "1.050", "99.5"], [850, 920.125, 1.05, 99.5]),
         (["0,125", "1,200"], [0.125, 1.2]),
         (["1 200,5", "1\u202f300", "1'400"], [1200.5, 1300, 1400]),
         (["1,20,000", "5.5"], [120000, 5.5]),
@@ -143,6 +145,9 @@ def test_eight_digits_are_a_date_only_under_such_a_name(column):
         (["EU", "NA", "APAC"], ("APAC", "EU", "NA"), [1, 2, 0]),
         (["male", "NA", "female"], ("female", "male"), [1, NAN, 0]),
         (["YES", "NA", "NO"], ("NO", "YES"), [1, NAN, 0]),
+        (["+", "-", "+", ""], ("+", "-"), [0, 1, 0, NAN]),
+        (["+", "0", "-"], ("+", "-", "0"), [0, 2, 1]),
+        (["A+", "-", "A-"], ("A+", "A-"), [0, NAN, 1]),
         (["Na", "K"], ("K", "Na"), [1, 0]),
         (["1", "2", "3+"] * 3, ("1", "2", "3+"), [0, 1, 2] * 3),
     ],
@@ -151,6 +156,26 @@ def test_categories(column, cells, levels, values):
     found = column(cells)
     assert found.levels == levels
     np.testing.assert_array_equal(found.values, values)
+
+
+def test_a_column_named_a_category_keeps_its_case(table_of):
+    table = table_of("gene,y\naa,1\nAA,2\nAa,3\nAA,4\n")
+    assert table.read(["gene"], kinds={"gene": "category"}).columns["gene"].levels == ("AA", "Aa", "aa")
+    with pytest.raises(InputError, match=r"line 3: 'AA' differs from 'aa' only in case. --category"):
+        table.read(["gene"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        ("13/01/2024 02/03/2024", "day-first dates from 2024-01-13 to 2024-03-02"),
+        ("1/13/24 2/3/24", "month-first dates from 2024-01-13 to 2024-02-03"),
+        ("2024-05-01T06:30 2023-01-01", "dates from 2023-01-01 to 2024-05-01 06:30:00"),
+        ("06:30:00 07:15:30", "times from 06:30:00 to 07:15:30"),
+    ],
+)
+def test_a_note_says_how_dates_were_read(read, cells, note):
+    assert f"Column 'day': read as {note}." in read("day,y\n" + "".join(f"{cell},1\n" for cell in cells.split())).notes
 
 
 def test_too_many_categories(column):

@@ -60,6 +60,41 @@ SAME = {
     "subtotals": "n,x,y\na,1,2.5\na,2,3.5\na Total,3,6\nb,4,9.25\nb,7,8\nb Total,11,17.25\nGrand Total,14,23.25\n",
     "statistics": "name,x,y\n" + LABELLED + "Mean,3.5,5.8\nMin,1,2.5\n",
     "source": "x,y\n" + BODY + "\nSource: Statistics Office, 2024\n* provisional figures\n",
+    "order numbers": "order,x,y\n#1001,1,2.5\n#1002,2,3.5\n1003,4,9.25\n1004,7,8\n",
+    "one order number": "order,x,y\n1001,1,2.5\n1002,2,3.5\n1003,4,9.25\n#1004,7,8\n",
+    "order numbers and a total": "order,x,y\n#1,1,2.5\n#2,2,3.5\n#3,4,9.25\n#4,7,8\nTotal,14,23.25\n",
+    "spaced ranks": "rank,x,y\n# 1,1,2.5\n# 2,2,3.5\n# 3,4,9.25\n# 4,7,8\n",
+    "colours": "hue,x,y\n#ff0000,1,2.5\nred,2,3.5\n#00f,4,9.25\nblue,7,8\n",
+    "a row commented out": "x,y\n1,2.5\n#3,100\n2,3.5\n4,9.25\n7,8\n",
+    "a labelled row commented out": "name,x,y\n# z,3,100\n" + LABELLED,
+    "commented header above a bare #": "# Station 4\n#\n# x,y\n#\n" + BODY,
+    "commented header above a rule": "# x y\n# ------\n" + BODY.replace(",", " "),
+    "footnote marks": "x,y\n1*,2.5\n2,3.5#\n4,9.25 †\n7[a],8**\n",
+    "a remark after the last column": "x  y\n1  2.5\n2  3.5\n4  9.25  Provisional\n7  8  (to be checked)\n",
+    "a remark after most rows": "x y\n1 2.5 not checked\n2 3.5\n4 9.25 not checked\n7 8 not checked\n",
+    "comments after rows": "x y\n1 2.5 # first\n2 3.5\n4 9.25\n7 8 # 2 tries\n",
+    "footnotes under several columns": "n,x,y\n" + LABELLED + ",Rounded down,Taken mid-month\n",
+    "footnotes under every column": "x,y\n" + BODY + "x is rounded,y is an estimate\n",
+    "row names without quotes": "x\ty\n1\t1\t2.5\n2\t2\t3.5\n3\t4\t9.25\n4\t7\t8\n",
+    "row names of a subset": '"x","y"\n"8",1,2.5\n"2",2,3.5\n"31",4,9.25\n"4",7,8\n',
+    "row names beside text": '"x";"y";"z"\n"a";1;2,5;"u"\n"b";2;3,5;"v"\n"c";4;9,25;"u"\n"d";7;8;"v"\n',
+    "a total, then working": "n,x,y\n" + LABELLED + "Sum,14,23.25\nslope,0.9,\nb0,2.4,\n",
+    "a total, then short rows": "n,x,y\n" + LABELLED + "Total,14,23.25\n\nb,0.9\na,2.4\n",
+    "a total, then a mean in Polish": "n,x,y\n" + LABELLED + "Razem,14,23.25\nŚrednia,3.5,5.81\n",
+    "a total and a mean without labels": "x,y\n" + BODY + "14,23.25\n3.5,5.8125\n",
+    "a total, a mean and a full row": "n,x,y\n" + LABELLED + "Σ,14,23.25\nMittel,3.5,5.8\nStreuung,2.6,3.3\n",
+    "a subtotal alone": "n,x,y\na,1,2.5\nb,2,3.5\nSubtotal,3,6\nc,4,9.25\nd,7,8\n",
+    "a group's total alone": "n,x,y\na,1,2.5\nb,2,3.5\nNorth total,3,6\nc,4,9.25\nd,7,8\n",
+    "a total for one group": "n,x,y\na,1,2.5\nb,2,3.5\nTotal,3,6\na,4,9.25\nb,7,8\n",
+    "a subtotal without a label": "n,x,y\na,1,2.5\nb,2,3.5\n,3,6\nc,4,9.25\nd,7,8\n",
+    "a subtotal in the second column": "g,n,x,y\nN,a,1,2.5\nN,b,2,3.5\nN,Total,3,6\nS,a,4,9.25\nS,b,7,8\n",
+    "a second table": "x,y\n" + BODY + "\nYearly\nx,y\n10,20\n30,45\n",
+    "a second table with other names": "x,y\n" + BODY + "\nu,v\n10,20\n30,45\n",
+    "a longer, wider second table": "x,y\n" + BODY + "\nAll of it\nu,v,w\n" + "10,20,30\n" * 9,
+    "a second table under a padded title": "x,y\n" + BODY + "Total,23.25\n,\nYearly,\nx,y\n10,20\n",
+    "a second table of years": "n,x,y\n" + LABELLED + "\nn,2019,2020\na,10,20\nb,30,45\n",
+    "a second table of spaces": "x y\n" + BODY.replace(",", " ") + "\nWhole years\nx y\n10 20\n30 45\n",
+    "a repeated header after a gap": "x,y\n1,2.5\n2,3.5\n4,9.25\n\nx,y\n7,8\n",
     "total and source": "name,x,y\n" + LABELLED + "Sum,14,23.25\n,,\nSource: survey,,\n",
 }
 
@@ -76,6 +111,11 @@ def test_an_ordinary_file_reads_as_a_clean_one(table_of, text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_usual_encodings(table_of, encoding):
     assert table_of(("Größe,Preis €\n" + BODY).encode(encoding)).names == ("Größe", "Preis €")
+
+
+@pytest.mark.parametrize("names", [("BMI", "y"), ("m²", "€")])
+def test_names_that_have_misled_detectors(table_of, names):
+    assert table_of(",".join(names) + "\n" + BODY).names == names
 
 
 def test_named_encoding(table_of):
@@ -109,6 +149,11 @@ def test_no_header(read, above):
         ("a,b,y\nc,d,1\ne,f,2\n\nRome,g,NA\n", ("a", "b", "y"), 3),
         ("time,y\n18.00.00,1\n19.00.00,2\n", ("time", "y"), 2),
         ("x,y\n1,\n", ("x", "y"), 1),
+        ("#a,1,5\nb,2,6\na,3,8\n", ("col1", "col2", "col3"), 3),
+        ("Student,1,2,Total\nAnn,1,3,4\nBob,2,2,4\n", ("Student", "1", "2", "Total"), 2),
+        ("body weight\n70 kg\n80 kg\n", ("body weight",), 2),
+        ("c,a\n0,0\n10,0.11\n20,0.22\n30,0.33\n40,0.44\n100,1.10\n", ("c", "a"), 6),
+        ("x,y\n1,1\n2,1\n3,2\n5,3\n8,5\n", ("x", "y"), 5),
         ("sex,n\nMale,1\nTotal,3\nMale,2\nTotal,5\n", ("sex", "n"), 4),
     ],
 )
@@ -142,6 +187,20 @@ def test_what_is_left_out_is_reported(read):
         ("name,y\na,oops\nb,2\nc,3\nd,4\n", "line 2: 'oops'"),
         ("15OO,2\n1,2\n3,4\n", "line 1: '15OO'"),
         ("x,y\n1,2\n3,4\noops,5\n", "line 4: 'oops'"),
+        ("Ann,1,absent\nBob,2,5\nCy,3,7\n", "absent.*--header 1 if it names the columns, or --header 0"),
+        ("x;y\n170;65;31\n182;80;45\n165;58;28\n", "3 fields on line 2"),
+        ("name;age\nAnn;65;31\nBob;80;45\n", "3 fields on line 2"),
+        ("day temp\n1 65 31\n2 80 45\n3 58 28\n", "3 fields on line 2"),
+        ("x\ty\n2001\t65\t31\n2002\t80\t45\n", "3 fields on line 2"),
+        ("x y\n1 2\n3 700 g\n4 5\n", "3 fields on line 3"),
+        ("town n y\nRome 1 2\nNew York 3 4\nOslo 4 5\n", "4 fields on line 3"),
+        ("x,y\n" + BODY + "u,v\n5,6\n", "second table, from line 6.*--header 6"),
+        ("x,y\n1,2\n2,4\n3,5\n4,4\n10,15\n", "line 6.*--all-rows"),
+        ("n,x,y\n" + LABELLED + "Total,14,23.25\ne,5,6\n", "line 6.*rows below"),
+        ("x,y\n1,2.5\n2,3.5 E\n3,4\n", "line 3: '3.5 E'"),
+        ("x,y\n1,850\n2,920\n3,1.050\n4,1.130\n", "line 4: '1.050'.*--decimal"),
+        ("x,y\n1.5,850\n2.5,920\n3.5,1.000\n", "line 4: '1.000'.*--decimal"),
+        ("x;y\n1,5;850\n2,5;920\n3,5;1,050\n", "line 4: '1,050'.*--decimal"),
         ("x,y\n", "no rows"),
         ("", "empty"),
         ("<!DOCTYPE html>\n<html>", "web page"),
@@ -174,6 +233,19 @@ def test_useless_optional_columns_are_skipped(table_of):
     reading = table.read([], table.names)
     assert reading.skipped == {"col1": "row numbers", "ID": "row numbers", "name": "free text", "blank": "empty"}
     assert list(reading.columns) == ["group", "year"]
+
+
+@pytest.mark.parametrize("name", ["%", "N°", "Nº", "#", "StudentID", "student_id", "Sr. No.", "week", "paid", "dose"])
+def test_a_counter_is_known_by_its_name(table_of, name):
+    reading = table_of(f"{name},x,y\n1,3,2\n2,1,3\n3,4,6\n4,9,7\n").read([], [name])
+    assert (name in reading.columns) == (name in ("week", "paid", "dose"))
+
+
+def test_header_chooses_a_second_table(read):
+    text = "x,y\n" + BODY + "\nYearly\nx,y\n10,20\n30,45\n\nMore\nx,y\n1,1\n"
+    assert "second table, from line 7 on: 'Yearly'. --header 8" in " ".join(read(text).notes)
+    assert read(text, header=8).columns["x"].values.tolist() == [10, 30]
+    assert read(text, header=1).columns["x"].values.tolist() == X
 
 
 def test_standard_input_and_missing_files(monkeypatch, tmp_path):

@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -99,6 +100,53 @@ def test_any_jumble_is_read_or_refused(table_of, seed):
         with suppress(InputError):
             table = table_of("".join(rng.choices(parts, k=rng.randint(1, 30))))
             assert len(table.read([], table.names).lines) == len(table.cells())
+
+
+ODD_LINES = [
+    *["", ",,", "# a comment", "#", "# 7,1,2", "#77,1,2", "#note, of, mine", "-----", "name,x,y", "Survey of 2024"],
+    *["Total,900,900", "Subtotal,3,4", "Mean,5,5", "slope,0.5,", "Source: us", ",m,kg", "Ann,1,absent", "u,v,w", "z,,"],
+]
+
+
+def lines_in(notes, last):
+    """The lines that the notes name; and how many more they count without naming."""
+    lines, more = [], 0
+    for note in notes:
+        if found := re.match(r"Skipped a second table, from line (\d+) on", note):
+            lines += range(int(found[1]), last + 1)
+        elif found := re.match(r"Skipped .*? on lines (\d+) to (\d+), from", note):
+            lines += range(int(found[1]), int(found[2]) + 1)
+        elif found := re.match(r"Skipped .*? on lines? ([\d, ]+?)(?: and (\d+) more)?(?::|, from)", note):
+            lines += map(int, found[1].split(","))
+            more += int(found[2] or 0)
+    return lines, more
+
+
+@pytest.mark.usefixtures("small_pieces")
+@pytest.mark.parametrize("in_place", [False, True])
+def test_each_line_is_a_row_or_the_header_or_in_a_note(table_of, in_place):
+    read = 0
+    for seed in range(150):
+        rng = random.Random(seed)
+        lines = [
+            "name,x,y",
+            *(f"r{row},{rng.randint(1, 99)},{rng.random():.2f}" for row in range(rng.choice([6, 200]))),
+        ]
+        for _ in range(rng.randint(1, 5)):
+            lines.insert(rng.choice([0, 1, len(lines), rng.randrange(len(lines))]), rng.choice(ODD_LINES))
+        try:
+            table = table_of("\n".join(lines) + "\n", in_place=in_place)
+            reading = table.read(table.names, kinds=dict.fromkeys(table.names, "category"))
+        except InputError:
+            continue
+        read += 1
+        noted, more = lines_in(reading.notes, len(lines))
+        assert len({*reading.lines, *noted}) == len(reading.lines) + len(noted), seed
+        others = [line for at, line in enumerate(lines, 1) if line.strip(",") and at not in {*reading.lines, *noted}]
+        has_header = table.names[1:] != ("col2", "col3")
+        assert len(others) == has_header + more, (seed, lines[:9], reading.notes)
+        assert all(at in {*reading.lines, *noted} for at, line in enumerate(lines, 1) if line[:1] == "r")
+    assert read > 60
 
 
 @pytest.mark.usefixtures("small_pieces")

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 import subprocess
 import sys
+import zipfile
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -69,10 +71,71 @@ def test_sheets(tmp_path):
     path = save_workbook(tmp_path / "book.xlsx", about=[["Read me"]], Data=data, other=[["a"], [1]])
     reading = open_table(path).read(["y"])
     assert (reading.columns["y"].values.tolist(), list(reading.lines)) == ([2.125, 3.5, 1], [4, 5, 6])
-    assert "--sheet" in reading.notes[0]
+    assert "--sheet" in " ".join(reading.notes)
     assert [open_table(path, ReadOptions(sheet=key)).names for key in (" OTHER", 4, "4")] == [("a",)] * 3
     with pytest.raises(InputError, match="Did you mean 'Data'"):
         open_table(path, ReadOptions(sheet="date"))
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [
+        [],
+        [None, "zone", "y"],
+        [None, "N", 1],
+        [None, None, 2],
+        [None, "S", 4],
+        [None, None, 9],
+        [None, None, 5],
+    ]:
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.active.merge_cells("B5:B6")
+    book.save(tmp_path / "book.xlsx")
+    zone = open_table(tmp_path / "book.xlsx").read(["zone"]).columns["zone"]
+    np.testing.assert_array_equal(zone.values, [0, 0, 1, 1, NAN])
+
+
+@pytest.mark.parametrize(("stored", "calculated"), [(b"<v/>", False), (b"<v>0</v>", False), (b"<v>6</v>", True)])
+def test_formulas_that_were_never_calculated(tmp_path, stored, calculated):
+    written = save_workbook(tmp_path / "a.xlsx", data=[["x", "y"], *([x, f"=2*A{x}"] for x in (2, 3, 4))])
+    with zipfile.ZipFile(written) as source, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, re.sub(b"<v ?/>|<v></v>", stored, source.read(name)))
+    table = open_table(tmp_path / "b.xlsx")
+    assert table.read(["x"]).columns["x"].values.tolist() == [2, 3, 4]
+    if calculated:
+        assert table.read(["y"]).columns["y"].values.tolist() == [6, 6, 6]
+    else:
+        with pytest.raises(InputError, match=r"'y', row 2.*formula that was never calculated"):
+            table.read(["y"])
+
+
+PERIODS = {freq: pd.period_range("1969-11-30 22:00", periods=3, freq=freq) for freq in ["Y", "Q", "M", "D", "h", "min"]}
+FRAMES = {
+    **{f"periods of {freq}": pd.DataFrame({"when": periods}) for freq, periods in PERIODS.items()},
+    "a missing period": pd.DataFrame({"when": pd.PeriodIndex(["2024-01", None], freq="M")}),
+    "integer categories": pd.DataFrame({"cylinders": pd.Categorical([8, 4, 6, None])}),
+    "a named index": pd.DataFrame({"x": [1, 2], "y": [3, 5]}, index=pd.Index([7, 4], name="year")),
+    "a named range": pd.DataFrame({"x": [1, 2], "y": [3, 5]}).rename_axis("step"),
+    "an index of periods": pd.DataFrame({"x": [1, 2, 4]}, index=PERIODS["M"].rename("month")),
+    "an index that is a column too": pd.DataFrame({"x": [1, 3], "y": [3, 5]}).set_index("x", drop=False),
+    "an unnamed index": pd.DataFrame({"x": [1, 2]}, index=[7, 4]),
+    "dotted names": pd.DataFrame({"a": [1, 2], "a.b": [3, 5]}),
+    "one name twice": pa.table([[1, 2], [[1], [2]], [3, 5]], names=["x", "list", "x"]),
+}
+
+
+@pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
+def test_parquet_reads_as_its_frame_does(frame, tmp_path):
+    pq.write_table(pa.table(frame), tmp_path / "t.parquet")
+    stored, held = open_table(tmp_path / "t.parquet"), open_table(frame)
+    assert (stored.names, stored.all_names) == (held.names, held.all_names)
+    assert len(held.names) == frame.shape[1]
+    for name in set(held.all_names) - {"list"}:
+        one, other = (table.read([name]).columns[name] for table in (stored, held))
+        assert (one.kind, one.levels) == (other.kind, other.levels)
+        np.testing.assert_array_equal(one.values, other.values)
 
 
 def test_a_vast_sheet_is_refused_before_it_is_unpacked(tmp_path):

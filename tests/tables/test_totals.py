@@ -27,6 +27,12 @@ LAYOUTS = {
     "on top": lambda x, y, lines: total("World", x, y) + "".join(lines),
     "of hidden digits": lambda x, y, lines: "".join(lines) + f",,{y.sum():.2f}\n",
     "subtotals": with_subtotals,
+    "one subtotal": lambda x, y, lines: "".join(
+        [*lines[: len(x) // 2], total("north total", x[: len(x) // 2], y[: len(x) // 2]), *lines[len(x) // 2 :]]
+    ),
+    "above a second table": lambda x, y, lines: "".join(
+        [*lines, total("Total", x, y), "\nLast year\nregion,x,y\n", *lines]
+    ),
     "a repeated header": lambda x, y, lines: "".join([*lines[:-999], "region,x,y\n", *lines[-999:]]),
 }
 
@@ -46,7 +52,7 @@ def test_totals_are_left_out(table_of, layout, rows):
 def test_a_total_found_late_is_reported_with_its_line(read):
     x, y, lines = table(60_000)
     notes = " ".join(read("region,x,y\n" + with_subtotals(x, y, lines)).notes)
-    assert "totals on line 24003: 'north Total" in notes
+    assert "totals on lines 12002, 24003, 36004, 48005, 60006, 60007, from 'north Total" in notes
 
 
 @pytest.mark.parametrize("rows", [40, 60_000])
@@ -86,6 +92,10 @@ def test_summary_rows_are_left_out_unless_asked_for(table_of, lines):
         [*SIX, "All Saints,40,19\n"],
         [f"S{step},{100 / 2**step},{y}\n" for step, y in enumerate([0.969, 0.5, 0.25, 0.125, 0.063, 0.031])],
         [*SIX, "the old mill,,\n"],
+        [*SIX[:2], "Total Recall,40,19\n", *SIX[2:]],
+        [*SIX[:3], "Total,40,19\n", *SIX[3:]],
+        [*SIX[:3], "G,66,42.1\n", *SIX[3:]],
+        [*SIX, "Max,66,22\n"],
         [*(f"{'AB'[row % 2]},{row},3\n" for row in range(9)), "Average,9,4\n"],
         ["Z,1500,3\n", *(f"{name},{100 * size},2\n" for size, name in enumerate("ABCDE", 1))],
     ],

@@ -81,7 +81,7 @@ class Predictions(Shown):
 
     def _names(self) -> list[str]:
         """Names for the added columns that the table does not have already."""
-        taken = {folded(name) for name in self.table.names}
+        taken = {folded(name) for name in self.table.all_names}
         names = [f"predicted_{self.model.predicted}", "lower_95", "upper_95"][: len(self.columns)]
         chosen, copy = names, 1
         while taken & set(map(folded, chosen)):
@@ -102,7 +102,8 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     if isinstance(table, str) and table.endswith(".json") and not str(model).endswith(".json"):
         raise InputError(f"The model comes first, then the table: predict {table} {model}")
     saved = _saved(model)
-    opened = open_table(table, ReadOptions(**settings.group("Reading")))
+    levels = [level for source in saved.recipe.inputs for level in source.levels]
+    opened = open_table(table, ReadOptions(**settings.group("Reading"), in_place=True, levels=levels))
     _refuse_missing_columns(saved, opened)
     inputs, reading = table_values(saved.recipe, opened, ask=not isinstance(table, Mapping))
     columns = saved.apply(inputs)

@@ -1,4 +1,4 @@
-"""A file, pipe or standard input as bytes that can be read more than once."""
+"""A file, pipe or standard input as bytes that can be read more than once, and their encoding."""
 
 import io
 import os
@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gd_regression.support.errors import InputError
+
+# Left to choose among all it knows, chardet garbles most short Western files.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,13 @@ def open_file(source: str | os.PathLike[str]) -> File:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot open {os.fspath(source)!r}: {reason}. Give the path of a table file.") from None
+
+
+def encoding_of(content: bytes) -> str | None:
+    """None if they are not text."""
+    import chardet
+
+    return chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"]
 
 
 def _held(name: str, content: bytes) -> File:

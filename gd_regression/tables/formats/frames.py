@@ -1,9 +1,12 @@
 """Tables whose columns are already typed: frames, dicts and Parquet files."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from gd_regression.support.errors import InputError
 from gd_regression.tables.formats.files import File
@@ -11,17 +14,18 @@ from gd_regression.tables.formats.memory import as_array, as_text, read_values
 from gd_regression.tables.formats.source import Loaded, Wanted
 from gd_regression.tables.options import ReadOptions
 
+PERIODS = {unit: (unit, 1) for unit in "YMDhs"} | {"A": ("Y", 1), "Q": ("M", 3), "H": ("h", 1), "min": ("m", 1)}
+
 
 class Frame:
     delimiter = ","
     decimal = "."
     row_word = "row"
+    indexes = 0
 
     def __init__(self, names: Sequence[object], rows: int, column: Callable[[int], Any], options: ReadOptions) -> None:
-        self._names = [str(name) for name in names]
-        self.header: Sequence[str] | None = self._names
-        self.width = len(names)
-        self._rows, self._column, self._options = rows, column, options
+        self.header: Sequence[str] | None = [str(name) for name in names]
+        self.width, self._rows, self._column, self._options = len(names), rows, column, options
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         notes: list[str] = []
@@ -29,7 +33,7 @@ class Frame:
         return Loaded(columns, range(1, self._rows + 1), notes)
 
     def text(self) -> list[Any]:
-        return [as_text(as_array(name, self._column(position))) for position, name in enumerate(self._names)]
+        return [as_text(as_array(name, self._column(position))) for position, name in enumerate(self.header or ())]
 
 
 def is_frame(source: object) -> bool:
@@ -41,7 +45,11 @@ def open_frame(frame: Any, options: ReadOptions) -> Frame:
     if isinstance(frame, Mapping):
         return _open_dict(frame, options)
     if hasattr(type(frame), "iloc"):  # pandas
-        return Frame(list(frame.columns), len(frame), lambda position: frame.iloc[:, position], options)
+        levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
+        columns = [*frame.items(), *((frame.index.names[at], frame.index.get_level_values(at)) for at in levels)]
+        opened = Frame([name for name, _ in columns], len(frame), lambda position: columns[position][1], options)
+        opened.indexes = len(levels)
+        return opened
     if hasattr(type(frame), "column_names"):  # pyarrow
         return Frame(frame.column_names, len(frame), frame.column, options)
     if hasattr(type(frame), "to_series"):  # polars
@@ -85,9 +93,35 @@ def open_parquet(file: File, options: ReadOptions) -> Frame:
             raise InputError(f"Cannot read {file.name} as Parquet ({error}). Export it again.") from None
 
     def column(position: int) -> Any:
+        name, place = fields[position]
+        if isinstance(place, dict):  # an index that counts is stored as its ends
+            return np.arange(place["start"], place["stop"], place["step"])
         with opened() as parquet:
-            return parquet.read([names[position]], use_threads=False).column(0)
+            return _as_pandas_had_it(parquet.reader.read_column(place), described.get(name, {}))
 
     with opened() as parquet:
-        names = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
-        return Frame(names, parquet.metadata.num_rows, column, options)
+        schema, rows = parquet.schema_arrow, parquet.metadata.num_rows
+    pandas = schema.pandas_metadata or {}
+    described, index = (
+        {each.get("field_name"): each for each in pandas.get("columns", ())},
+        pandas.get("index_columns", ()),
+    )
+    fields: list[tuple[str, Any]] = [(name, at) for at, name in enumerate(schema.names) if "__index_level_" not in name]
+    fields.sort(key=lambda field: field[0] in index)
+    fields += [
+        (each["name"], each) for each in index if isinstance(each, dict) and each["name"] not in (None, *described)
+    ]
+    frame = Frame([name for name, _ in fields], rows, column, options)
+    frame.indexes = sum(name in index or place in index for name, place in fields)
+    return frame
+
+
+def _as_pandas_had_it(values: Any, described: Mapping[str, Any]) -> Any:
+    """Parquet holds a period, and a category of whole numbers, as bare integers. pandas notes what they were."""
+    if period := re.fullmatch(r"period\[(\w+).*", described.get("numpy_type", "")):
+        counts = as_array("", values.cast(getattr(values.type, "storage_type", values.type)))
+        if period[1] not in PERIODS:
+            raise InputError(f"Column {described['name']!r} holds periods. Make them dates, with .dt.to_timestamp().")
+        unit, length = PERIODS[period[1]]
+        return counts + 1970 if unit == "Y" else (length * counts).astype(f"m8[{unit}]").view(f"M8[{unit}]")
+    return values.dictionary_encode() if described.get("pandas_type") == "categorical" else values

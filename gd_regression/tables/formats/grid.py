@@ -14,11 +14,9 @@ from gd_regression.tables.column import Column, Lines, Notation
 from gd_regression.tables.formats.rows import Row
 from gd_regression.tables.formats.source import Loaded, Wanted
 from gd_regression.tables.layout.find import Layout, sampled
-from gd_regression.tables.layout.foot import Extras
-from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.cells import Cells, Habits
 from gd_regression.tables.values.convert import are_dates_in_digits, convert
-from gd_regression.tables.values.numbers import are_like_thousands, plain_numbers
+from gd_regression.tables.values.numbers import plain_numbers
 from gd_regression.tables.values.spelling import NUMBER, marks_shown, orders_shown, sort_of
 
 
@@ -27,17 +25,19 @@ class Block(NamedTuple):
 
     columns: list[arrow.Texts]
     lines: Lines
-    extras: Extras = Extras()
-    """Totals and notes. They show only at the table's end, so some may have gone out in earlier blocks."""
 
 
 Blocks = Callable[[Sequence[int]], Iterator[Block]]
 """Reads the table from its start, keeping the columns at the given positions."""
 
 
-def last_block(rows: Sequence[Row], layout: Layout, positions: Sequence[int], extras: Extras) -> Block:
-    lines = {row.line for row in extras.rows}
-    return block_of([row for row in rows if row.line not in lines], layout, positions)._replace(extras=extras)
+def last_block(rows: Sequence[Row], layout: Layout, positions: Sequence[int]) -> Block:
+    """The rows less their totals and notes, and the empty lines that follow the data."""
+    kept = [row for row in rows if row.line not in layout.left]
+    is_clear = not rows or max(layout.left, default=0) < max((row.line for row in kept if row.filled), default=0)
+    while kept and not (kept[-1].filled or (is_clear and kept[-1].cells)):
+        kept.pop()
+    return block_of(kept, layout, positions)
 
 
 def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int]) -> Block:
@@ -47,7 +47,9 @@ def block_of(rows: Sequence[Row], layout: Layout, positions: Sequence[int]) -> B
 
 
 class Grid:
-    def __init__(self, layout: Layout, head: Sequence[Row], blocks: Blocks, delimiter: str, options: ReadOptions):
+    indexes = 0
+
+    def __init__(self, layout: Layout, head: Sequence[Row], blocks: Blocks, delimiter: str) -> None:
         """`head` holds the first data rows, which show the file's habits."""
         self._layout, self._blocks, self.row_word = layout, blocks, layout.row_word
         self._sample = [row.cells for row in sampled(head) if len(row.cells) >= layout.width]
@@ -57,11 +59,13 @@ class Grid:
             for position, sort in enumerate(layout.sorts)
             if sort in ("number", "date")
         ]
-        self._habits = Habits(options, marks_shown(values), orders_shown(values), delimiter, layout.row_word)
+        self._habits = Habits(layout.options, marks_shown(values), orders_shown(values), delimiter, layout.row_word)
 
         # An empty margin on the left is no column.
         unnamed = [not name for name in layout.header or [""] * layout.width]
-        self._margin = next((at for at in range(layout.width) if not unnamed[at] or self._has_cells(head, at)), 0)
+        self._margin = next(
+            (at for at in range(layout.width) if not unnamed[at] or any(any(row.cells[at : at + 1]) for row in head)), 0
+        )
         self.header: Sequence[str] | None = layout.header and layout.header[self._margin :]
         self.width = layout.width - self._margin
         self.delimiter = delimiter if delimiter in (",", ";", "\t", "|") and self.width > 1 else ","
@@ -69,26 +73,22 @@ class Grid:
         if self.decimal == "," and delimiter != ",":  # where the choice is ours, spare the quotes
             self.delimiter = self.delimiter.replace(",", ";")
 
-    @staticmethod
-    def _has_cells(rows: Sequence[Row], position: int) -> bool:
-        return any(position < len(row.cells) and row.cells[position] for row in rows)
-
     def text(self) -> list[arrow.Texts]:
         blocks = list(self._blocks(range(self._margin, self._layout.width)))
         columns = [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
-        return _without(blocks[-1].extras.rows, columns, _joined([block.lines for block in blocks]))[0]
+        return _without(self._layout, columns, _joined([block.lines for block in blocks]))[0]
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded:
         habits = self._habits
         plain = {one for one in range(len(wanted)) if self._may_be_plain(wanted[one])}
-        gathered, lines, notes = self._gather(wanted, plain)
+        (gathered, lines), notes = self._gather(wanted, plain), self._layout.notes()
 
         def read_as_text(again: Sequence[int]) -> None:
             if again:
                 for at, text in zip(again, self._gather([wanted[at] for at in again], set())[0], strict=True):
                     gathered[at] = text
 
-        read_as_text([at for at in plain if gathered[at] is None or self._may_be_thousands(wanted[at], gathered[at])])
+        read_as_text([at for at in plain if gathered[at] is None])
         # A decimal comma beyond the sample changes what 1.200 means in the columns that looked plain.
         if len(wanted) > 1 and not habits.marks and not habits.options.decimal:
             habits = replace(habits, marks=frozenset().union(*map(_marks_in, self._numeric_text(wanted, gathered))))
@@ -115,28 +115,28 @@ class Grid:
             return wanted.kind == "number" and wanted.notation.decimal in ("", self._habits.decimal or ".")
         return not are_dates_in_digits(wanted.name, self._cells(wanted), self._habits.options.date_format)
 
-    def _may_be_thousands(self, wanted: Wanted, found: arrow.Texts) -> bool:
-        in_doubt = isinstance(found, np.ndarray) and not marks_shown(self._cells(wanted)[:50])
-        return in_doubt and are_like_thousands(found, np.floor(found) < found)
+    def _mark(self, wanted: Wanted) -> str | None:
+        """The decimal mark of its plain numbers. Among hundreds it must show itself: 1.050 may be 1050."""
+        cells, habits = self._cells(wanted), self._habits
+        if any(2 <= len(cell) <= 3 and cell.isdecimal() for cell in cells) and not marks_shown(cells):
+            return habits.options.decimal
+        return habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
 
     def _numeric_text(self, wanted: Sequence[Wanted], gathered: Sequence[arrow.Texts]) -> Iterator[arrow.Texts]:
         for one, found in zip(wanted, gathered, strict=True):
             if isinstance(found, pa.ChunkedArray) and self._layout.sorts[one.position + self._margin] == "number":
                 yield found
 
-    def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Lines, list[str]]:
+    def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Lines]:
         """One pass over the table. Each column comes back as numbers, as text, or as None if it must be read again."""
-        habits = self._habits
-        mark = habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
-        stores = [_Store(mark, plain=at in plain) for at in range(len(wanted))]
+        stores = [_Store(self._mark(one), plain=at in plain) for at, one in enumerate(wanted)]
         lines = []
         for block in _read_ahead(self._blocks([one.position + self._margin for one in wanted])):
             for store, text in zip(stores, block.columns, strict=True):
                 store.add(text)
             lines.append(block.lines)
         gathered = [store.result() for store in stores]
-        columns, kept = _without(block.extras.rows, gathered, _joined(lines))
-        return columns, kept, [*self._layout.notes, *block.extras.remarks]
+        return _without(self._layout, gathered, _joined(lines))
 
 
 class _Store:
@@ -172,11 +172,13 @@ def _as_array(lines: Lines) -> Indices:
     return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
 
 
-def _without(rows: Sequence[Row], columns: list[arrow.Texts], lines: Lines) -> tuple[list[arrow.Texts], Lines]:
-    if not rows or not len(lines) or rows[0].line > lines[-1]:
+def _without(layout: Layout, columns: list[arrow.Texts], lines: Lines) -> tuple[list[arrow.Texts], Lines]:
+    """Totals show only at the table's end, so some may have gone out in earlier blocks."""
+    late = [line for line, (what, _) in layout.left.items() if what == "totals" and len(lines) and line <= lines[-1]]
+    if not late:
         return columns, lines
     lines = _as_array(lines)
-    kept = ~np.isin(lines, [row.line for row in rows])
+    kept = ~np.isin(lines, late)
 
     def thinned(column: arrow.Texts) -> arrow.Texts:
         return column[kept] if isinstance(column, np.ndarray) else column.filter(arrow.from_numpy(kept))

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.formats.source import refuse_wide
-from gd_regression.tables.values.spelling import BLANKS, is_value, sort_of
+from gd_regression.tables.formats.source import quoted, refuse_wide
+from gd_regression.tables.values.spelling import BLANKS, POINT, UNIT, is_value, sort_of
 
 SPACES, GAPS = " ", "  "
 """Delimiters for aligned text: any run of spaces, or only a run of two or more, so that cells may hold a space."""
@@ -30,6 +30,13 @@ class Row(NamedTuple):
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    def __str__(self) -> str:
+        return quoted(", ".join(self.filled).replace(POINT, "."))
+
+    @property
+    def is_rule(self) -> bool:
+        return not self.cells[0][:1].isalnum() and all(map(RULE.fullmatch, self.filled))
+
     @property
     def extent(self) -> int:
         """The number of cells, not counting empty ones at the end."""
@@ -44,17 +51,15 @@ def is_hashed(cell: str) -> bool:
 
 
 def split_rows(lines: Sequence[str], first: int, delimiter: str, width: int = 0) -> list[Row]:
-    """The rows that are not empty. Aligned text is split whichever way gives `width` cells."""
+    """Aligned text is split whichever way gives `width` cells."""
     if delimiter in FIELDS:
-        rows: Iterator[Row] = (Row(at, _aligned(line, delimiter, width)) for at, line in enumerate(lines, first))
-    else:
-        rows = _delimited(lines, first, delimiter)
-    return [row for row in rows if any(row.cells)]
+        return [Row(at, _aligned(line, delimiter, width)) for at, line in enumerate(lines, first)]
+    return list(_delimited(lines, first, delimiter))
 
 
 def _aligned(line: str, delimiter: str, width: int) -> list[str]:
     def split(by: str) -> list[str]:
-        return [(bare or quoted.replace('""', '"')).strip() for quoted, bare in FIELDS[by].findall(line)]
+        return [(bare or text.replace('""', '"')).strip() for text, bare in FIELDS[by].findall(line)]
 
     cells = split(delimiter)
     if width and len(cells) != width and len(other := split(GAPS if delimiter == SPACES else SPACES)) == width:
@@ -114,7 +119,7 @@ def find_delimiter(lines: Sequence[str]) -> tuple[str, int]:
 
 def _trial(lines: Sequence[str], delimiter: str) -> list[list[str]]:
     """Each line split by itself, so that a quote misread under the wrong delimiter spoils no other."""
-    return [row.cells for line in lines for row in split_rows([line[:MAX_CELL]], 1, delimiter)]
+    return [row.cells for line in lines for row in split_rows([line[:MAX_CELL]], 1, delimiter) if any(row.cells)]
 
 
 def _score(rows: Sequence[list[str]], delimiter: str) -> tuple[int, float]:
@@ -143,6 +148,8 @@ def _is_padded(rows: Sequence[list[str]]) -> bool:
 
 
 def _is_one_column(lines: Sequence[str], rows: Sequence[list[str]]) -> bool:
-    """Whether a lone name stands over values such as 1,5 or 5 Jan 2024, which only look like several cells."""
-    whole = all(sort_of(line.strip()) != "text" for line in lines[1:])
-    return whole and len(rows) > 1 and len(rows[0]) == 1 and sort_of(rows[0][0]) == "text"
+    """Whether a lone name stands over values such as 1,5 or 5 Jan 2024 or 70 kg, which only look like several cells."""
+    found = [re.fullmatch(r"(\S+) ([^\d,;|\t]{1,20}[23]?)", line.strip()) for line in lines[1:]]
+    measured = [bool(match and is_value(match[1]) and UNIT.fullmatch(match[2])) for match in found]
+    whole = all(has_unit or sort_of(line.strip()) != "text" for has_unit, line in zip(measured, lines[1:], strict=True))
+    return whole and len(rows) > 1 and (len(rows[0]) == 1 or all(measured)) and sort_of(lines[0].strip()) == "text"

@@ -44,6 +44,8 @@ class Source(Protocol):
     delimiter: str
     decimal: str
     row_word: str
+    indexes: int
+    """So many of the last columns are a frame's named index."""
 
     def load(self, wanted: Sequence[Wanted]) -> Loaded: ...
 

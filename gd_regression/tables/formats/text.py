@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -14,25 +14,26 @@ from pyarrow import csv
 from gd_regression.support.errors import InputError, refuse_above
 from gd_regression.support.progress import progress
 from gd_regression.tables import arrow
-from gd_regression.tables.formats.encoding import encoding_of
-from gd_regression.tables.formats.files import File
+from gd_regression.tables.formats.files import File, encoding_of
 from gd_regression.tables.formats.grid import Block, Grid, block_of, last_block
 from gd_regression.tables.formats.rows import FIELDS, Row, find_delimiter, split_rows
-from gd_regression.tables.layout.find import find_layout
-from gd_regression.tables.layout.foot import FOOT_ROWS, Extras, totals_and_notes
+from gd_regression.tables.layout.find import Layout, lay_out
+from gd_regression.tables.layout.foot import FOOT_ROWS, leave_out_totals, mentions_total
 from gd_regression.tables.options import ReadOptions
 
 ENCODING_BYTES = 32 << 20
 """So much of a file decides its encoding. Later bytes that do not fit are an error."""
 HEAD, PIECE = 1 << 18, 1 << 20
 """Characters in the first piece, which shows the layout, and in later ones."""
+MOST_SUBTOTALS = 10_000
+"""Sought between a large file's two ends. A word that is commoner is a category."""
 MAX_LINE = 10_000_000
 NOT_A_TABLE = re.compile(r"""(?i)\s*(<!doctype|<html|<\?xml|<table|(\[\s*)?\{\s*"|%PDF|version https://git-lfs)""")
 
 
 def open_text(file: File, options: ReadOptions) -> Grid:
     reader = _Reader(file, options)
-    return Grid(reader.layout, reader.head, reader.blocks, reader.delimiter, options)
+    return Grid(reader.layout, reader.head, reader.blocks, reader.delimiter)
 
 
 def _encoding(file: File) -> str:
@@ -55,59 +56,55 @@ class _Reader:
         lines = _lines(text)
         self.delimiter, self._length = find_delimiter(lines)
         rows = split_rows(lines, 1, self.delimiter, self._length)
-        if lines and lines[0].lstrip('"').startswith("sep="):
-            rows = rows[1:]
-        row_names = self.delimiter != "," or '"' in text[:1]
-        self.layout = find_layout(rows, "line", options.header, aligned=self.delimiter in FIELDS, row_names=row_names)
-        self.head = [row for row in rows if self.layout.is_data(row)]
-        self._head_lines, self._is_short = len(lines), not more
+        self.layout = Layout(options, "line", aligned=self.delimiter in FIELDS)
+        if lines[0].lstrip('"').startswith("sep="):
+            self.layout.leave("separator", rows[0])
+        quoted = re.search(r'(?m)^".*\n".*[,;\t ][-0-9]', text[:10_000])  # as R quotes names, and not numbers
+        lay_out(self.layout, rows, row_names="quoted" if quoted else "" if self.delimiter in ",;|" else "bare")
+        self.head = self.layout.data(rows)
+        self._head_lines, self._is_short = len(lines), not more or self.layout.end_line <= len(lines)
         self._length = max(self._length, self.layout.width)
         headers = (row.line for row in rows[:FOOT_ROWS] if row.cells[: self.layout.width] == self.layout.header)
         self._header_line = next((lines[line - 1] + "\n" for line in headers), "\0")
-        self._extras = Extras() if options.all_rows else None
+        self._is_sifted = options.all_rows
         self._first_lines: list[int] = []
         """Where each piece between the head and the foot starts."""
 
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
         if self._is_short:
-            yield last_block(self.head, self.layout, positions, self._extras_among(self.head))
+            yield self._last_block([], self.head, positions)
             return
         yield block_of(self.head, self.layout, positions)
-        line, self._first_lines = self._head_lines + 1, []
+        line, self._first_lines, seen = self._head_lines + 1, [], [*self.head]
         with closing(self._pieces()) as pieces:
-            next(pieces)
-            piece = next(pieces)
-            for following in pieces:
+            for piece, following in pairwise(chain(islice(pieces, 1, None), [""])):
+                block = self._regular_block(piece, line, positions) if following else None
+                rows = [] if block else self._rows(piece, line)
+                if not following or (not block and self.layout.end_line <= line + piece.count("\n")):
+                    yield self._last_block(seen, rows, positions)
+                    return
+                if not self._is_sifted and mentions_total(piece) and len(seen) < len(self.head) + MOST_SUBTOTALS:
+                    found = [(at, text) for at, text in enumerate(_lines(piece), line) if mentions_total(text)]
+                    seen += [row for at, text in found[:MOST_SUBTOTALS] for row in self._rows(text, at)]
                 self._first_lines.append(line)
-                block = self._regular_block(piece, line, positions)
-                yield block or block_of(self._rows(piece, line), self.layout, positions)
+                yield block or block_of(rows, self.layout, positions)
                 line += len(block.lines) if block else piece.count("\n")
-                piece = following
-        foot = self._rows(piece, line)
-        yield last_block(foot, self.layout, positions, self._extras_among(self.head + foot))
 
-    def _extras_among(self, rows: list[Row]) -> Extras:
-        if self._extras is None:
-            self._extras = totals_and_notes(rows, self.layout, middle=None if self._is_short else self)
-        return self._extras
+    def _last_block(self, seen: list[Row], rows: list[Row], positions: Sequence[int]) -> Block:
+        if not self._is_sifted:
+            leave_out_totals(seen + rows, self.layout, None if self._is_short else self._middle)
+            self._is_sifted = True
+        return last_block(rows, self.layout, positions)
 
-    def cells(self, position: int) -> Iterator[str]:
-        for line, piece in self._middle():
-            block = self._regular_block(piece, line, [position])
-            yield from (block or block_of(self._rows(piece, line), self.layout, [position])).columns[0].to_pylist()
-
-    def rows_near(self, word: str) -> Iterator[Row]:
-        for line, piece in self._middle():
-            if word in piece.lower():
-                yield from self._rows(piece, line)
-
-    def _middle(self) -> Iterator[tuple[int, str]]:
+    def _middle(self, position: int) -> Iterator[tuple[int, str]]:
         with closing(self._pieces()) as pieces:
-            yield from zip(self._first_lines, islice(pieces, 1, None), strict=False)
+            for line, piece in zip(self._first_lines, islice(pieces, 1, None), strict=False):
+                block = self._regular_block(piece, line, [position])
+                block = block or block_of(self._rows(piece, line), self.layout, [position])
+                yield from zip(block.lines, block.columns[0].to_pylist(), strict=True)
 
     def _rows(self, piece: str, line: int) -> list[Row]:
-        rows = split_rows(_lines(piece), line, self.delimiter, self._length)
-        return [row for row in rows if self.layout.is_data(row)]
+        return self.layout.data(split_rows(_lines(piece), line, self.delimiter, self._length))
 
     def _regular_block(self, piece: str, line: int, positions: Sequence[int]) -> Block | None:
         """The fast path: a piece in which every line is one full row of data. For any other, None."""

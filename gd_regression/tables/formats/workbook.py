@@ -1,23 +1,30 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import re
-import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from typing import BinaryIO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.column import folded
 from gd_regression.tables.formats.files import File
-from gd_regression.tables.formats.grid import Block, Grid, last_block
+from gd_regression.tables.formats.grid import Grid, last_block
 from gd_regression.tables.formats.rows import Row
-from gd_regression.tables.layout.find import find_layout
-from gd_regression.tables.layout.foot import Extras, totals_and_notes
+from gd_regression.tables.layout.find import Layout, lay_out
+from gd_regression.tables.layout.foot import leave_out_totals
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.values.spelling import is_value, spelt
+from gd_regression.tables.values.spelling import UNCALCULATED, is_value, spelt
 
 MAX_BYTES = 1_000_000_000
 """Unpacked."""
@@ -29,23 +36,37 @@ def open_workbook(file: File, options: ReadOptions) -> Grid:
     try:
         _refuse_large(file)
         with file.open() as stream:
-            rows, notes = _read_sheet(
-                CalamineWorkbook.from_filelike(stream), options.sheet, large=file.size > 1_000_000
-            )
+            book = CalamineWorkbook.from_filelike(_with_formulas_marked(stream) if file.start(2) == b"PK" else stream)
+            rows, notes = _read_sheet(book, options.sheet, large=file.size > 1_000_000)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
             f"Cannot read {file.name} as a workbook ({error}). If it is an archive, unpack it; otherwise save it "
             "again, without a password, as xlsx or CSV."
         ) from None
-    layout = find_layout(rows, "row", options.header)
-    layout = replace(layout, notes=(*notes, *layout.notes))
-    data = [row for row in rows if layout.is_data(row)]
-    extras = Extras() if options.all_rows else totals_and_notes(data, layout)
+    layout = Layout(options, "row", remarks=notes)
+    lay_out(layout, rows)
+    data = layout.data(rows)
+    if not options.all_rows:
+        leave_out_totals(data, layout)
+    return Grid(layout, data, lambda positions: iter([last_block(data, layout, positions)]), ",")
 
-    def blocks(positions: Sequence[int]) -> Iterator[Block]:
-        yield last_block(data, layout, positions, extras)
 
-    return Grid(layout, data, blocks, ",", options)
+def _with_formulas_marked(stream: BinaryIO) -> BinaryIO:
+    """A program that writes a formula leaves its result out, or writes 0 and asks Excel to calculate. Mark those."""
+    with zipfile.ZipFile(stream) as archive:
+        names, marked = archive.namelist(), {}
+        asks = "xl/workbook.xml" in names and re.search(rb'fullCalcOnLoad="[1t]', archive.read("xl/workbook.xml"))
+        for name in names:
+            if name.startswith("xl/worksheets/") and b"</f>" in (sheet := archive.read(name)):
+                zero = b"0?" if asks and not re.search(rb"</f><v>(?!0?<)", sheet) else b""
+                cell = rb'(<c r="\w+")(?![^>]*t="str")[^>]*><f(?:[^>]*/|[^<]*</f)>(?:<v ?/>|<v>%b</v>)?</c>' % zero
+                marked[name] = re.sub(cell, rb'\1 t="str"><v>%b</v></c>' % UNCALCULATED.encode(), sheet)
+        if any(UNCALCULATED.encode() in sheet for sheet in marked.values()):
+            with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
+                for name in names:
+                    copy.writestr(name, marked.get(name) or archive.read(name))
+    stream.seek(0)
+    return stream
 
 
 def _refuse_large(file: File) -> None:
@@ -75,11 +96,11 @@ def _read_sheet(book: CalamineWorkbook, key: str | int | None, large: bool) -> t
     for name in names:
         found = _rows(book, name)
         has_data = sum(len(row.filled) > 1 and any(map(is_value, row.cells)) for row in found[:1000]) > 2
-        if has_data or not rows:
+        if has_data or not any(row.cells for row in rows):
             chosen, rows = name, found
         if has_data:
             break
-    others = [repr(name) for name in names if name != chosen and (large or _sheet(book, name).height)]
+    others = [repr(name) for name in names if name != chosen and (large or _sheet(book, name)[0].height)]
     return rows, [f"Read the sheet {chosen!r}; --sheet chooses another: {listing(others)}."] if others else []
 
 
@@ -93,14 +114,23 @@ def _find_sheet(names: Sequence[str], key: str | int) -> str:
     return named[0]
 
 
-def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells, unused here
-        return book.get_sheet_by_name(name)
+def _sheet(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[tuple[tuple[int, int], tuple[int, int]]]]:
+    """With the corners of its merged cells, which OpenDocument does not give."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
-    sheet = _sheet(book, name)
+    sheet, merged = _sheet(book, name)
     refuse_above(MAX_CELLS, sheet.height * sheet.width, f"cells in the sheet {name!r}", REMEDY)
-    first = sheet.start[0] + 1 if sheet.start else 1
-    rows = (Row(line, list(map(spelt, values))) for line, values in enumerate(sheet.to_python(), first))
-    return [row for row in rows if any(row.cells)]
+    first, margin = sheet.start or (0, 0)
+    rows = [Row(line, list(map(spelt, values))) for line, values in enumerate(sheet.to_python(), first + 1)]
+    for (top, left), (bottom, _) in merged:  # a cell that spans rows belongs to each of them
+        spanned = rows[top - first : bottom - first + 1] if top >= first and 0 <= left - margin < sheet.width else []
+        for row in spanned[1:]:
+            if any(row.cells):
+                row.cells[left - margin] = spanned[0].cells[left - margin]
+    return [row if any(row.cells) else Row(row.line, []) for row in rows]

@@ -18,8 +18,8 @@ CELLS_A_BLOCK = 2_000_000
 def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array]) -> None:
     """Write every row of `table`, then the added columns (NaN as empty), in UTF-8 and the table's own dialect."""
     cells = table.cells()
-    _write_rows(stream, [_as_text(arrow.texts([name])) for name in (*table.names, *added)], table.delimiter)
-    size = 1 + CELLS_A_BLOCK // (len(table.names) + len(added))
+    _write_rows(stream, [_as_text(arrow.texts([name])) for name in (*table.all_names, *added)], table.delimiter)
+    size = 1 + CELLS_A_BLOCK // (len(table.all_names) + len(added))
     for start in range(0, len(cells), size):
         copied = [_as_text(column) for column in cells.slice(start, size).combine_chunks().columns]
         numbers = [_spelt(values[start : start + size], table.decimal) for values in added.values()]

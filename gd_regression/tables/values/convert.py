@@ -13,7 +13,7 @@ from gd_regression.tables.values.categories import read_categories
 from gd_regression.tables.values.cells import Cells
 from gd_regression.tables.values.dates import by_pattern, check_clock, compact_day, read_dates
 from gd_regression.tables.values.numbers import read_numbers
-from gd_regression.tables.values.spelling import SPACE, UNIT, sort_of
+from gd_regression.tables.values.spelling import SPACE, UNCALCULATED, UNIT, sort_of
 
 SAMPLE = 2_000
 """So many cells, evenly spread, decide a column's kind. Every cell must then fit it."""
@@ -24,6 +24,9 @@ DATE_NAME = re.compile("(?i)date|day|month|period|time|datum|fecha|data|yyyymm")
 def convert(cells: Cells, wanted: Wanted) -> Column | Skipped:
     if codes := [re.escape(code) for code in cells.known.missing if code != "none"]:
         cells = cells.rewritten(f"(?i)^(?:{'|'.join(codes)})$", "")
+    if cells.habits.row_word == "row":
+        remedy = "Open the workbook in a spreadsheet program, let it calculate, and save it."
+        cells.refuse(arrow.among(cells.text, [UNCALCULATED]), f"is a formula that was never calculated. {remedy}")
     rows = np.flatnonzero(cells.present)
     picked = rows[np.linspace(0, len(rows) - 1, min(SAMPLE, len(rows))).astype(np.intp)]
     sample: list[str] = cells.text.take(arrow.from_numpy(picked)).to_pylist()

@@ -19,7 +19,7 @@ WHICH_MARK = (
 
 def plain_numbers(text: arrow.Texts, mark: str | None) -> Array | None:
     """The fast path: bare finite numbers with this decimal mark (None: whole numbers) and gaps, or else None."""
-    if mark != "." and arrow.mask(pc.match_substring(text, ".")).any():
+    if mark != "." and arrow.hold_any(text, "."):
         return None
     if mark == ",":
         text = pc.replace_substring(text, ",", ".")
@@ -36,13 +36,6 @@ def _cast(text: arrow.Texts) -> Array | None:
         return arrow.floats(text)
     except pa.ArrowInvalid:
         return None
-
-
-def are_like_thousands(values: Array, marked: Mask) -> bool:
-    """Whether the marked values would lie nearer the whole ones if they were 1000 times larger: 850, 920, 1.050."""
-    if not marked.any() or marked.all():
-        return False
-    return bool(1000 > np.fmax.reduce(np.abs(values[~marked])) > 1000**0.5 * np.median(np.abs(values[marked])))
 
 
 def read_numbers(cells: Cells, unit: str) -> tuple[Array, Notation]:
@@ -74,7 +67,10 @@ def read_numbers(cells: Cells, unit: str) -> tuple[Array, Notation]:
     cells.refuse(np.isinf(values), NOT_FINITE)
     if not (cells.habits.options.decimal or cells.known.decimal) and (fits["."] == fits[","]).all():
         marked = arrow.matches(cells.text, f"[0-9][{mark}][0-9]")
-        cells.refuse(marked & are_like_thousands(values, marked), WHICH_MARK)
+        whole, sizes = np.abs(values[cells.present & ~marked]), np.abs(values[marked])
+        # In 850, 920, 1.050 the last would lie nearer the others if it were 1000 times larger.
+        if len(whole) and len(sizes) and 1000 > whole.max() > 1000**0.5 * np.median(sizes):
+            cells.refuse(marked, WHICH_MARK)
     return values, Notation(shown, unit=_symbol(cells, values) or unit)
 
 

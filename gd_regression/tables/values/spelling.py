@@ -26,6 +26,8 @@ MISSING = BLANKS | MISSING_WORDS | {"none", "missing", "unknown", "no data", "n.
 
 POINT = "·"
 """A decimal point that cannot be taken for a thousands separator. Numbers that arrive typed are spelt with it."""
+UNCALCULATED = "=…"
+"""Stands for a formula that has no stored result."""
 SPACE = "[ \u00a0\u2009\u202f]"
 MINUS = "[-−–]"
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|Rs\.?|zł|Kč)"
@@ -108,12 +110,12 @@ def marks_fitting(cell: str) -> str:
     return "".join(mark for mark, pattern in _NUMBER.items() if pattern.match(cell))
 
 
-def rough_number(cell: str, mark: str) -> float:
+def rough_number(cell: str, mark: str = "") -> float:
     """A cell's number, or 0 if it has none. Good enough to judge a row by, and never used as data."""
+    mark = mark or marks_fitting(cell)[:1] or "."
     try:
-        return float(
-            _CLUTTER[mark].sub("", cell.lower().replace("−", "-").split("[")[0]).replace(mark, ".").replace(POINT, ".")
-        )
+        digits = _CLUTTER[mark].sub("", cell.lower().replace("−", "-").split("[")[0])
+        return float(digits.replace(mark, ".").replace(POINT, "."))
     except ValueError:
         return 0.0
 
@@ -122,13 +124,18 @@ def rough_number(cell: str, mark: str) -> float:
 def sort_of(cell: str) -> Sort:
     if cell.lower() in MISSING:
         return "missing"
-    if _NUMBER["."].match(cell) or _NUMBER[","].match(cell) or _INFINITY.match(cell):
+    if cell == UNCALCULATED or _NUMBER["."].match(cell) or _NUMBER[","].match(cell) or _INFINITY.match(cell):
         return "number"
     return "date" if _MOMENT.match(cell) else "text"
 
 
 def is_value(cell: str) -> bool:
     return sort_of(cell) in ("number", "date")
+
+
+def is_word(cell: str) -> bool:
+    """Text that is not just a mistyped number."""
+    return sort_of(cell) == "text" and not re.fullmatch(r"[-+<>~]?[\d.,]+\S{0,2}[\d.,]*", cell)
 
 
 def marks_shown(cells: Iterable[str]) -> frozenset[str]:
