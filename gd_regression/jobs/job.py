@@ -106,8 +106,8 @@ class Job:
         )
         if settings.fingerprint and settings.fingerprint != fingerprint(data.complete):
             raise InputError(
-                f"{settings.data} has changed since this result was written, so it cannot be replayed. To use the same "
-                "settings on it as it is now, name it with --data."
+                f"{settings.data} has changed since this result was written, or this version reads it otherwise, so it "
+                "cannot be replayed. To use the same settings on it as it is now, name it with --data."
             )
         return data
 

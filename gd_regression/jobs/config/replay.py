@@ -4,6 +4,7 @@ from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
 from gd_regression.data.examples import EXAMPLES
+from gd_regression.jobs.config.migrate import from_version_0_1
 from gd_regression.jobs.config.settings import DESTINATIONS
 from gd_regression.jobs.config.toml import beside, table_beside
 from gd_regression.jobs.config.validate import Values, checked
@@ -19,12 +20,15 @@ REMEDY = "Give a results.json that gd-regression wrote, a TOML config, or a tabl
 
 
 def read_replay(path: Path) -> Values:
-    config = read_json(path, "result", RESULT_FORMAT, REMEDY).get("config")
+    result = read_json(path, "result", RESULT_FORMAT, REMEDY)
+    config = result.get("config")
     if not isinstance(config, dict) or not config.keys() & {"data", "points"}:
         raise InputError(f"{path} holds no config to replay. {REMEDY}")
     values = {key: value for key, value in checked(config, lambda _: f"{path}: ").items() if key not in DESTINATIONS}
     if "data" in values:
         values["data"] = _found(path, values["data"])
+    if result.get("version") == "0.1.0" and isinstance(data := result.get("data"), dict):
+        return from_version_0_1(values, [*map(str, data.get("features") or ())])
     return values
 
 
