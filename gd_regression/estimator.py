@@ -1,13 +1,13 @@
 """Gradient descent as a scikit-learn regressor. Needs the `sklearn` extra."""
 
 import warnings
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gd_regression.data.dataset import Dataset
@@ -76,15 +76,17 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.driver = driver
 
-    def fit(self, X: Any, y: Any) -> Self:
-        _refuse_masked(X=X, y=y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        _refuse_masked(X=X, y=y, sample_weight=sample_weight)
         # Steps of a pipeline may number X's rows afresh, so only y's own labels in another order show a mix-up.
-        if hasattr(X, "iloc") and hasattr(y, "iloc") and X.index.isin(y.index).all():
-            refuse_unaligned([("X", X), ("y", y)])
+        for name, values in {"y": y, "sample_weight": sample_weight}.items():
+            if hasattr(X, "iloc") and hasattr(values, "iloc") and X.index.isin(values.index).all():
+                refuse_unaligned([("X", X), (name, values)])
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         names = [f"x{place}" for place in range(X.shape[1])]
         options = self.get_params(deep=False)
-        data = _Lenient(X, y, intercept=options.pop("fit_intercept"), names=names)
+        weights = None if sample_weight is None else _weights(sample_weight, len(y))
+        data = _Lenient(X, y, weights=weights, intercept=options.pop("fit_intercept"), names=names)
         state = options.pop("random_state")
         options["seed"] = state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1)
         (run,) = one_descent(data, options)
@@ -107,6 +109,14 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         _refuse_masked(X=X)
         predictions: Array = validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
         return predictions
+
+
+def _weights(given: Any, rows: int) -> Array:
+    """As elsewhere in scikit-learn, one number serves every row and NaN is refused."""
+    weights: Array = check_array(
+        np.full(rows, given) if isinstance(given, Real) else given, ensure_2d=False, input_name="sample_weight"
+    )
+    return weights
 
 
 def _refuse_masked(**arrays: Any) -> None:

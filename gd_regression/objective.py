@@ -28,14 +28,19 @@ class Objective:
         """Prediction − y at each point, with a row for each run."""
         return (self.design @ params).T - self.target
 
+    def costs(self, params: Array) -> Array:
+        return self.loss.value(self.errors(params))
+
+    def slopes(self, params: Array) -> Array:
+        return self.loss.slope(self.errors(params))
+
     def value(self, params: Array) -> Array:
-        value: Array = self.weight * self.loss.value(self.errors(params)).sum(axis=-1)
+        value: Array = self.weight * self.costs(params).sum(axis=-1)
         return value + self.penalty.value(params) if self.penalty else value
 
     def gradient(self, params: Array) -> Array:
         """The chain rule: each point adds the slope of its cost, times its own feature, to each parameter."""
-        slopes = self.loss.slope(self.errors(params))
-        gradient = self.weight * (self.design.T @ slopes.T)
+        gradient = self.weight * (self.design.T @ self.slopes(params).T)
         return gradient + self.penalty.gradient(params) if self.penalty else gradient
 
     def rows(self, index: Indices | slice) -> Self:

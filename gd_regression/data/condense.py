@@ -29,8 +29,8 @@ def row_blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, rows, size))
 
 
-def condense(recipe: Recipe, values: Sequence[Array], y: Array) -> Array:
-    """The square upper triangular factor R of [centred design, y]."""
+def condense(recipe: Recipe, values: Sequence[Array], y: Array, weights: Array | None = None) -> Array:
+    """The square upper triangular factor R of [centred design, y]. A row times √w counts w times in every square."""
     shift = middle(y) if recipe.intercept else 0.0
     width = recipe.size + 1
 
@@ -41,6 +41,8 @@ def condense(recipe: Recipe, values: Sequence[Array], y: Array) -> Array:
                 block = np.empty((len(target[rows]), width), order="F")
             recipe.design([x[rows] for x in inputs], out=block[:, :-1])
             np.subtract(target[rows], shift, out=block[:, -1])
+            if weights is not None:
+                block *= np.sqrt(weights[::stride][rows, None])
             yield block
 
     factor = None

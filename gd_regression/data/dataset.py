@@ -13,7 +13,7 @@ import numpy as np
 from gd_regression.data.condense import condense
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.features import Recipe
-from gd_regression.data.points import Points, gather
+from gd_regression.data.points import MAX_MAGNITUDE, Points, gather
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
@@ -21,14 +21,13 @@ from gd_regression.support.ranges import Range
 
 MAX_DEGREE = 20
 MAX_FEATURES = 1_000
-MAX_MAGNITUDE = 1e100
 
 
 class Dataset(Shown):
     """Points to fit. `x` is a list, array, series, frame or dict of columns; `y` is one column of numbers.
 
-    Rows with a missing value are dropped, with a note. A dataset is a snapshot: it copies what it is given, and
-    its own arrays are read-only.
+    `weights` says how much each row counts. Rows with a missing value or no weight are dropped, with a note. A dataset
+    is a snapshot: it copies what it is given, and its own arrays are read-only.
     """
 
     complete: Points
@@ -52,6 +51,7 @@ class Dataset(Shown):
         x: Any,
         y: Any,
         *,
+        weights: Any = None,
         degree: int = 1,
         intercept: bool = True,
         test_size: float | None = None,
@@ -59,7 +59,7 @@ class Dataset(Shown):
         names: Sequence[str] | None = None,
         target: str | None = None,
     ) -> None:
-        given, notes = gather(x, y, names, target)
+        given, notes = gather(x, y, weights, names, target)
         points, dropped = given.complete()
         notes = notes + dropped + points.notes_on_codes()
         self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, seed)
@@ -99,7 +99,7 @@ class Dataset(Shown):
         refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
         self._check_names()
         with np.errstate(all="ignore"):
-            self.factor = condense(self.recipe, self.points.values, self.y)
+            self.factor = condense(self.recipe, self.points.values, self.y, self.points.relative_weights)
             self._check_sizes(int(degree))
 
     def changed(self, **shape: Any) -> "Dataset":
@@ -134,6 +134,15 @@ class Dataset(Shown):
     def y(self) -> Array:
         return self.points.y
 
+    @property
+    def weights(self) -> Array | None:
+        return self.points.weights.values if self.points.weights else None
+
+    @property
+    def weighting(self) -> str:
+        """To follow a count of its rows."""
+        return f", weighted by {self.points.weights.name}" if self.points.weights else ""
+
     def __len__(self) -> int:
         return len(self.points)
 
@@ -144,7 +153,10 @@ class Dataset(Shown):
     @cached_property
     def y_scale(self) -> float:
         """The yardstick of the gap: y's standard deviation, unless that is lost in y's own rounding."""
-        deviation = np.linalg.norm(self.factor[1:, -1]) / np.sqrt(len(self)) if self.recipe.intercept else self.y.std()
+        if self.recipe.intercept:
+            deviation = np.linalg.norm(self.factor[1:, -1]) / np.sqrt(len(self))
+        else:
+            deviation = np.sqrt(self.points.mean((self.y - self.points.mean(self.y)) ** 2))
         return max(float(deviation), 1e-8 * self.y_rms) or 1.0
 
     def sample(self, rows: int) -> "Dataset":
@@ -174,14 +186,14 @@ class Dataset(Shown):
             self._undetermined(f"{names} varies only in its last digits, so no slope can be fitted. Give another --x.")
         data = copy(self)
         data.recipe = self.recipe.keeping(kept)
-        data.factor = condense(data.recipe, self.points.values, self.y)
+        data.factor = condense(data.recipe, self.points.values, self.y, self.points.relative_weights)
         data.notes += (f"Left out {names}: constant, or an exact combination of earlier columns.",)
         vars(data)["_reduced"] = None
         return data
 
     def blocks(self) -> list[Block]:
         rows = counted(len(self), "row") + (f", with {len(self.held_out):,} more held out" if self.held_out else "")
-        return [f"{self.target} from {listing(self.features)}: {rows}."]
+        return [f"{self.target} from {listing(self.features)}: {rows}{self.weighting}."]
 
     def _undetermined(self, reason: str) -> None:
         """The data cannot settle the slopes that were asked for."""

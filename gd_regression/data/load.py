@@ -25,6 +25,7 @@ def load(
     x: Key | Sequence[Key] | None = None,
     y: Key | None = None,
     *,
+    weights: Key | None = None,
     degree: int | None = None,
     intercept: bool = True,
     test_size: float | None = None,
@@ -42,7 +43,7 @@ def load(
     """Read a dataset from a table file, `-` for standard input, a frame, a dict, or a built-in example's name.
 
     Columns are chosen by name, or by position from 1. Two columns need neither `x` nor `y`; with `y` alone, x is
-    every other usable column. Either may be an expression, such as "log(price)" or "u*v".
+    every other usable column. `weights` says how much each row counts. Each may be an expression, such as "log(z)".
     `category` marks columns whose numbers are codes, and `names` renames them all.
     `missing` lists the values that mean no value, such as -999, or is "none" if the numbers are all real.
     """
@@ -55,22 +56,32 @@ def load(
     table = open_table(source, options)
     terms = tuple(dict.fromkeys(Term.found(key, table) for key in _several(x)))
     chosen = list(dict.fromkeys(name for term in terms for name in term.columns))
-    target = Term(_only_target(table, chosen)) if y is None else Term.found(y, table)
+    weighing = None if weights is None else _weights(weights, table)
+    aside = weighing.columns if weighing else ()
+    target = Term(_only_target(table, chosen, aside)) if y is None else Term.found(y, table)
     if target.steps in (term.steps for term in terms):
         raise InputError(f"{target.name} is both x and y. Choose different columns for --x and --y.")
 
-    others = [] if chosen else [name for name in table.names if name not in target.columns]
+    others = [] if chosen else [name for name in table.names if name not in target.columns + aside]
     if len(others) == 1:
         chosen, others = others, []
     kinds: dict[str, Kind] = dict.fromkeys(map(table.find, _several(category)), "category")
     as_given = isinstance(source, Mapping)
-    reading = _read(table, chosen, target, others, kinds, ask=not as_given)
+    kinds |= {weighing.name: "number"} if weighing and not weighing.formula else {}
+    reading = _read(table, [*chosen, *aside], target, others, kinds, ask=not as_given)
     columns = tuple(reading.columns[name] for name in chosen + others if name in reading.columns)
     skipped = [f"Skipped {name}: {reason}." for name, reason in reading.skipped.items()]
     if not columns:
-        raise InputError(" ".join([f"There is no usable column beside {target.name} to be x.", *skipped, "Add one."]))
+        taken = listing(dict.fromkeys(target.columns + aside))
+        remedy = "Add one." if taken == target.name else "Name one with --x."
+        raise InputError(" ".join([f"There is no usable column beside {taken} to be x.", *skipped, remedy]))
 
-    given = Points(columns, target.column(reading.columns), terms if any(term.formula for term in terms) else ())
+    given = Points(
+        columns,
+        target.column(reading.columns),
+        weighing.column(reading.columns) if weighing else None,
+        terms if any(term.formula for term in terms) else (),
+    )
     given = given.copied() if is_table(source) else replace(given, lines=reading.lines, row_word=reading.row_word)
     points, dropped = given.complete()
     data = Dataset.of(
@@ -84,6 +95,12 @@ def load(
     )
     data.reading = called | options.given() | ({"category": list(kinds)} if kinds else {})
     return data
+
+
+def _weights(key: object, table: Table) -> Term:
+    if not isinstance(key, str | int):
+        raise InputError("weights names a column of the table. For an array of them, use Dataset(x, y, weights=…).")
+    return Term.found(key, table)
 
 
 def _several(keys: Any) -> list[Key]:
@@ -114,9 +131,9 @@ def _levels(table: Table, name: str) -> tuple[str, ...]:
     return ()
 
 
-def _only_target(table: Table, chosen: list[str]) -> str:
+def _only_target(table: Table, chosen: list[str], aside: tuple[str, ...]) -> str:
     """The column to predict, where the table leaves no choice."""
-    left = [name for name in table.names if name not in chosen]
+    left = [name for name in table.names if name not in chosen and name not in aside]
     if len(left) == 1 or (len(left) == 2 and not chosen):
         return left[-1]
     if len(left) == 3 and not chosen and left[0] in table.read([], left[:1]).skipped:

@@ -1,13 +1,14 @@
-"""Quicker ways to the same sums as `objective.py`: one for a few condensed rows, and one for very many real ones."""
+"""Other forms of the sums of `objective.py`: for a few condensed rows, for very many real ones, and with weights."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from gd_regression.objective import Objective
-from gd_regression.support.arrays import Array
+from gd_regression.support.arrays import Array, Indices
 
 CACHE_CELLS = 2**19
 FEWEST_ROWS = 64
@@ -54,6 +55,37 @@ class Blocked(Objective):
         blocks = (self.rows(slice(first, first + size)) for first in range(0, rows, size))
         first, *rest = (self.weight / block.weight * measure(block, params) for block in blocks)
         return sum(rest, first)
+
+
+@dataclass(eq=False)
+class Weighted(Blocked):
+    """Each row's cost counts by its weight. For a mean, the weights of all the rows have a mean of 1.
+
+    A batch is not divided by its own weights: that would bias it, and a batch of one row would lose them altogether.
+    """
+
+    weights: Array = field(kw_only=True)
+
+    def costs(self, params: Array) -> Array:
+        return self.weights * super().costs(params)
+
+    def slopes(self, params: Array) -> Array:
+        return self.weights * super().slopes(params)
+
+    def rows(self, index: Indices | slice) -> Self:
+        cut = super().rows(index)
+        cut.weights = self.weights[index]
+        return cut
+
+
+def weights_of(objective: Objective) -> Array | None:
+    return objective.weights if isinstance(objective, Weighted) else None
+
+
+def weighed(objective: Objective, values: Array) -> Array:
+    """A value for each of its rows, times that row's weight."""
+    weights = weights_of(objective)
+    return values if weights is None else weights * values
 
 
 def keep_memory_warm() -> None:

@@ -20,12 +20,15 @@ from gd_regression.tables.formats.memory import column_from
 from gd_regression.tables.table import is_table, open_table
 from gd_regression.tables.values.codes import missing_code
 
+MAX_MAGNITUDE = 1e100
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
     columns: tuple[Column, ...]
     """The table's own columns that x reads."""
     target: Column
+    weights: Column | None = None
     terms: tuple[Term, ...] = ()
     """What x is, unless it is just those columns."""
     lines: Lines | None = None
@@ -45,7 +48,21 @@ class Points:
     def _beside(self) -> list[Column]:
         """Those that x does not read."""
         read = {column.name for column in self.columns}
-        return [column for column in sources_of(self.target) if column is self.target or column.name not in read]
+        sources = [*sources_of(self.target), *(sources_of(self.weights) if self.weights else ())]
+        return list({each.name: each for each in sources if each is self.target or each.name not in read}.values())
+
+    @cached_property
+    def mean_weight(self) -> float:
+        return float(self.weights.values.mean()) if self.weights else 1.0
+
+    @cached_property
+    def relative_weights(self) -> Array | None:
+        """Scaled to a mean of 1, so that a weighted mean is still a sum over the number of rows."""
+        return self.weights.values / self.mean_weight if self.weights else None
+
+    def mean(self, values: Array) -> float:
+        """Of one value for each row, by their weights."""
+        return float(np.average(values, weights=self.relative_weights))
 
     @property
     def x_columns(self) -> list[Column]:
@@ -90,7 +107,7 @@ class Points:
 
     def copied(self) -> Self:
         """The same points in memory of their own, out of reach of whoever gave them."""
-        every = [*self.values, self.y]
+        every = [column.values for column in self._every]
         copy = np.empty((len(every), len(self)))
 
         def copy_block(rows: slice) -> Array:
@@ -99,7 +116,8 @@ class Points:
         copies = iter(copy)
         points = self._each(lambda column: _with_own_sources(replace(column, values=next(copies))))
         # The ranges cost little while each block is in the cache, and save a second pass.
-        vars(points)["ranges"] = _ranges(map(copy_block, row_blocks(len(self), len(every))), len(every))
+        ranges = _ranges(map(copy_block, row_blocks(len(self), len(every))), len(every))
+        vars(points)["ranges"] = ranges[: len(self.columns) + 1]
         return points
 
     def notes_on_codes(self) -> list[str]:
@@ -112,21 +130,45 @@ class Points:
         ]
 
     def freeze(self) -> None:
-        for values in (*self.values, self.y):
-            values.flags.writeable = False
+        for column in self._every:
+            column.values.flags.writeable = False
 
     def take(self, rows: Indices | Mask | slice) -> Self:
         return replace(self._each(lambda column: column.take(rows)), lines=self.lines_of(rows))
 
+    @property
+    def _every(self) -> list[Column]:
+        return [*self.columns, self.target, *([self.weights] if self.weights else [])]
+
     def _each(self, change: Callable[[Column], Column]) -> Self:
-        return replace(self, columns=tuple(map(change, self.columns)), target=change(self.target))
+        columns, target = tuple(map(change, self.columns)), change(self.target)
+        return replace(self, columns=columns, target=target, weights=self.weights and change(self.weights))
 
     def complete(self) -> tuple[Self, list[str]]:
-        """The rows with no missing value, and a note on the others. Each expression must have a value in them."""
+        """The rows with some weight and no missing value, and notes on the others. In them each expression holds."""
         points, notes = self._without_gaps()
+        if points.weights:
+            points = points._with_weight(points.weights, notes)
         for column in (*points.x_columns, points.target):
             points._refuse_undefined(column)
         return points, notes
+
+    def _with_weight(self, weights: Column, notes: list[str]) -> Self:
+        """A row of weight 0 is no evidence, so it must not count among the degrees of freedom or fill a batch."""
+        self._refuse_undefined(weights)
+        name, values = weights.name, weights.values
+        if len(rows := np.flatnonzero((values < 0) | (values > MAX_MAGNITUDE))):
+            raise InputError(
+                f"A weight must be from 0 to {MAX_MAGNITUDE:.0e}, but {name} is {number(values[rows[0]])} at "
+                f"{self.where(rows[:1])}. Mend it, or choose another --weights."
+            )
+        if len(values) and values.max() < 1 / MAX_MAGNITUDE:
+            raise InputError(f"Every weight in {name} is zero, or too near it. Choose another --weights.")
+        if values.all():
+            return self
+        rows = np.flatnonzero(values == 0)
+        notes.append(f"Dropped {counted(len(rows), 'row')} with a weight of 0 in {name} ({self.where(rows)}).")
+        return self.take(values > 0)
 
     def _refuse_undefined(self, column: Column) -> None:
         if isinstance(column, Computed) and len(rows := np.flatnonzero(np.isnan(column.values))):
@@ -192,7 +234,7 @@ def _ranges(blocks: Iterable[Array], width: int) -> list[tuple[float, float]]:
     return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
 
-def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> tuple[Points, list[str]]:
+def gather(x: Any, y: Any, weights: Any, names: Sequence[str] | None, target: str | None) -> tuple[Points, list[str]]:
     """A copy of the points in lists, arrays, series or frames, with the reader's notes."""
     x, notes = by_column(x), list[str]()
     columns = _x_columns(x, notes)
@@ -201,14 +243,26 @@ def gather(x: Any, y: Any, names: Sequence[str] | None, target: str | None) -> t
         if len(names) != len(columns):
             raise InputError(f"x has {counted(len(columns), 'column')} but there are {counted(len(names), 'name')}.")
         columns = [replace(column, name=str(name)) for column, name in zip(columns, names, strict=True)]
-    targets = _columns(y, "y")
-    if len(targets) != 1:
-        raise InputError(f"y must be one column, not {len(targets)}. Fit each on its own.")
-    values = _column(str(target or targets[0][0]), targets[0][1], notes, "number")
-    if len(values.values) != len(columns[0].values):
-        raise InputError(f"x has {counted(len(columns[0].values), 'row')} but y has {len(values.values):,}.")
-    refuse_unaligned([*(x.items() if isinstance(x, Mapping) else [("x", x)]), ("y", targets[0][1])])
-    points = Points(tuple(columns), values).copied()
+    given = [*(x.items() if isinstance(x, Mapping) else [("x", x)])]
+
+    def lone(values: Any, role: str, name: str | None = None) -> Column:
+        pieces = _columns(values, role)
+        if len(pieces) != 1:
+            raise InputError(f"{role} must be one column, not {len(pieces)}. Fit each on its own.")
+        column = _column(str(name or pieces[0][0]), pieces[0][1], notes, "number")
+        if len(column.values) != len(columns[0].values):
+            raise InputError(f"x has {counted(len(columns[0].values), 'row')} but {role} has {len(column.values):,}.")
+        given.append((role, pieces[0][1]))
+        return column
+
+    points = Points(tuple(columns), lone(y, "y", target))
+    if weights is not None:
+        column = lone(weights, "weights")
+        while column.name in (each.name for each in points.originals):  # as a series made from x is
+            column = replace(column, name=f"{column.name} weights")
+        points = replace(points, weights=column)
+    refuse_unaligned(given)
+    points = points.copied()
     for column, ends in zip((*points.columns, points.target), points.ranges, strict=True):
         if not np.isfinite(ends).all():
             column_from(column.name, column.values)  # refuses an infinite cell, by its row

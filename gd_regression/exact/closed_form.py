@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.data.model import Model, input_values
@@ -14,6 +15,7 @@ from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.penalties import Penalty, Units
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Grid, number
+from gd_regression.support.ranges import Range
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +37,8 @@ class LeastSquares(Model):
 
     @property
     def r_squared(self) -> float:
-        return explained(self.sse, float(np.sum(self.data.factor[self.recipe.intercept :, -1] ** 2)))
+        spread = float(np.sum(self.data.factor[self.recipe.intercept :, -1] ** 2))
+        return explained(self.sse / self.data.points.mean_weight, spread)
 
     @property
     def adjusted_r_squared(self) -> float:
@@ -45,7 +48,7 @@ class LeastSquares(Model):
 
     @property
     def rmse(self) -> float:
-        return float(np.sqrt(self.sse / len(self.data)))
+        return float(np.sqrt(self.sse / self.data.points.mean_weight / len(self.data)))
 
     @cached_property
     def scores(self) -> Scores:
@@ -76,10 +79,11 @@ class LeastSquares(Model):
         margins = self.standard_errors * (self.uncertainty.critical_t if self.uncertainty else np.nan)
         return np.column_stack([self.params - margins, self.params + margins])
 
-    def prediction_intervals(self, x: Any) -> Array:
-        """Where 95% of new points at each row of `x` should fall, as a row (low, high)."""
+    def prediction_intervals(self, x: Any, weights: ArrayLike = 1.0) -> Array:
+        """Where 95% of new points of these weights should fall at each row of `x`, as a row (low, high)."""
+        Range(0, ends="()").check("A new point's weight", weights := np.asarray(weights, dtype=float))
         values = input_values(self.recipe, x)
-        margins = self.uncertainty.margins(self.recipe, values, of_new_point=True) if self.uncertainty else np.nan
+        margins = self.uncertainty.margins(self.recipe, values, weights) if self.uncertainty else np.nan
         predictions = self.at(values)
         return self.restored(np.column_stack([predictions - margins, predictions + margins]))
 
@@ -143,7 +147,7 @@ def least_squares(data: Dataset, ridge: float = 0.0, penalty_units: Units = "dat
     data, ridge = posed(require_dataset(data), Penalty(ridge, units=penalty_units)), float(ridge)
     solution = solve(data, ridge * len(data), penalty_units)
     freedom = len(data) - data.recipe.size
-    uncertainty = Uncertainty(solution.sse / freedom, freedom, solution.inverse) if freedom and not ridge else None
-    return LeastSquares(
-        data.recipe, data.target, solution.raw, solution.centred, data, ridge, solution.sse, uncertainty
-    )
+    # The fit needs only relative weights. Its statistics are in those that were given.
+    sse, inverse = solution.sse * data.points.mean_weight, solution.inverse / np.sqrt(data.points.mean_weight)
+    uncertainty = Uncertainty(sse / freedom, freedom, inverse) if freedom and not ridge else None
+    return LeastSquares(data.recipe, data.target, solution.raw, solution.centred, data, ridge, sse, uncertainty)

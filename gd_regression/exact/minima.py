@@ -7,11 +7,13 @@ A lasso's corners are rounded in the same way.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from gd_regression.data.condense import row_blocks
+from gd_regression.data.objectives import weighed
 from gd_regression.losses import MAE, Loss
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
@@ -56,7 +58,7 @@ class Place(NamedTuple):
 def minimise(objective: Objective, params: Array, size: float) -> tuple[Array, bool]:
     """The minimum, and whether it is the only one. The design must be scaled, and `size` a typical error."""
     start = Place(params, objective.errors(params))
-    if not _is_separable(objective.loss, start.errors[:64]):
+    if not is_separable(objective.loss, start.errors[:64]):
         return _by_bfgs(objective, params, size), True
     typical = float(np.abs(objective.loss.slope(np.array([-size, size]))).max()) / size or 1.0
     search = Search(objective, size, typical)
@@ -110,9 +112,10 @@ class Search:
         hessian = _hessian(self.objective, bends) + np.diag(self._curvature * cornered)
         return bool(np.linalg.eigvalsh(hessian)[0] > 1e-10 * self._curvature)
 
-    @property
+    @cached_property
     def _curvature(self) -> float:
-        return self.typical * self.objective.weight * len(self.objective.target)
+        objective = self.objective
+        return self.typical * objective.weight * float(weighed(objective, np.ones(len(objective.target))).sum())
 
     def _resolution(self, place: Place) -> float:
         """The smallest error that matters. It goes by the median, so that a wild outlier cannot coarsen it."""
@@ -130,16 +133,17 @@ class Search:
         def pull(params: Array) -> Array:
             return penalty.gradient(params) + prices * np.clip(params / widths[1], -1, 1) if penalty else 0 * params
 
-        gradient = objective.weight * (loss.slope(errors) @ objective.design) + pull(params)
+        gradient = objective.weight * (weighed(objective, loss.slope(errors)) @ objective.design) + pull(params)
         hessian = _hessian(objective, bends) + np.diag(prices * Blurred(MAE(), widths[0]).bend(params))
         # A trace of curvature everywhere keeps flat directions solvable.
         hessian += np.eye(len(params)) * (1e-12 * np.trace(hessian) or self._curvature)
         move = -np.linalg.solve(hessian, gradient).astype(np.float64)
         change = objective.design @ move
+        counted = weighed(objective, change)
 
         def incline(length: float) -> float:
             blocks = row_blocks(len(errors), 8)  # a blurred slope has about eight arrays in hand
-            of_data = sum(loss.slope(errors[rows] + length * change[rows]) @ change[rows] for rows in blocks)
+            of_data = sum(loss.slope(errors[rows] + length * change[rows]) @ counted[rows] for rows in blocks)
             return float(objective.weight * of_data + pull(params + length * move) @ move)
 
         length = _zero_of(incline, float(gradient @ move))
@@ -174,14 +178,15 @@ def _prices(objective: Objective) -> Array:
 def _hessian(objective: Objective, bends: Array) -> Array:
     size = objective.design.shape[1]
     hessian = objective.penalty.gradient(np.eye(size)) if objective.penalty else np.zeros((size, size))
-    bent = np.flatnonzero(bends)
+    bent, bends = np.flatnonzero(bends), weighed(objective, bends)
     for block in row_blocks(len(bent), size):
         rows = objective.design[bent[block]]
         hessian += objective.weight * (rows.T * bends[bent[block]]) @ rows
     return hessian
 
 
-def _is_separable(loss: Loss, errors: Array) -> bool:
+def is_separable(loss: Loss, errors: Array) -> bool:
+    """Whether each cost depends on its own error alone."""
     if loss.elementwise:
         return True
     alone = np.concatenate([loss.slope(error) for error in errors[:, None]])

@@ -13,12 +13,12 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.model import Model
-from gd_regression.data.objectives import Blocked, Quadratic
+from gd_regression.data.objectives import Blocked, Quadratic, Weighted
 from gd_regression.data.scaling import SCALES, Scale, Scaling, penalty_sizes, scaling
 from gd_regression.data.triangular import penalised, triangle
 from gd_regression.exact.closed_form import LeastSquares, least_squares, posed
 from gd_regression.exact.lasso import Slopes
-from gd_regression.exact.minima import minimise
+from gd_regression.exact.minima import is_separable, minimise
 from gd_regression.exact.valley import Valley
 from gd_regression.losses import Loss
 from gd_regression.objective import Objective
@@ -40,7 +40,10 @@ class Problem:
 
     @classmethod
     def of(cls, data: Dataset, loss: Loss, penalty: Penalty = NO_PENALTY) -> "Problem":
-        return cls(posed(data, penalty), loss, penalty or NO_PENALTY)
+        data = posed(data, penalty)
+        if data.points.weights and not is_separable(loss, data.y_scale * np.linspace(-2, 3, 8)):
+            raise InputError(f"--weights cannot be used with {loss.name}, in which a row has no cost of its own.")
+        return cls(data, loss, penalty or NO_PENALTY)
 
     @property
     def scales(self) -> tuple[Scale, ...]:
@@ -76,16 +79,18 @@ class Problem:
     @property
     def formula(self) -> str:
         values = "".join(f", {key} = {value}" for key, value in self.loss.settings.items())
-        return self.loss.formula + self.penalty.formula + values
+        weighted = ", with each row counted by its weight" if self.data.points.weights else ""
+        return self.loss.formula + self.penalty.formula + values + weighted
 
     @property
     def weight(self) -> float:
-        return 1.0 if self.loss.summed else 1 / len(self.data)
+        """What a sum over the rows, each at its relative weight, is multiplied by."""
+        return self.data.points.mean_weight if self.loss.summed else 1 / len(self.data)
 
     @property
     def stiffness(self) -> float:
         """The loss as a multiple of mean(r²). Other losses are taken as r²/2, which Huber and log-cosh are near 0."""
-        return (self.loss.quadratic or 0.5) * (len(self.data) if self.loss.summed else 1)
+        return (self.loss.quadratic or 0.5) * (self.weight * len(self.data) if self.loss.summed else 1)
 
     @property
     def relative_ridge(self) -> float:
@@ -137,7 +142,11 @@ class Problem:
         for rows in row_blocks(*design.shape):
             block = recipe.design([x[rows] for x in self.data.points.values], centred=not raw)
             design[rows] = block if raw else block @ self.scaling.to_centred
-        return self._objective(Blocked, design, self.data.y)
+        points, summed = self.data.points, self.loss.summed
+        if (weights := self.data.weights if summed else points.relative_weights) is None:
+            return self._objective(Blocked, design, points.y)
+        weight = 1.0 if summed else self.weight
+        return Weighted(design, points.y, self.loss, weight, self._penalty_term, weights=weights)
 
     @cached_property
     def condensed(self) -> Objective:

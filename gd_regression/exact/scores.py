@@ -13,6 +13,7 @@ from gd_regression.data.points import Points
 class Scores(NamedTuple):
     rows: int
     sse: float
+    """Each square counts by its row's weight. So it does in the others, which are means."""
     rmse: float
     mae: float
     r_squared: float
@@ -22,14 +23,16 @@ class Scores(NamedTuple):
 def scores(model: Model, points: Points) -> Scores:
     # Measuring y from one of its own values keeps the digits, and leaves a constant y with no spread at all.
     centre = middle(points.y) if model.recipe.intercept else 0.0
-    sums = np.zeros(4)
+    sums, weights = np.zeros(4), points.relative_weights
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(len(points), model.recipe.size):
             errors, y = model.at([x[rows] for x in points.values]) - points.y[rows], points.y[rows] - centre
-            sums += [np.square(errors).sum(), np.abs(errors).sum(), np.square(y).sum(), y.sum()]
+            parts = np.square(errors), np.abs(errors), np.square(y), y
+            sums += [part.sum() if weights is None else part @ weights[rows] for part in parts]
     sse, absolute, squares, total = sums.tolist()
     spread = squares - total**2 / len(points) if model.recipe.intercept else squares
-    return Scores(len(points), sse, (sse / len(points)) ** 0.5, absolute / len(points), explained(sse, spread))
+    rmse, mae = (sse / len(points)) ** 0.5, absolute / len(points)
+    return Scores(len(points), sse * points.mean_weight, rmse, mae, explained(sse, spread))
 
 
 def explained(sse: float, spread: float) -> float:

@@ -87,9 +87,9 @@ def _refined(data: Dataset, prices: Array, inverse: Array, centred: Array, slice
 
 
 def _downhill(data: Dataset, params: Pair, slices: int) -> tuple[Pair, float]:
-    """Xᵀ(y − Xw) and the SSE."""
+    """Xᵀ(y − Xw) and the SSE, with each row at its relative weight."""
     size, values, y = data.recipe.size, data.points.values, data.y
-    pulls, sse = [], 0.0
+    pulls, sse, counts = [], 0.0, data.points.relative_weights
     for rows in row_blocks(len(data), max(size, BLOCK_CELLS // MOST_TERMS)):
         design = _design(data.recipe, [x[rows] for x in values])
         tops = ceiling(design[0])
@@ -97,8 +97,9 @@ def _downhill(data: Dataset, params: Pair, slices: int) -> tuple[Pair, float]:
         # Each weight gets the grid on which its products line up with those of the other columns.
         weights = sliced(params, ceiling(params[0] * tops[:, 0]) / tops[:, 0], slices)
         residuals = add((y[rows], 0 * y[rows]), total((-weights @ pieces).reshape(slices**2, -1)))
-        pulls.append(sliced(residuals, ceiling(residuals[0]), slices) @ pieces.transpose(0, 2, 1))
-        sse += float(residuals[0] @ residuals[0])
+        counted = residuals if counts is None else multiply(residuals, (counts[rows], 0 * counts[rows]))
+        pulls.append(sliced(counted, ceiling(counted[0]), slices) @ pieces.transpose(0, 2, 1))
+        sse += float(counted[0] @ residuals[0])
     return total(np.reshape(pulls, (-1, size))), sse
 
 

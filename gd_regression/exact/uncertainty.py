@@ -1,4 +1,4 @@
-"""How far a least-squares fit can be trusted, if the noise is independent and of one size."""
+"""How far a least-squares fit can be trusted, if the noise is independent and its variance goes as 1/weight."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,10 +16,10 @@ CONFIDENCE = 0.95
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
     variance: float
-    """Of the noise: SSE over the degrees of freedom."""
+    """Of the noise at weight 1: SSE over the degrees of freedom."""
     freedom: int
     inverse: Array
-    """(XᵀX)⁻¹ = inverse @ inverse.T on the centred features."""
+    """(XᵀWX)⁻¹ = inverse @ inverse.T on the centred features."""
 
     @cached_property
     def critical_t(self) -> float:
@@ -36,10 +36,10 @@ class Uncertainty:
         errors: Array = np.sqrt(self.variance) * np.linalg.norm(recipe.to_raw @ self.inverse, axis=1)
         return errors
 
-    def margins(self, recipe: Recipe, values: Sequence[Array], *, of_new_point: bool) -> Array:
-        """Half the width of the 95% interval at each row: for the fit itself, or for a new point, noise included."""
+    def margins(self, recipe: Recipe, values: Sequence[Array], weights: Array | float = np.inf) -> Array:
+        """Half the width of the 95% interval at each row: for a new point of this weight, or else for the fit."""
         leverage = np.empty(len(values[0]))
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             for rows in row_blocks(len(leverage), recipe.size):
                 leverage[rows] = ((recipe.design([x[rows] for x in values]) @ self.inverse) ** 2).sum(axis=1)
-            return self.critical_t * np.sqrt(self.variance * (leverage + of_new_point))
+            return self.critical_t * np.sqrt(self.variance * (leverage + 1 / weights))

@@ -92,18 +92,21 @@ class Job:
     def data(self) -> Dataset:
         shape = {key: self.given[key] for key in SHAPE_KEYS if key in self.given}
         if isinstance(self.table, Dataset):
-            if self.settings.x or self.settings.y or self.settings.category or self.settings.names:
+            if any(getattr(self.settings, key) for key in ("x", "y", "weights", "category", "names")):
                 raise InputError(
                     "A Dataset has its columns already. Leave x, y and the like out, or give the table itself."
                 )
             return self.table.changed(**shape)
         return self._loaded(shape) if self.settings.points is None else self._from_points(shape)
 
+    def _load(self, y: str | int | None, **shape: Any) -> Dataset:
+        settings = self.settings
+        reading = settings.group("Reading")
+        return load(self.table, settings.x, y, weights=settings.weights, category=settings.category, **shape, **reading)
+
     def _loaded(self, shape: Values) -> Dataset:
         settings = self.settings
-        data = load(
-            self.table, settings.x, settings.y, category=settings.category, **shape, **settings.group("Reading")
-        )
+        data = self._load(settings.y, **shape)
         if settings.fingerprint and settings.fingerprint != fingerprint(data.complete):
             raise InputError(
                 f"{settings.data} has changed since this result was written, or this version reads it otherwise, so it "
@@ -114,7 +117,7 @@ class Job:
     def _from_points(self, shape: Values) -> Dataset:
         settings = self.settings
         y = "y" if settings.y is None and isinstance(settings.points, list | tuple) else settings.y
-        bare = load(self.table, settings.x, y, category=settings.category, **settings.group("Reading"))
+        bare = self._load(y)
         dropped = bare.rows_dropped + settings.rows_dropped
         return Dataset.of(retyped(bare.complete, settings.points), dropped, bare.notes, **shape)
 

@@ -118,7 +118,7 @@ class Result(Shown):
         data = self.data
         held_out = f", and {len(data.held_out):,} held out" if data.held_out else ""
         columns = listing((data.recipe.inputs[place].name for place in data.recipe.used), 6)
-        return f"{self.job.name}: {data.target} from {columns}; {counted(len(data), 'row')}{held_out}"
+        return f"{self.job.name}: {data.target} from {columns}; {counted(len(data), 'row')}{held_out}{data.weighting}"
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings that replay this result from a file in `folder`."""
@@ -145,6 +145,7 @@ class Result(Shown):
             "data": {
                 "target": data.target,
                 "features": list(data.features),
+                **({"weights": data.points.weights.name} if data.points.weights else {}),
                 "rows_used": data.rows_used,
                 "rows_dropped": data.rows_dropped,
                 "rows_trained": len(data),

@@ -74,7 +74,7 @@ def _random(data: Dataset, seed: int) -> Array:
     """A line that crosses the picture whatever the units: it is drawn for standardised features."""
     draw = np.random.default_rng(seed).normal(0, data.y_scale / np.sqrt(data.recipe.size), data.recipe.size)
     if data.recipe.intercept:
-        draw[0] += data.y.mean()
+        draw[0] += data.points.mean(data.y)
     with np.errstate(all="ignore"):  # a constant feature, kept under ridge, has no deviation to divide by
         return np.nan_to_num(scaling(data, "standard").to_raw, posinf=0.0, neginf=0.0) @ draw
 

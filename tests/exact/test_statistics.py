@@ -22,7 +22,7 @@ def test_statistics_equal_statsmodels(rows, intercept):
     y = design.sum(axis=1) / rows**0.5 + random.normal(size=rows)
     ours, theirs = gd.least_squares(gd.Dataset(x, y, degree=2, intercept=intercept)), OLS(y, design).fit()
     fitted, outlook = slice(1 - intercept, None), theirs.get_prediction(new_design)
-    band = ours.uncertainty.margins(ours.recipe, [new_x["x"], new_design[:, -1]], of_new_point=False)
+    band = ours.uncertainty.margins(ours.recipe, [new_x["x"], new_design[:, -1]])
     for found, expected in [
         (ours.params[fitted], theirs.params),
         (ours.standard_errors[fitted], theirs.bse),

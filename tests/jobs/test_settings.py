@@ -32,6 +32,7 @@ SAMPLES = {
     "degree": ("2", 2),
     "intercept": (None, True),
     "test_size": ("0.2", 0.2),
+    "weights": ("SquareFeet", "SquareFeet"),
     "category": ("site", "site"),
     "names": ("a,b", "a,b"),
     "header": ("2", 2),

@@ -54,7 +54,7 @@ class FitResult(Result):
         if settings.line is not None:
             self.line = model_of(data.recipe, data.target, given_params(settings.line, data, "--line"))
         if settings.at is not None:
-            self.places = read_places(settings.at, data.recipe, settings.decimal, settings.date_format)
+            self.places = read_places(settings.at, data, settings.decimal, settings.date_format)
         self.runs = one_descent(data, self.descent)
         self.explanations = [explain(self.runs[0], settings.explain)] if settings.explain else []
 
@@ -80,7 +80,7 @@ class FitResult(Result):
     @property
     def means(self) -> dict[str, float]:
         columns = (*self.data.points.columns, self.data.points.target)
-        return {column.name: float(column.values.mean()) for column in columns if column.kind != "category"}
+        return {column.name: self.data.points.mean(column.values) for column in columns if column.kind != "category"}
 
     @property
     def notes(self) -> tuple[str, ...]:

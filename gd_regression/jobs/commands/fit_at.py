@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from gd_regression.data.dataset import Dataset
 from gd_regression.data.equation import value_text
+from gd_regression.data.expressions import Term, term_of
 from gd_regression.data.features import Recipe
 from gd_regression.data.model import table_values
-from gd_regression.jobs.output.model import SavedModel
+from gd_regression.jobs.output.model import SavedModel, weights_in
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing, suggestion
@@ -30,6 +32,8 @@ class Places:
     recipe: Recipe
     values: list[Array]
     """One array for each of the recipe's inputs."""
+    weights: Array | None = None
+    """In a weighted fit, those of the new points."""
 
     def texts(self, row: int) -> dict[str, str]:
         """A place's values as they were understood, by column."""
@@ -42,24 +46,26 @@ class Places:
     def predicted_by(self, model: SavedModel) -> list[dict[str, Any]]:
         """A record for each place. In it a number stays a number, and a date or a level is text."""
         inputs = [(self.recipe.inputs[used], self.values[used]) for used in self.recipe.used]
-        columns, records = model.apply(self.values), []
+        columns, records = model.apply(self.values, self.weights), []
         for row in range(len(self.values[0])):
             numbers = {source.name: float(values[row]) for source, values in inputs if source.kind == "number"}
             records.append({"x": self.texts(row) | numbers} | {key: float(columns[key][row]) for key in columns})
         return records
 
 
-def read_places(given: Any, recipe: Recipe, decimal: str | None = None, date_format: str | None = None) -> Places:
+def read_places(given: Any, data: Dataset, decimal: str | None = None, date_format: str | None = None) -> Places:
     """One place or a list of them. A place is `3`, `3,4`, `Area=3,Age=4`, a list or a dict."""
-    places = plain(given)
+    places, recipe = plain(given), data.recipe
     if not isinstance(places, list) or (len(recipe.used) > 1 and _are_bare_values(places)):
         places = [places]
     if not places:
         raise InputError("--at is an empty list. Give at least one place.")
     inputs = (replace(each, notation=_told(each.notation, decimal, date_format)) for each in recipe.inputs)
     told = replace(recipe, inputs=tuple(inputs))
-    rows = [_row(place, told) for place in places]
-    return Places(recipe, [np.concatenate(column) for column in zip(*rows, strict=True)])
+    weights = term_of(data.points.weights) if data.points.weights else None
+    rows = [_row(place, told, weights) for place in places]
+    *values, weighing = (np.concatenate(column) for column in zip(*rows, strict=True))
+    return Places(recipe, values, weighing if weights else None)
 
 
 def _told(notation: Notation, decimal: str | None, date_format: str | None) -> Notation:
@@ -72,13 +78,17 @@ def _are_bare_values(items: list[Any]) -> bool:
     return len(items) > 1 and not any(isinstance(item, list | dict) or re.search("[,=]", str(item)) for item in items)
 
 
-def _row(place: Any, recipe: Recipe) -> list[Array]:
+def _row(place: Any, recipe: Recipe, weights: Term | None) -> list[Array]:
+    """Its value of each input, then its weight: 1, unless it gives what the weights were made from."""
     names = [recipe.inputs[used].name for used in recipe.used]
     try:
         cells = _cells(place, names)
-        _check_names(cells, names, known=[source.name for source in recipe.inputs])
+        _check_names(
+            cells, names, known=[*(each.name for each in recipe.inputs), *(weights.columns if weights else ())]
+        )
         _check_commas(cells, recipe)
-        row, _ = table_values(recipe, open_table({name: [cell] for name, cell in cells.items()}))
+        table = open_table({name: [cell] for name, cell in cells.items()})
+        row, weight = table_values(recipe, table)[0], weights_in(table, weights)
     except InputError as error:
         raise InputError(f"--at {place}: {error}") from None
     if np.isnan(row).any():
@@ -86,7 +96,9 @@ def _row(place: Any, recipe: Recipe) -> list[Array]:
     variables = recipe.worked_out(row)
     if undefined := [recipe.variables[used].name for used in recipe.used_variables if np.isnan(variables[used][0])]:
         raise InputError(f"--at {place}: {undefined[0]} has no finite value there. Choose another place.")
-    return row
+    if weight is not None and np.isnan(weight[0]):
+        raise InputError(f"--at {place}: a new point needs a weight above 0. Choose another place.")
+    return [*row, np.ones(1) if weight is None else weight]
 
 
 def _cells(place: Any, names: list[str]) -> Mapping[str, Any]:

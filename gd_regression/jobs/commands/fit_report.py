@@ -128,9 +128,12 @@ def _residual_grid(own: Model, best: Model, data: Dataset) -> Grid:
 def prediction_facts(places: Places, model: SavedModel, run: Run) -> Facts:
     """The exact fit's predictions, and the descent's if it ended somewhere else."""
     facts, reached = [], run.model.restored(run.model.at(places.values))
-    for row, (prediction, *interval) in enumerate(zip(*model.apply(places.values).values(), strict=True)):
+    for row, (prediction, *interval) in enumerate(
+        zip(*model.apply(places.values, places.weights).values(), strict=True)
+    ):
         place = ", ".join(f"{name} = {text}" for name, text in places.texts(row).items())
-        spread = f"; 95% of new points fall from {' to '.join(map(number, interval))}" if interval else ""
+        weight = "" if places.weights is None else f" of weight {number(places.weights[row])}"
+        spread = f"; 95% of new points{weight} fall from {' to '.join(map(number, interval))}" if interval else ""
         other = "" if run.verdict == "converged" else f"; the descent's own fit gives {number(reached[row])}"
         facts.append((f"At {place}", f"{model.predicted} = {number(prediction)}{spread}{other}"))
     return Facts(facts)

@@ -15,7 +15,7 @@ from gd_regression.jobs.config.settings import Settings
 from gd_regression.jobs.config.validate import checked, refuse_foreign
 from gd_regression.jobs.output.destinations import check_predictions_path
 from gd_regression.jobs.output.json import json_text
-from gd_regression.jobs.output.model import SavedModel, rows_text
+from gd_regression.jobs.output.model import SavedModel, rows_text, weights_in
 from gd_regression.jobs.output.model_file import load_model
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number
@@ -106,9 +106,10 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     opened = open_table(table, ReadOptions(**settings.group("Reading"), in_place=True, levels=levels))
     _refuse_missing_columns(saved, opened)
     inputs, reading = table_values(saved.recipe, opened, ask=not isinstance(table, Mapping))
-    columns = saved.apply(inputs)
+    weights = weights_in(opened, saved.weights)
+    columns = saved.apply(inputs, weights)
     notes = (*reading.notes, *_gaps(saved, columns, inputs, reading), *saved.far_outside(inputs, reading))
-    result = Predictions(saved, opened, columns, notes)
+    result = Predictions(saved, opened, columns, (*notes, *_on_weights(saved, weights, reading)))
     if settings.output:
         result.save(settings.output)
     return result
@@ -137,6 +138,18 @@ def _refuse_missing_columns(model: SavedModel, table: Table) -> None:
             raise InputError(
                 f"The model predicts from {listing(needed)}. {error} --names renames the columns."
             ) from None
+
+
+def _on_weights(model: SavedModel, weights: Array | None, reading: Reading) -> list[str]:
+    if not model.weights:
+        return []
+    if weights is None:
+        needed = listing(model.weights.columns)
+        return [f"The intervals are for rows of weight 1. For each row's own, add {needed} to the table."]
+    if len(rows := np.flatnonzero(np.isnan(weights))):
+        where = rows_text(rows, reading)
+        return [f"Left the interval empty in {counted(len(rows), 'row')} with no weight above 0 ({where})."]
+    return []
 
 
 def _gaps(model: SavedModel, columns: dict[str, Array], inputs: list[Array], reading: Reading) -> list[str]:

@@ -9,7 +9,7 @@ from gd_regression.lab.options import parse_rate
 LENGTHS = {"steps", "epochs"}
 COMPARED = {"lr", "optimizer"}
 """The settings of which a list makes several runs."""
-TABLE_KEYS = {"data", "points", "x", "y", "category", *READING_KEYS}
+TABLE_KEYS = {"data", "points", "x", "y", "weights", "category", *READING_KEYS}
 HALF_MSE_HINT = "The loss is mean(r²). If your course's cost has 1/2m in front, add --loss half-mse to match its rates."
 
 

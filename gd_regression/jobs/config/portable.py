@@ -31,6 +31,7 @@ def _with_points(job: Job) -> dict[str, Any]:
     """Data from memory or a pipe cannot be opened again, so the points themselves are kept."""
     points = job.data.complete
     columns = {"y": points.target.name, "x": points.x_names}
+    columns |= {"weights": points.weights.name} if points.weights else {}
     return dict(plain(job.data.shape | columns)) | {"points": as_inline(points)}
 
 

@@ -22,6 +22,7 @@ NAMES_ELSEWHERE = {
     "tolerance": ("tol",),
     "x": ("features",),
     "y": ("target",),
+    "weights": ("weight", "sample_weight"),
     "data": ("file", "path", "table", "csv"),
 }
 
@@ -67,6 +68,9 @@ class Settings(RunSettings):
         Option(
             "Data", "COL", "A column to predict from, or as in log(u) or u*v. By default, all others.", repeats=True
         ),
+    ] = None
+    weights: Annotated[
+        ColumnKey | None, Option("Data", "COL", "How much each row counts: a column, or as in 1/sd^2.")
     ] = None
     degree: Annotated[Whole | None, Option("Data", "N", "Fit powers of each numeric x up to N.")] = None
     intercept: Annotated[bool, Option("Data", "", "Fit through the origin.")] = True

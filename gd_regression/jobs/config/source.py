@@ -36,7 +36,7 @@ class Source:
             return Source(name)
         stale = {"data", "points", *READING_KEYS}
         if self.settings.get("data") in EXAMPLES:
-            stale |= {"x", "y"}
+            stale |= {"x", "y", "weights"}
         kept = {key: value for key, value in self.settings.items() if key not in stale}
         return replace(self, name=f"{kept.pop('name', self.name)}-{name}", settings=kept)
 

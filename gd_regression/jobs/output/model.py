@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gd_regression.data.equation import value_text
+from gd_regression.data.expressions import Term, term_of
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.problem import Problem
@@ -13,7 +14,9 @@ from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.penalties import Penalty
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import counted
+from gd_regression.support.errors import InputError
 from gd_regression.tables.column import Reading
+from gd_regression.tables.table import Table
 
 FAR = 0.25
 """A value is far outside once it is this share of the training range beyond its ends."""
@@ -26,6 +29,8 @@ class SavedModel(Model):
     ranges: Sequence[tuple[float, float] | None]
     """Of each numeric input in training."""
     uncertainty: Uncertainty | None
+    weights: Term | None = None
+    """If it has intervals: what weighed the rows in training, since a heavier row has a narrower one."""
 
     @classmethod
     def of(cls, problem: Problem) -> "SavedModel":
@@ -33,16 +38,16 @@ class SavedModel(Model):
         spans = zip(points.columns, points.ranges[:-1], strict=True)
         ranges = [None if column.levels else span for column, span in spans]
         uncertainty = best.uncertainty if isinstance(best, LeastSquares) else None
-        return cls(
-            best.recipe, best.target, best.raw, best.centred, str(problem.loss), problem.penalty, ranges, uncertainty
-        )
+        weights = term_of(points.weights) if points.weights and uncertainty else None
+        fit = best.recipe, best.target, best.raw, best.centred
+        return cls(*fit, str(problem.loss), problem.penalty, ranges, uncertainty, weights)
 
-    def apply(self, values: Sequence[Array]) -> dict[str, Array]:
+    def apply(self, values: Sequence[Array], weights: Array | None = None) -> dict[str, Array]:
         """The prediction for each row and, for least squares, its 95% prediction interval. What overflows is NaN."""
         fitted = _finite(self.at(values))
         columns = {"prediction": fitted}
         if self.uncertainty:
-            margins = _finite(self.uncertainty.margins(self.recipe, values, of_new_point=True))
+            margins = _finite(self.uncertainty.margins(self.recipe, values, 1.0 if weights is None else weights))
             columns |= {"lower": fitted - margins, "upper": fitted + margins}
         return {name: _finite(self.restored(column)) for name, column in columns.items()}
 
@@ -61,6 +66,21 @@ class SavedModel(Model):
                     f"the prediction is an extrapolation ({rows_text(rows, reading)})."
                 )
         return notes
+
+
+def weights_in(table: Table, weights: Term | None) -> Array | None:
+    """The weight of each new row, if the table has the columns for it. NaN unless it is above 0."""
+    if not weights:
+        return None
+    try:
+        names = {name: table.find(name, by_position=False) for name in weights.columns}
+    except InputError:
+        return None
+    columns = table.read(list(names.values())).columns
+    if any(column.levels for column in columns.values()):
+        raise InputError(f"The weights, {weights.name}, must be numbers. Mend them, or leave them out.")
+    values = weights.at({name: columns[found].values for name, found in names.items()})
+    return np.where(values > 0, values, np.nan)
 
 
 def _finite(values: Array) -> Array:

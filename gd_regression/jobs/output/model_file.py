@@ -56,6 +56,8 @@ class _File(_Record):
     equation: str
     target: str
     target_formula: str = ""
+    weights: str = ""
+    weights_formula: str = ""
     loss: str
     ridge: float
     lasso: float = 0.0
@@ -89,6 +91,8 @@ def save_model(model: SavedModel, path: PathLike) -> None:
         equation=model.equation,
         target=model.target,
         target_formula=recipe.target.formula if recipe.target else "",
+        weights=model.weights.name if model.weights else "",
+        weights_formula=model.weights.formula if model.weights else "",
         loss=model.loss,
         ridge=model.penalty.ridge,
         lasso=model.penalty.lasso,
@@ -155,7 +159,8 @@ def _model(record: _File) -> SavedModel:
     ranges = [column.range for column in record.columns]
     uncertainty = _uncertainty(record.uncertainty, recipe.size) if record.uncertainty else None
     penalty = Penalty(record.ridge, record.lasso, record.penalty_units)
-    return SavedModel(recipe, record.target, raw, centred, record.loss, penalty, ranges, uncertainty)
+    weights = _term(record.weights, record.weights_formula) if record.weights else None
+    return SavedModel(recipe, record.target, raw, centred, record.loss, penalty, ranges, uncertainty, weights)
 
 
 def _recipe(record: _File) -> Recipe:
@@ -174,13 +179,17 @@ def _recipe(record: _File) -> Recipe:
     for source in inputs[count:]:
         if not source.formula or source.levels or not set() < set(source.term.columns) <= numeric:
             raise ValueError(f"{source.name!r} is not an expression of its columns")
-    target = Term(record.target, record.target_formula) if record.target_formula else None
-    if target and not target.columns:
-        raise ValueError("its target reads no column")
+    target = _term(record.target, record.target_formula) if record.target_formula else None
     recipe = Recipe(tuple(inputs[:count]), tuple(features), record.has_intercept, tuple(inputs[count:]), target)
     if record.order:
         features = [features[recipe.names.index(name)] for name in record.order]
     return recipe.keeping(features)
+
+
+def _term(name: str, formula: str) -> Term:
+    if not (term := Term(name, formula)).columns:
+        raise ValueError(f"{name!r} reads no column")
+    return term
 
 
 def _uncertainty(spread: _Spread, size: int) -> Uncertainty:

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from gd_regression.data.objectives import weights_of
 from gd_regression.lab.plan import Plan
 from gd_regression.support.arrays import Array, Indices, State
 from gd_regression.support.errors import InputError, listing
@@ -60,9 +61,11 @@ def record_compiled(
     objective, schedule = plan.objective, plan.schedule
     params = np.repeat(plan.origin[:, None], len(rates), axis=1)
     penalty = objective.penalty.ridge if objective.penalty else np.zeros((0, len(params)))
+    weights = weights_of(objective)
     # Read-only arrays are another type to Numba, and would be compiled for a second time.
-    design, target, penalty = (
-        np.require(each, requirements=("C", "W")) for each in (objective.design, objective.target, penalty)
+    design, target, weights, penalty = (
+        np.require(each, requirements=("C", "W"))
+        for each in (objective.design, objective.target, np.empty(0) if weights is None else weights, penalty)
     )
     rows, parts = len(target), (objective.loss, plan.optimizer, schedule)
     size, per_epoch = (plan.batches.size, plan.batches.per_epoch(rows)) if plan.batches else (rows, 1)
@@ -75,7 +78,7 @@ def record_compiled(
 
         def run(orders: Indices, first: int, last: int) -> None:
             row = int(np.searchsorted(history[0], first + 1))
-            problem = (design, target, objective.weight, penalty)
+            problem = (design, target, objective.weight, weights, penalty)
             loop(records, problem, (orders, size, plan.steps, rates), now, (*history, row), first, last)
 
         run(np.arange(rows)[None], 0, 0)

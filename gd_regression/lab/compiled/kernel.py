@@ -72,7 +72,7 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
     def add_gradient(
         loss: Any, objective: Any, order: Any, begin: int, end: int, params: Any, gradient: Any, slopes: Any
     ) -> None:
-        design, target, weight, penalty = objective
+        design, target, weight, weights, penalty = objective
         runs, width = 1 if lone else len(slopes), len(params)
         if end - begin < len(order):
             weight = 1.0 if summed else 1 / (end - begin)
@@ -82,8 +82,9 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
             for cell in (0, width // 2, width - 1):
                 prefetch(design, soon * width + cell)
             dot(design, order[place], params, -target[order[place]], slopes)
+            share = weight * weights[order[place]] if len(weights) else weight
             for run in range(runs):
-                slopes[run] = weight * slope(loss, slopes[run])
+                slopes[run] = share * slope(loss, slopes[run])
             pull(design, order[place], slopes, gradient)
         for term in range(len(penalty)):
             dot(penalty, term, params, 0.0, slopes)
@@ -92,13 +93,14 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
             pull(penalty, term, slopes, gradient)
 
     def take_losses(loss: Any, objective: Any, params: Any, losses: Any, errors: Any) -> None:
-        design, target, weight, penalty = objective
+        design, target, weight, weights, penalty = objective
         for run in range(len(losses)):
             losses[run] = 0.0
         for point in range(len(target)):
             dot(design, point, params, -target[point], errors)
+            share = weight * weights[point] if len(weights) else weight
             for run in range(len(losses)):
-                losses[run] += weight * value(loss, errors[run])
+                losses[run] += share * value(loss, errors[run])
         for term in range(len(penalty)):
             dot(penalty, term, params, 0.0, errors)
             for run in range(len(losses)):

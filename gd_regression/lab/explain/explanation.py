@@ -105,7 +105,12 @@ class Explanation(Shown):
     @property
     def _pull(self) -> tuple[str, float]:
         """What is summed, and its factor in a cost's slope. On paper the 2 of a square goes outside the sum."""
-        return ("r", 2 * self._loss.quadratic) if self._loss.quadratic else ("pull", 1.0)
+        return (f"{self._w}r", 2 * self._loss.quadratic) if self._loss.quadratic else (f"{self._w}pull", 1.0)
+
+    @property
+    def _w(self) -> str:
+        """What goes before each thing that is summed."""
+        return "w·" if self.run.problem.data.points.weights else ""
 
     @property
     def _on_paper(self) -> Rule | None:
@@ -139,6 +144,9 @@ class Explanation(Shown):
     def _rule(self) -> Lines:
         plan, problem = self.run.plan, self.run.plan.problem
         yield "loss", problem.formula
+        if weights := problem.data.points.weights:
+            mean = f", over its mean of {number(problem.data.points.mean_weight)}"
+            yield "w", f"a row's weight: {weights.name}{'' if self._loss.summed else mean}"
         if not self._loss.quadratic:
             yield "pull", f"the slope of a row's cost: {PULLS.get(type(self._loss), 'slope(r)')}"
         weight = f"{number(self._pull[1])}{'' if self._loss.summed else '/n'}"
@@ -176,7 +184,8 @@ class Explanation(Shown):
         columns: dict[str, tuple[Any, float | None]] = {x: (sheet.design[:, at], None) for x, at in features.items()}
         columns |= {"y": (sheet.target, None), "prediction": (sheet.predictions, None), "r": (sheet.errors, None)}
         square = self._loss.quadratic or 1.0
-        columns["r²" if self._loss.quadratic else "cost"] = (sheet.costs / square, sheet.cost / square)
+        columns |= {} if sheet.weights is None else {"w": (sheet.weights, None)}
+        columns[self._w + ("r²" if self._loss.quadratic else "cost")] = (sheet.costs / square, sheet.cost / square)
         columns[pull] = (sheet.pulls / factor, sheet.sums[0] / factor if self._first else None)
         for x, place in features.items():
             columns[f"{pull}·{x}"] = (sheet.pulls / factor * sheet.design[:, place], sheet.sums[place] / factor)

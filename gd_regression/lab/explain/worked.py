@@ -7,6 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
+from gd_regression.data.objectives import weights_of
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.train import stepping
 from gd_regression.objective import Objective
@@ -27,9 +28,10 @@ class Sheet:
     target: Array
     predictions: Array
     errors: Array
+    weights: Array | None
     costs: Array
     pulls: Array
-    """The slope of each cost."""
+    """The slope of each cost. Both are times the row's weight."""
     cost: float
     sums: Array
     """For each parameter, the sum of pull × feature."""
@@ -39,7 +41,7 @@ class Sheet:
     @classmethod
     def of(cls, batch: Objective, rows: Indices, params: Array) -> "Sheet":
         predictions, errors = batch.design @ params, batch.errors(params)
-        costs, pulls = batch.loss.value(errors.copy()), batch.loss.slope(errors.copy())
+        costs, pulls = batch.costs(params), batch.slopes(params)
         kept = len(rows) if len(rows) <= MOST_ROWS else FIRST_ROWS
         columns = (batch.design, batch.target, predictions, errors, costs, pulls)
         design, target, predictions, errors, kept_costs, kept_pulls = (column[:kept].copy() for column in columns)
@@ -50,6 +52,7 @@ class Sheet:
             target=target,
             predictions=predictions,
             errors=errors,
+            weights=None if (weights := weights_of(batch)) is None else weights[:kept].copy(),
             costs=kept_costs,
             pulls=kept_pulls,
             cost=float(costs.sum()),

@@ -51,7 +51,9 @@ class Hand:
             "params": _map(problem.minimum.raw, problem.scaling.to_raw),
             "heights": _map(handles[:, 1], design * -fit.height / fit.y.span),
             "spot": _map(self.contours(problem.best), np.diag(scales)),
-            "excess": _map(np.zeros(2), self.land.root * np.sqrt(len(data) / problem.stiffness)),
+            "excess": _map(
+                np.zeros(2), self.land.root * np.sqrt(len(data) * data.points.mean_weight / problem.stiffness)
+            ),
             "least": least_squares(data).sse,
             "across": handles[:, 0].tolist(),
             "points": fit(pairs(shown.values[data.recipe.used[0]], shown.y)).round(1).tolist(),

@@ -37,6 +37,7 @@ def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
     reading, columns = dict(data.reading), data.complete.originals
     source = reading.pop("source", None)
     keys = {"x": data.complete.x_names, "y": data.target}
+    keys |= {"weights": data.complete.weights.name} if data.complete.weights else {}
     usual = {"degree": EXAMPLES[source].degree if source in EXAMPLES else 1, "intercept": True, "seed": 0}
     keys |= {key: value for key, value in data.shape.items() if value != usual.get(key)}
     if source in EXAMPLES:

@@ -107,7 +107,7 @@ class Landscape:
     def _rows(self) -> Objective:
         whole, rows = self.problem.on_rows, sample(len(self.problem.data), MOST_ROWS)
         weight = whole.weight * len(whole.target) / len(rows)
-        return replace(whole, design=whole.design[rows], target=whole.target[rows], weight=weight)
+        return replace(whole.rows(rows), weight=weight, penalty=whole.penalty)
 
     def _offsets(self, params: Array, recipe: Recipe) -> Array:
         with np.errstate(all="ignore"):

@@ -13,6 +13,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model, terms_cancel
 from gd_regression.data.points import Points
 from gd_regression.exact.closed_form import LeastSquares, least_squares
+from gd_regression.exact.scores import scores
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.grid import PanelGrid
@@ -65,7 +66,7 @@ def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = No
         Guide(name, model, {"color": theme.colours[place], "linewidth": 1.8})
         for name, model, place in (("Your line", own, 2), ("Best line", best, 0))
     ]
-    sses = [float(np.sum((guide.model.at(data.points.values) - data.y) ** 2)) for guide in guides]
+    sses = [scores(guide.model, data.points).sse for guide in guides]
     panels = [_with_residuals(data, guide, [own, best], sse) for guide, sse in zip(guides, sses, strict=True)]
     excess = f"{number(sses[0] / sses[1], 4)} times the best line’s" if sses[1] > 1e-20 * sses[0] else number(sses[0])
     keys = [Key(guide.name.lower(), "", guide.style) for guide in guides]
@@ -113,7 +114,7 @@ def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty) -> Pan
     x = panel.along if panel.x.names else np.linspace(panel.x.low, panel.x.high, CURVE_POINTS)
     inputs = [panel.inputs(x, level) for level in panel.levels]
     middle = np.array([model.at(each) for each in inputs])
-    margins = np.array([uncertainty.margins(model.recipe, each, of_new_point=False) for each in inputs])
+    margins = np.array([uncertainty.margins(model.recipe, each) for each in inputs])
     # The window grows to hold the band, unless a handful of rows has made it many times as tall as the data.
     roomy = panel.y.widened(2)
     ends = np.clip([(middle - margins).min(), (middle + margins).max()], roomy.low, roomy.high)
