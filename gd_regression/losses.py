@@ -8,7 +8,7 @@ import numpy as np
 
 from gd_regression.support.arrays import Array
 from gd_regression.support.part import Part
-from gd_regression.support.ranges import Inside, Positive
+from gd_regression.support.ranges import Inside, PositiveOrAuto
 
 
 class Loss(Part, ABC):
@@ -90,7 +90,7 @@ class MAE(Loss):
 class Huber(Loss):
     """Squared within `delta` of the fit and absolute beyond it. `delta` is in the units of y. Huber (1964)."""
 
-    delta: Positive = 1.0
+    delta: PositiveOrAuto = 1.0
     formula = "mean(r²/2 if |r| ≤ delta, else delta·(|r| − delta/2))"
     elementwise = True
 

@@ -119,6 +119,7 @@ def test_a_new_row_gets_the_interval_of_its_own_weight():
     result = gd.fit(TABLE, y="y", weights="count^2", at=places, save="m.json")
     expected = sm.WLS(Y, DESIGN, W**2).fit().get_prediction([[1, 2, 3]] * 2, weights=[1, 16]).conf_int(obs=True)
     np.testing.assert_allclose([[each["lower"], each["upper"]] for each in result.to_dict()["at"]], expected)
+    assert "weight to be 1" in result.notes[0]
     assert "points of weight 16" in " ".join(str(result).split())
 
     found = gd.predict("m.json", {"u": [2] * 3, "v": [3] * 3, "Count": [1, 4, 0]})

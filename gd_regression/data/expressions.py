@@ -140,6 +140,11 @@ class Computed(Column):
         return replace(super().take(rows), sources=tuple(source.take(rows) for source in self.sources))
 
 
+def spelling(name: str) -> str:
+    """A column's name as an expression must have it."""
+    return name if (word := WORD.fullmatch(name)) and word["name"] else f"`{name}`"
+
+
 def term_of(column: Column) -> Term:
     return Term(column.name, column.formula if isinstance(column, Computed) else "")
 

@@ -19,8 +19,9 @@ from gd_regression.data.triangular import penalised, triangle
 from gd_regression.exact.closed_form import LeastSquares, least_squares, posed
 from gd_regression.exact.lasso import Slopes
 from gd_regression.exact.minima import is_separable, minimise
+from gd_regression.exact.robust import notes_on_delta, settled
 from gd_regression.exact.valley import Valley
-from gd_regression.losses import Loss
+from gd_regression.losses import Huber, Loss
 from gd_regression.objective import Objective
 from gd_regression.penalties import NO_PENALTY, Penalty, PenaltyTerm
 from gd_regression.support.arrays import EPS, Array
@@ -43,7 +44,7 @@ class Problem:
         data = posed(data, penalty)
         if data.points.weights and not is_separable(loss, data.y_scale * np.linspace(-2, 3, 8)):
             raise InputError(f"--weights cannot be used with {loss.name}, in which a row has no cost of its own.")
-        return cls(data, loss, penalty or NO_PENALTY)
+        return cls(data, settled(loss, data), penalty or NO_PENALTY)
 
     @property
     def scales(self) -> tuple[Scale, ...]:
@@ -79,8 +80,7 @@ class Problem:
     @property
     def formula(self) -> str:
         values = "".join(f", {key} = {value}" for key, value in self.loss.settings.items())
-        weighted = ", with each row counted by its weight" if self.data.points.weights else ""
-        return self.loss.formula + self.penalty.formula + values + weighted
+        return self.loss.formula + self.penalty.formula + values + self.data.weighting
 
     @property
     def weight(self) -> float:
@@ -161,6 +161,10 @@ class Problem:
     @property
     def minimum(self) -> Model:
         return self._find()[0]
+
+    @cached_property
+    def notes(self) -> list[str]:
+        return notes_on_delta(self.loss.delta, self.minimum, self.data) if isinstance(self.loss, Huber) else []
 
     @property
     def unique(self) -> bool:

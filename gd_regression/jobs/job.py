@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE
@@ -119,7 +121,11 @@ class Job:
         y = "y" if settings.y is None and isinstance(settings.points, list | tuple) else settings.y
         bare = self._load(y)
         dropped = bare.rows_dropped + settings.rows_dropped
-        return Dataset.of(retyped(bare.complete, settings.points), dropped, bare.notes, **shape)
+        points = retyped(bare.complete, settings.points)
+        for word, lines in settings.places.items():
+            if len(lines) == len(points):
+                points = replace(points, lines=np.array(lines), row_word=word)
+        return Dataset.of(points, dropped, bare.notes, **shape)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -91,7 +91,9 @@ class Result(Shown):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.job.notes, *self.runs.notes)
+        problems = dict.fromkeys(run.problem for run in self.runs)
+        on_losses = dict.fromkeys(note for problem in problems for note in problem.notes)
+        return (*self.job.notes, *self.runs.notes, *on_losses)
 
     @property
     def curvature(self) -> Curvature:

@@ -31,7 +31,7 @@ class Plan:
     def of(cls, problem: Problem, options: Options, default_steps: int) -> "Plan":
         steps = options.length(len(problem.data))
         check_size(len(options.lr), steps or 1)
-        settled = options.changed(scale=problem.scale, **({} if steps else {"steps": default_steps}))
+        settled = options.changed(loss=problem.loss, scale=problem.scale, **({} if steps else {"steps": default_steps}))
         return cls(problem, settled, starting_point(options.start, problem.data, options.seed))
 
     def changed(self, **options: Any) -> "Plan":

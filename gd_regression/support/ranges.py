@@ -18,9 +18,13 @@ class Range:
     high: float = inf
     ends: str = "[)"
     whole: bool = False
+    word: str = ""
+    """One that may stand for a number, such as `auto`."""
 
     def holds(self, value: object) -> bool:
         """Whether the value, or every element of an array, lies inside."""
+        if isinstance(value, str):
+            return bool(self.word) and value == self.word
         if isinstance(value, bool) or not isinstance(value, Real | np.ndarray):
             return False
         number = np.asarray(inf if isinstance(value, int) and abs(value) > 2**62 else value, dtype=float)
@@ -41,10 +45,11 @@ class Range:
     def __str__(self) -> str:
         low = f"{'at least' if self.ends[0] == '[' else 'above'} {self.low:g}"
         high = f" and {'at most' if self.ends[1] == ']' else 'below'} {self.high:.12g}" if self.high < inf else ""
-        return f"{'a whole number' if self.whole else 'a number'} {low}{high}"
+        return f"{'a whole number' if self.whole else 'a number'} {low}{high}{f', or {self.word}' * bool(self.word)}"
 
 
 Positive = Annotated[float, Range(0, ends="()")]
+PositiveOrAuto = Annotated[float, Range(0, ends="()", word="auto")]
 NonNegative = Annotated[float, Range(0)]
 Memory = Annotated[float, Range(0, 1, "[)")]
 Share = Annotated[float, Range(0, 1, "[]")]

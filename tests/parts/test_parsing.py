@@ -55,7 +55,7 @@ def test_a_printed_part_reads_back(millionths, period, warmup):
         (gd.Optimizer, "adam:eps=0", "adam's eps must be a number above 0, not 0."),
         (gd.Optimizer, "adamw:weight_decay=-0.1", "must be a number at least 0, not -0.1."),
         (gd.Loss, "quantile:q=1", "quantile's q must be a number above 0 and below 1, not 1."),
-        (gd.Loss, "huber:delta=", "huber's delta must be a number above 0, not ''."),
+        (gd.Loss, "huber:delta=", "huber's delta must be a number above 0, or auto, not ''."),
         (gd.Schedule, "step:gamma=1.5", "step's gamma must be a number above 0 and at most 1, not 1.5."),
         (gd.Schedule, "step:every=2.5", "step's every must be a whole number at least 1, not 2.5."),
         (gd.Schedule, "cosine:length=0", "cosine's length must be a whole number at least 1, not 0."),

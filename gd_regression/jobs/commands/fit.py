@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.data.model import Model, model_of
+from gd_regression.exact.cautions import Cautions
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.scores import Scores, scores
 from gd_regression.jobs.commands.fit_at import Places, read_places
+from gd_regression.jobs.commands.fit_cautions import caution_blocks
 from gd_regression.jobs.commands.fit_report import (
     answer_blocks,
     caveats,
@@ -29,7 +31,7 @@ from gd_regression.lab.self_tuned import HAND_TUNING, one_descent
 from gd_regression.lab.starts import given_params
 from gd_regression.penalties import KINDS
 from gd_regression.support.arrays import Array
-from gd_regression.support.display import Block, Facts, Heading
+from gd_regression.support.display import Block, Facts, Heading, number
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
 
@@ -77,6 +79,11 @@ class FitResult(Result):
         train = best.scores if isinstance(best, LeastSquares) else scores(best, self.data.points)
         return {"train": train, "test": scores(best, held_out)} if held_out else {"train": train}
 
+    @cached_property
+    def cautions(self) -> Cautions | None:
+        """Those of plain least squares, whatever the loss and penalty. Too few rows leave it none."""
+        return Cautions.of(self.least_squares) if self.least_squares else None
+
     @property
     def means(self) -> dict[str, float]:
         columns = (*self.data.points.columns, self.data.points.target)
@@ -88,10 +95,26 @@ class FitResult(Result):
         if unused := sorted(differing(self.job.given.get("runs", []))):
             notes.append(f"fit trains one descent, so it leaves out what the [[runs]] differ in: {listing(unused)}.")
         if self.places:
-            notes += self.model.far_outside(self.places.values)
+            notes += self.model.far_outside(self.places.values) + self._notes_on_new_weights(self.places)
         if self.diverged and self.job.settings.save:
             notes.append(f"The descent diverged, so {self.job.settings.save} was not written.")
         return tuple(notes)
+
+    def _notes_on_new_weights(self, places: Places) -> list[str]:
+        if not self.model.weights or not places.lacks_weight:
+            return []
+        mean = number(self.data.points.mean_weight, 3)
+        return [
+            f"--at takes a new point's weight to be 1, where the rows' mean is {mean}. "
+            f"For the interval at another weight, give {listing(self.model.weights.columns)} in the place too."
+        ]
+
+    def config(self, folder: Path) -> dict[str, Any]:
+        """Points that the result keeps have lost their file, so a caution needs to be told where they stood."""
+        config, points = super().config(folder), self.data.complete
+        if config.get("points") and self.cautions and len(self.cautions.rows):
+            config["places"] = {points.row_word: points.lines_of(slice(None)).tolist()}
+        return config
 
     def save_model(self, path: PathLike) -> None:
         if self.diverged:
@@ -119,7 +142,7 @@ class FitResult(Result):
         if self.line and path.stem == "line":
             save_figure(line_figure(self.minimum, self.line, self.data, self.job.style), path)
         else:
-            save_figure(fit_figure(self.minimum, self.data, self.job.style), path)
+            save_figure(fit_figure(self.minimum, self.data, self.job.style, self.cautions), path)
 
     def _statistics(self, exact: LeastSquares) -> dict[str, Any]:
         tests = {"t": exact.t_values, "p": exact.p_values, "intervals": exact.intervals}
@@ -129,6 +152,7 @@ class FitResult(Result):
         details: dict[str, Any] = {
             "closed_form": self.closed_form and self._statistics(self.closed_form),
             "means": self.means,
+            "cautions": self.cautions and self.cautions.to_dict(),
             "scores": {name: each._asdict() for name, each in self.scores.items()},
         }
         if self.line:
@@ -145,6 +169,7 @@ class FitResult(Result):
         blocks = [Heading(self.title()), *answer_blocks(self.problem, self.scores)]
         if self.places:
             blocks.append(prediction_facts(self.places, self.model, run))
+        blocks += caution_blocks(self.cautions, self.problem)
         brief = [] if in_full else [("Descent", outcome(run))]
         blocks += [Facts([*detail_facts(self.problem, self.means), *brief]), *caveats(self.problem)]
         if self.line:

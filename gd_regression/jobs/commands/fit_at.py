@@ -34,6 +34,8 @@ class Places:
     """One array for each of the recipe's inputs."""
     weights: Array | None = None
     """In a weighted fit, those of the new points."""
+    lacks_weight: bool = False
+    """Whether some place gave none, and so has 1."""
 
     def texts(self, row: int) -> dict[str, str]:
         """A place's values as they were understood, by column."""
@@ -65,7 +67,7 @@ def read_places(given: Any, data: Dataset, decimal: str | None = None, date_form
     weights = term_of(data.points.weights) if data.points.weights else None
     rows = [_row(place, told, weights) for place in places]
     *values, weighing = (np.concatenate(column) for column in zip(*rows, strict=True))
-    return Places(recipe, values, weighing if weights else None)
+    return Places(recipe, values, np.nan_to_num(weighing, nan=1.0) if weights else None, bool(np.isnan(weighing).any()))
 
 
 def _told(notation: Notation, decimal: str | None, date_format: str | None) -> Notation:
@@ -79,7 +81,7 @@ def _are_bare_values(items: list[Any]) -> bool:
 
 
 def _row(place: Any, recipe: Recipe, weights: Term | None) -> list[Array]:
-    """Its value of each input, then its weight: 1, unless it gives what the weights were made from."""
+    """Its value of each input, then its weight: NaN, unless it gives what the weights were made from."""
     names = [recipe.inputs[used].name for used in recipe.used]
     try:
         cells = _cells(place, names)
@@ -98,7 +100,7 @@ def _row(place: Any, recipe: Recipe, weights: Term | None) -> list[Array]:
         raise InputError(f"--at {place}: {undefined[0]} has no finite value there. Choose another place.")
     if weight is not None and np.isnan(weight[0]):
         raise InputError(f"--at {place}: a new point needs a weight above 0. Choose another place.")
-    return [*row, np.ones(1) if weight is None else weight]
+    return [*row, np.full(1, np.nan) if weight is None else weight]
 
 
 def _cells(place: Any, names: list[str]) -> Mapping[str, Any]:

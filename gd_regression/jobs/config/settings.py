@@ -13,7 +13,7 @@ EVERY = (*TRAINING, "predict")
 
 DESTINATIONS = ("out", "output", "save", "save_config")
 """The settings that name something to write."""
-ORIGIN = ("fingerprint", "rows_dropped")
+ORIGIN = ("fingerprint", "rows_dropped", "places")
 """What a result records of its table. Users do not set these."""
 NAMES_ELSEWHERE = {
     "lr": ("rate", "rates", "learning_rate", "learning_rates", "alpha", "eta", "eta0"),
@@ -60,6 +60,8 @@ class Settings(RunSettings):
     """In a result: a checksum of the table that it came from."""
     rows_dropped: Annotated[Whole, Field(ge=0)] = 0
     """In a result that holds its points: how many incomplete rows stood among them."""
+    places: dict[Literal["line", "row"], list[Annotated[int, Field(ge=1, lt=2**53)]]] = Field(default_factory=dict)
+    """And where each point stood in its table."""
     y: Annotated[
         ColumnKey | None, Option("Data", "COL", "The column to predict: a name, a position from 1, or as in log(y).")
     ] = None

@@ -42,13 +42,13 @@ class CurvePanel(DataPanel):
         else:
             shape = "line" if self.straight else "curve"
             self.title = f"A {shape} for each {inputs[others[0]].name}" if others else f"The {shape}"
-            self.along = np.linspace(self.x.low, self.x.high, 2 if self.straight else CURVE_POINTS)
+            self.along = np.linspace(*self._drawn_over(self.x, self.input), 2 if self.straight else CURVE_POINTS)
             inside = np.linspace(*self.data.points.ranges[self.input], CURVE_POINTS)
         fits = [model.at(self.inputs(inside, level)) for model in models for level in self.levels]
         # A run that arrives should have its tag in view, unless the curve shoots off beyond the data.
         roomy = self._target_axis(*fits).widened(1.4)
         ends = [model.at(self.inputs(self.along[-1:])) for model in models]
-        self.y = self._target_axis(*fits, np.clip(ends, roomy.low, roomy.high))
+        self.y = self._target_axis(*fits, np.clip(np.ravel(ends), roomy.low, roomy.high))
 
     def inputs(self, x: Array, level: int = 0) -> list[Array]:
         """The values of all inputs at these places on the x axis, in one level of the category."""
@@ -97,4 +97,4 @@ class CurvePanel(DataPanel):
         points, names = self.data.points, self.data.recipe.inputs[self.category].levels
         # Levels take the pens that the runs leave.
         pens = {name: theme.pen(place) for place, name in enumerate(names, self.runs)}
-        return draw_levels(axes, self.place(points), points.values[self.category], pens, theme)
+        return draw_levels(axes, self.place(points), points.values[self.category], pens, theme, points.relative_weights)

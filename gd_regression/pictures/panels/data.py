@@ -59,6 +59,7 @@ class DataPanel(Panel):
         self.data, self.guides, self.runs = data, guides, runs
         self.sets = [data.points, *([data.held_out] if data.held_out else [])]
         self.note = f"density of {len(data):,} points" if len(data) > MOST_MARKERS else f"{len(data):,} points"
+        self.note += data.weighting
         self._frame([*(guide.model for guide in guides), *reach])
 
     @property
@@ -80,7 +81,7 @@ class DataPanel(Panel):
             draw_held_out(axes, self.place(self.data.held_out), theme, len(self.data))
 
     def _draw_points(self, axes: Axes, theme: Theme) -> None:
-        draw_points(axes, self.place(self.data.points), theme.points)
+        draw_points(axes, self.place(self.data.points), theme.points, self.data.points.relative_weights)
 
     def keys(self, theme: Theme) -> list[Key]:
         # Several exact fits take the colours of their runs, and share one key.
@@ -100,7 +101,17 @@ class DataPanel(Panel):
         return Axis.around(source.name, *values, spacing=spacing, margin=margin)
 
     def _target_axis(self, *fits: Array) -> Axis:
+        if self.data.recipe.has_expressions:  # between the rows, 1/x may have a pole and log(u − v) no value
+            roomy = Axis.around("", *(points.y for points in self.sets)).widened(2)
+            fits = tuple(np.clip(fit[np.isfinite(fit)], roomy.low, roomy.high) for fit in fits)
         return Axis.around(self.data.target, *(points.y for points in self.sets), *fits)
+
+    def _drawn_over(self, axis: Axis, place: int) -> tuple[float, float]:
+        """The stretch of an axis that a fit is drawn along. Past the rows, a log or a root may have no value."""
+        if not self.data.recipe.has_expressions:
+            return axis.low, axis.high
+        ends = [end for points in self.sets for end in points.ranges[place]]
+        return min(ends), max(ends)
 
     def _in_sight(self, run: Run, rows: Indices, marks: list[Mark], target: Axis) -> list[Mark]:
         """Without the frames in which the run is far off on the `target` axis."""

@@ -25,7 +25,8 @@ class PlanePanel(DataPanel):
         # The wires of a mesh: the four on its rim, and those within.
         across, along = np.meshgrid([0, 1, 0.25, 0.5, 0.75], np.linspace(0, 1, 2 if flat else 13), indexing="ij")
         shares = np.stack([pairs(across, along), pairs(along, across)], axis=1).reshape(10, -1, 2)
-        wires = [x.low, y.low] + shares * [x.span, y.span]
+        low, high = np.transpose([self._drawn_over(x, self.used[0]), self._drawn_over(y, self.used[1])])
+        wires = low + shares * (high - low)
         self.rim, self.within = wires[:4], wires[4:]
         heights = [model.at(self.inputs(wires)).reshape(10, -1) for model in models]
         # Seen from its low corner, the best fit faces the viewer instead of showing an edge.

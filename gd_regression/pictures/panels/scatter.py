@@ -31,22 +31,32 @@ def held_out_key(theme: Theme) -> Key:
     return Key("held out", "", {"ls": "", "marker": "^", "mfc": "none", "mec": theme.colours[4]})
 
 
-def draw_points(axes: Axes, xy: Array, colour: str) -> None:
+def draw_points(axes: Axes, xy: Array, colour: str, weights: Array | None = None) -> None:
+    size, alpha = _marker(len(xy))
     if len(xy) > MOST_MARKERS:
-        _draw_density(axes, xy, colour)
+        _draw_density(axes, xy, colour, weights)
+    elif weights is not None:
+        axes.scatter(
+            xy[:, 0], xy[:, 1], _areas(size, weights), lw=0, alpha=0.8 * alpha, color=colour, zorder=2, label="data"
+        )
     else:
-        size, alpha = _marker(len(xy))
         axes.plot(*xy.T, ls="", marker="o", ms=size, mew=0, alpha=alpha, color=colour, zorder=2, label="data")
 
 
-def draw_levels(axes: Axes, xy: Array, levels: Array, pens: dict[str, Pen], theme: Theme) -> None:
+def draw_levels(
+    axes: Axes, xy: Array, levels: Array, pens: dict[str, Pen], theme: Theme, weights: Array | None = None
+) -> None:
     """Each level of a category in its own pen, named in the corner that the points leave freest."""
     shown = sample(len(xy), MOST_MARKERS)
     xy, levels, (size, alpha) = xy[shown], levels[shown], _marker(len(shown))
     lines = []
     for level, (colour, marker) in enumerate(pens.values()):
         style: dict[str, Any] = {"ls": "", "marker": marker, "ms": size * LARGER.get(marker, 1), "mew": 0}
-        lines += axes.plot(*xy[levels == level].T, color=colour, alpha=alpha, zorder=2, label="data", **style)
+        look: dict[str, Any] = {"color": colour, "alpha": alpha, "zorder": 2, "label": "data"}
+        own = levels == level
+        lines += axes.plot(*xy[own & (weights is None)].T, **look, **style)  # with weights, only for the legend
+        if weights is not None:
+            axes.scatter(xy[own, 0], xy[own, 1], _areas(style["ms"], weights[shown][own]), marker=marker, lw=0, **look)
     shares = axes.transLimits.transform(xy)
     corner = max(CORNERS, key=lambda name: np.abs(shares - CORNERS[name]).sum(axis=1).min())
     names = [wrapped(name, 130, SMALL) for name in pens]
@@ -69,12 +79,17 @@ def _marker(count: int) -> tuple[float, float]:
     return float(np.interp(crowd, (1, 2, 3.5), (6, 4.4, 2.4))), float(np.interp(crowd, (1, 2, 3.5), (1, 0.75, 0.45)))
 
 
-def _draw_density(axes: Axes, xy: Array, colour: str) -> None:
+def _areas(size: float, weights: Array) -> Array:
+    """In proportion to the weights, short of vanishing or of hiding the others."""
+    return size**2 * np.clip(weights, 0.1, 12)
+
+
+def _draw_density(axes: Axes, xy: Array, colour: str, weights: Array | None) -> None:
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     across, up = (int(side * DPI / axes.figure.dpi / CELL) for side in axes.bbox.size)
     columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.intp)
     rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.intp)
-    counts = np.bincount(rows * across + columns, minlength=across * up).reshape(up, across)
+    counts = np.bincount(rows * across + columns, weights, minlength=across * up).reshape(up, across)
     # Even a lone point stays visible: it may be the outlier that moves the line.
     shade = np.round(SHADES * np.sqrt(counts / counts.max())) / SHADES
     image = np.empty((up, across, 4))

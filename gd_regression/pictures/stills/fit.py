@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model, terms_cancel
 from gd_regression.data.points import Points
+from gd_regression.exact.cautions import Cautions
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.scores import scores
 from gd_regression.exact.uncertainty import Uncertainty
@@ -32,9 +33,10 @@ from gd_regression.support.display import number
 
 BAND_ALPHA = 0.18
 LABEL_ROOM = 0.32
+MOST_LABELS = 8
 
 
-def fit_figure(model: Model, data: Dataset, style: Style | None = None) -> Figure:
+def fit_figure(model: Model, data: Dataset, style: Style | None = None, cautions: Cautions | None = None) -> Figure:
     """The fit over the data, and its residuals. Least squares has its confidence band; another fit has it beside."""
     style = style or Style()
     theme = THEMES[style.theme]
@@ -55,7 +57,13 @@ def fit_figure(model: Model, data: Dataset, style: Style | None = None) -> Figur
     if isinstance(fit, CurvePanel) and fit.category is not None:  # each level has a colour of its own
         keys = [replace(key, style=key.style | {"color": theme.muted}) for key in keys]
     keys += [held_out_key(theme)] if data.held_out else []
-    return PanelGrid([shown, ResidualPanel(data, guides)], style, _heading(model, data), keys).figure
+    residuals = ResidualPanel(data, guides)
+    panels: list[Panel] = [shown, residuals]
+    if cautions and len(cautions.rows):
+        swaying = data.points.take(cautions.rows)
+        panels = [_with_labels(shown, fit, swaying), _with_labels(residuals, residuals, swaying)]
+        keys.append(Key("sways least squares", "", _ring_style(theme)))
+    return PanelGrid(panels, style, _heading(model, data), keys).figure
 
 
 def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = None) -> Figure:
@@ -81,14 +89,17 @@ class ResidualPanel(DataPanel):
     def _frame(self, models: list[Model]) -> None:
         placed = np.vstack([self.place(points) for points in self.sets])
         # The residuals of a perfect fit are rounding, and should not be blown up to look like a pattern.
-        reach = max(np.abs(placed[:, 1]).max(), 1e-9 * self.data.y_scale)
+        reach = max(np.abs(placed[:, 1]).max(), 1e-9 * self.data.y_scale * self.data.points.mean_weight**0.5)
         self.x = Axis.around(f"fitted {self.data.target}", placed[:, 0])
-        self.y = Axis.around("residual: actual − fitted", [-reach, reach])
+        residual = "residual × √weight" if self.data.points.weights else "residual: actual − fitted"
+        self.y = Axis.around(residual, [-reach, reach])
         self.note = "a curve or a funnel here is something the fit misses"
 
     def place(self, points: Points) -> Array:
         fitted = self.guides[0].model.at(points.values)
-        return pairs(fitted, points.y - fitted)
+        # With the right weights, these are of one size throughout.
+        roots = np.sqrt(points.weights.values) if points.weights else 1.0
+        return pairs(fitted, (points.y - fitted) * roots)
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         super().draw(axes, theme)
@@ -98,7 +109,7 @@ class ResidualPanel(DataPanel):
 class Annotated(Panel):
     """A panel with more drawn on it."""
 
-    def __init__(self, panel: DataPanel, more: Callable[[Axes, Theme], None]) -> None:
+    def __init__(self, panel: Panel, more: Callable[[Axes, Theme], None]) -> None:
         self.panel, self.more = panel, more
         self.title, self.framed = panel.title, panel.framed
 
@@ -111,13 +122,13 @@ class Annotated(Panel):
 
 
 def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty) -> Panel:
-    x = panel.along if panel.x.names else np.linspace(panel.x.low, panel.x.high, CURVE_POINTS)
+    x = panel.along if panel.x.names else np.linspace(panel.along[0], panel.along[-1], CURVE_POINTS)
     inputs = [panel.inputs(x, level) for level in panel.levels]
     middle = np.array([model.at(each) for each in inputs])
     margins = np.array([uncertainty.margins(model.recipe, each) for each in inputs])
     # The window grows to hold the band, unless a handful of rows has made it many times as tall as the data.
     roomy = panel.y.widened(2)
-    ends = np.clip([(middle - margins).min(), (middle + margins).max()], roomy.low, roomy.high)
+    ends = np.clip([np.nanmin(middle - margins), np.nanmax(middle + margins)], roomy.low, roomy.high)
     panel.y = Axis.around(panel.y.label, ends, [panel.y.low, panel.y.high], margin=0)
 
     def draw(axes: Axes, theme: Theme) -> None:
@@ -125,6 +136,25 @@ def _with_band(panel: CurvePanel, model: Model, uncertainty: Uncertainty) -> Pan
             axes.fill_between(x, low, high, color=theme.pen(level).colour, alpha=BAND_ALPHA, lw=0, label="band")
 
     return Annotated(panel, draw)
+
+
+def _with_labels(shown: Panel, panel: DataPanel, points: Points) -> Panel:
+    """These rows ringed, each with its place in the table on the side where there is room."""
+
+    def draw(axes: Axes, theme: Theme) -> None:
+        xy = panel.place(points)
+        axes.plot(*xy.T, zorder=4, label="influential", **_ring_style(theme))
+        for row, (across, up) in enumerate(axes.transLimits.transform(xy[:MOST_LABELS])):
+            label, side = points.where(np.array([row])), -1 if across > 0.5 else 1
+            place: dict[str, Any] = {"ha": "left" if side > 0 else "right", "va": "top" if up > 0.5 else "bottom"}
+            text = lettering(label, SMALL, theme.ink) | {"bbox": {"fc": theme.paper, "ec": "none", "pad": 1}}
+            axes.annotate(label, xy[row], (8 * side, 0), textcoords="offset points", zorder=5, **place, **text)
+
+    return Annotated(shown, draw)
+
+
+def _ring_style(theme: Theme) -> dict[str, Any]:
+    return {"ls": "", "marker": "o", "ms": 11, "mfc": "none", "mec": theme.colours[2], "mew": 1.3}
 
 
 def _with_residuals(data: Dataset, guide: Guide, both: list[Model], sse: float) -> Panel:
@@ -150,7 +180,7 @@ def _with_residuals(data: Dataset, guide: Guide, both: list[Model], sse: float) 
 def _reach_zero(panel: CurvePanel, models: list[Model]) -> bool:
     """Widen the window to x = 0, where the intercept is, unless that would crush the data into a corner."""
     x = panel.x
-    if x.spacing != "linear" or max(x.low, -x.high) > 1.5 * x.span:
+    if x.spacing != "linear" or panel.data.recipe.has_expressions or max(x.low, -x.high) > 1.5 * x.span:
         return False
     # The label needs room beyond the intercept, away from the points.
     panel.x = Axis.around(x.label, [x.low, x.high, -LABEL_ROOM * max(x.low, x.high, key=abs)], margin=0)
