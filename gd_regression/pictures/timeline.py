@@ -12,6 +12,8 @@ ONE_BY_ONE = 0.2
 LINGER = (4, 4, 3, 3, 2, 2, 2, 2)
 """The first jumps explain the rest, so they stay for this many beats."""
 HOLD_SECONDS = 2.0
+LEAST_SWING, OUT_OF_SIGHT = 0.01, 10
+"""As gaps; the second in multiples of the first gap."""
 GROWTH = 3.0
 FEWEST_IN_VIEW = 12
 """The time axis starts with room for at least this many steps."""
@@ -31,7 +33,7 @@ class Timeline:
         ends = [(own[-1] / self.pace(run), own[-1]) for run, own in zip(runs, steps, strict=True)]
         longest = ends.index(max(ends))
         self._steps, self._pace = steps[longest], self.pace(runs[longest])
-        self.end = float(ends[longest][0])
+        self.end, self._runs = float(ends[longest][0]), runs
 
     def pace(self, run: Run) -> int:
         """How many of its steps make one unit."""
@@ -44,7 +46,8 @@ class Timeline:
 
     def moments(self, frames: int) -> Array:
         """The times that a film of at most so many frames shows."""
-        return frame_steps(self._steps, frames) / self._pace
+        swinging = max(self.times(run)[_last_swing(run)] for run in self._runs)
+        return frame_steps(self._steps, frames, swinging * self._pace) / self._pace
 
     def rows(self, run: Run, moments: Array) -> Indices:
         """The run's recorded row at each moment. A run that has ended stays where it is."""
@@ -61,7 +64,15 @@ class Timeline:
         return np.asarray(self.end / GROWTH**stages)
 
 
-def frame_steps(recorded: Indices, frames: int) -> Indices:
+def _last_swing(run: Run) -> int:
+    """The last row at which it can be seen to turn back: by more than a speck, and not yet far out of sight."""
+    with np.errstate(all="ignore"):
+        turns = np.linalg.norm(np.diff(run.problem.offsets(run.trained.T), 2), axis=0) / run.problem.data.y_scale
+    seen = (turns > LEAST_SWING) & (run.gaps[2:] < OUT_OF_SIGHT * max(run.gaps[0], 1))
+    return int(np.flatnonzero(seen).max(initial=-2)) + 2
+
+
+def frame_steps(recorded: Indices, frames: int, swinging: float = np.inf) -> Indices:
     """At most so many of the recorded steps: the first ones one by one, then ever faster, and the last."""
     if len(recorded) <= frames:
         return recorded
@@ -69,8 +80,10 @@ def frame_steps(recorded: Indices, frames: int) -> Indices:
     speeding = np.maximum(counts - int(ONE_BY_ONE * frames), 0)
     wanted = counts + (recorded[-1] - counts[-1]) * (speeding / speeding[-1]) ** 2.5
     rows = np.searchsorted(recorded, wanted.round())
-    # Odd and even steps in turn, or a zig-zag would seem to stand still on one side.
-    rows[1:-1] -= (recorded[rows[1:-1]] - counts[1:-1]) % 2
+    # Odd and even steps in turn, or a zig-zag would seem to stand still on one side. Once no run is `swinging` in
+    # view, steps of one kind, or the arrow of a run that has diverged would flash from edge to edge.
+    parity = np.where((recorded[rows] <= swinging) | (speeding == 0), counts, recorded[-1])
+    rows[1:-1] -= (recorded[rows[1:-1]] - parity[1:-1]) % 2
     return np.unique(recorded[rows])
 
 

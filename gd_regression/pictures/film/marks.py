@@ -4,6 +4,7 @@ Their places are worked out for all frames at once, so a frame costs a few dozen
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -29,6 +30,7 @@ WIDTHS = {"line": 1.7, "edges": 1.7, "trail": 1.4, "step": 2.4, "velocity": 1.5,
 THIN = 0.8
 MARKER_SIZES = {"dots": 7.5, "beads": 3.6, "cloud": 3.4}
 """All in points."""
+CREEP = 1.0
 LASTING = ("scribble", "fan")
 """The kinds that lie beneath the rest and only grow, so that a film can keep their paint from frame to frame."""
 
@@ -44,7 +46,7 @@ class MovingMarks:
         self._flip = Affine2D().scale(scale, -scale).translate(0, height)
         self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         marks = [
-            (mark, self._paint_for(mark, window, scene.pens[place]))
+            (_held(mark), self._paint_for(mark, window, scene.pens[place]))
             for panel, window in zip(scene.shown, grid.maps, strict=True)
             for place in bottom_up(scene.runs)
             for mark in strokes(panel, window, scene.runs[place], rows[place], scene.lanes[place])
@@ -109,6 +111,17 @@ class MovingMarks:
         context.set_snap(False)
         place = Affine2D(self._flip.get_matrix() @ Affine2D().scale(1, -1).translate(*self._grid.corner).get_matrix())
         self._renderer.draw_path(context, outline(text, TITLE), place, to_rgba(self._scene.theme.ink))
+
+
+def _held(mark: Mark) -> Mark:
+    """The mark, moved only once it is a pixel off. A line that creeps would change along its length in every frame."""
+    if mark.upto is not None:
+        return mark
+    xy = mark.xy.copy()
+    for frame in range(len(xy) - 2, -1, -1):  # backwards, so that the last frame is exact
+        if np.abs(xy[frame] - xy[frame + 1]).max() < CREEP:
+            xy[frame] = xy[frame + 1]
+    return replace(mark, xy=xy)
 
 
 class FinalMarks(Artist):
