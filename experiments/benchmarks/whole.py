@@ -20,7 +20,7 @@ def film(suffix: str) -> Work:
     runs = gd.descend(gd.load())
 
     def work() -> Any:
-        gd.animate(runs, frames=120, size=(1200, 450)).save(f"ours{suffix}")
+        gd.animate(runs, frames=120, size=(1200, 450), panels="fit,contours,gap").save(f"ours{suffix}")
         return [run.model.params for run in runs]
 
     return work

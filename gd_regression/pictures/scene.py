@@ -65,16 +65,18 @@ class Scene:
         return list(self.panels.values())
 
     def panel(self, name: str, only: Run | None = None) -> Panel:
-        """The panel of this name in `PANELS`. One for a single run has the same window as those of its peers."""
+        """The panel of this name in `PANELS`. Runs on the same loss surface have the same window on it."""
         land = Landscape.of([run for run in self.runs if _same_surface(run, only)]) if only else self.land
         panel: Panel
         if name in ("contours", "bowl") and land.recipe.size == 1:
             raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
         if name in ("fit", "predicted"):
             make = data_panel if name == "fit" else PredictedPanel
-            panel = make(self.data, self.guides, self._starts, len(self.runs))
+            panel = make(self.data, self._guides(only), self._reach(only), len(self.runs))
         elif name == "contours":
             panel = ContourPanel(land, arrows=len(self.runs) == 1)
+        elif name == "loss" and only:  # other losses are in other units
+            panel = LossPanel([run for run in self.runs if run.problem.shares_minimum(only.problem)])
         else:
             panel = BY_STEP[name](self.runs) if name in BY_STEP else BY_PLACE[name](land)
         panel.only = only
@@ -87,12 +89,11 @@ class Scene:
         keys = self.keys[len(columns) :]
         return PanelGrid(self.shown, self.style, self.heading, keys, corner, self.settings, columns)
 
-    @cached_property
-    def guides(self) -> list[Guide]:
+    def _guides(self, only: Run | None = None) -> list[Guide]:
         """The exact answers: the runs' own, and least squares beside them where that differs."""
-        problems = [run.problem for run in self.runs]
+        problems = [run.problem for run in ([only] if only else self.runs)]
         squares = next((problem.minimum for problem in problems if problem.is_least_squares), None)
-        own = {problem.formula: (problem, pen) for problem, pen in zip(problems[::-1], self.pens[::-1], strict=True)}
+        own = {problem.formula: (problem, pen) for problem, pen in reversed([*zip(problems, self.pens, strict=False)])}
         others = [(problem, pen) for problem, pen in own.values() if not problem.is_least_squares][::-1]
         if not others:
             return [Guide("exact fit", problems[0].minimum, exact_style(self.theme.ink))]
@@ -135,19 +136,18 @@ class Scene:
         marks = (mark for run in self.runs for mark in strokes(panel, window, run, self.rows(run), 0))
         return any(mark.kind == "arrows" for mark in marks)
 
-    @cached_property
-    def _starts(self) -> list[Model]:
-        """The fits that a window on the data must hold. A fan should show both sides of a mild overshoot."""
+    def _reach(self, only: Run | None = None) -> list[Model]:
+        """The fits that a window on the data must hold: the starts, and both sides of a fan that is slowly opening."""
         rows = [(run, 0) for run in self.runs]
-        if self.per_run:
-            rows += [(run, row) for run in self.runs for row in (-2, -1) if run.gaps[row] < 2 * run.gaps[0]]
+        if only and only.verdict == "diverged" and only.gap < 2 * only.gaps[0]:
+            rows += [(only, -2), (only, -1)]
         return [run.problem.model(run.trained[row]) for run, row in rows]
 
     @cached_property
     def _names(self) -> Sequence[str]:
         if self.style.panels:
             return self.style.panels
-        many = isinstance(data_panel(self.data, self.guides, self._starts), PredictedPanel)
+        many = isinstance(data_panel(self.data, self._guides(), self._reach()), PredictedPanel)
         surface = "parabola" if in_one_line(self.land) else "contours"
         scheduled = not all(run.plan.steady for run in self.runs)
         return ["fit", *["coefficients"] * many, surface, "loss", *["gap"] * (not self.per_run), *["rate"] * scheduled]

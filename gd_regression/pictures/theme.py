@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-MARKERS = "osD^PXv*p<h>"
+MARKERS = "osDX*pPh^v<>"
+"""Triangles come last, since they look like the arrow of a run that is out of view."""
 LARGER = {"*": 1.5, "P": 1.15, "X": 1.15, "^": 1.15, "v": 1.15, "<": 1.15, ">": 1.15, "s": 0.9, "D": 0.85}
 """So that all shapes seem of one size."""
 

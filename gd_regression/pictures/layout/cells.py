@@ -16,6 +16,8 @@ USUAL_SIZES = {1: (720, 540), 2: (1000, 480), 3: (1200, 450), 4: (1200, 540), 5:
 LARGEST_USUAL = (1200, 1100)
 USUAL_CELL = (400, 300)
 LEAST_WIDTH, LEAST_HEIGHT = 335.0, 300.0
+SQUAT = 0.8
+"""A panel that is wider than it must be can do with down to this share of that height."""
 LOW = 0.7
 """A curve against time needs only this share of another panel's height."""
 
@@ -34,14 +36,16 @@ def usual_size(panels: int, columns: int) -> tuple[int, int]:
 
 
 def arranged(panels: Sequence[Panel], columns: int, across: float, down: float) -> Rows:
-    """In so many columns or, for 0, in the way that brings the panels nearest to the shapes they like."""
+    """In so many columns or, for 0, so as to bring the panels nearest to their shapes with the largest type."""
 
     def in_rows(count: int) -> Rows:
         return [[[panels[place]] for place in row] for row in np.array_split(range(len(panels)), count)]
 
     def misfit(rows: Rows) -> float:
         boxes = cells(rows, Box(0, 0, across, down))
-        return sum(log(box.width / box.height / panel.shape) ** 2 for panel, box in zip(panels, boxes, strict=True))
+        shapes = [log(box.width / box.height / panel.shape) for panel, box in zip(panels, boxes, strict=True)]
+        shrunk = log(zoom_for((across, down), rows, lambda _: 0, 1))
+        return float(np.mean(np.square(shapes)) + (2 * shrunk) ** 2)
 
     if columns:
         return in_rows(len(panels) // columns)
@@ -62,15 +66,20 @@ def cells(rows: Rows, area: Box) -> list[Box]:
     return boxes
 
 
-def zoom_for(size: tuple[int, int], rows: Rows, header: Callable[[float], float], zoom: float) -> float:
+def zoom_for(size: tuple[float, float], rows: Rows, header: Callable[[float], float], zoom: float) -> float:
     """The largest zoom, up to this, that leaves every panel its room. The header's height depends on its width."""
     panels = [panel for row in rows for stack in row for panel in stack]
     while True:
         across, down = size[0] / zoom, size[1] / zoom
         boxes = zip(panels, cells(rows, Box(0, 0, across, down - header(across))), strict=True)
-        if all(box.width >= LEAST_WIDTH and box.height >= LEAST_HEIGHT * _tallness(panel) for panel, box in boxes):
+        if all(_has_room(panel, box) for panel, box in boxes):
             return zoom
         zoom *= 0.97
+
+
+def _has_room(panel: Panel, box: Box) -> bool:
+    share = max(LEAST_WIDTH / box.width, SQUAT)
+    return share <= 1 and box.height >= share * LEAST_HEIGHT * _tallness(panel)
 
 
 def _tallness(panel: Panel) -> float:
@@ -79,5 +88,5 @@ def _tallness(panel: Panel) -> float:
 
 def _shared(start: float, length: float, weights: Sequence[float]) -> list[tuple[float, float]]:
     """The start and the length of each part, in whole pixels."""
-    edges = np.round(start + length * np.cumsum([0, *weights]) / sum(weights))
-    return list(zip(edges.tolist(), np.diff(edges).tolist(), strict=False))
+    parts = length * np.array(weights) / sum(weights)
+    return list(zip(np.round(start + parts.cumsum() - parts).tolist(), np.floor(parts).tolist(), strict=True))

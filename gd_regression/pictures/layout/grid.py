@@ -166,7 +166,7 @@ def _plot_in(cell: Box, panel: Panel, left: float = 0.0) -> Plot:
         box = Box(cell.left + left, cell.top + ABOVE, cell.width - left - right, cell.height - ABOVE - below)
         view = panel.view(box.width, box.height)
         ticks = view.y.ticks(box.height, upright=True, room=0.36 * cell.width)
-        x_label, y_label = wrapped(view.x.label, box.width, LABEL), wrapped(view.y.label, box.height + 20, LABEL)
+        x_label, y_label = wrapped(view.x.label, box.width, LABEL), wrapped(view.y.label, box.height + 40, LABEL)
         widest = max((width(label, SMALL) for label in ticks[1]), default=0)
         needed_left = ceil(EDGE + (20 + _extra(y_label) if y_label else 0) + widest + 8)
         names = view.x.ticks(box.width, upright=False)[1] if view.x.names else [""]

@@ -77,7 +77,7 @@ class BowlPanel(LandscapePanel):
         """Contours from the optimum up to this height, found along rays. Of shape (rings, spokes, 2)."""
         turn = np.linspace(0, 2 * np.pi, SPOKES + 1)
         rays = pairs(np.cos(turn), np.sin(turn)) @ self.slice.to_ellipse
-        lengths = np.linalg.norm(self.land.root @ self.land.start) * np.append(0, np.geomspace(1e-2, 1e2, 40))
+        lengths = np.linalg.norm(self.land.root @ self.land.start) * np.append(0, np.geomspace(1e-2, 1e2, 64))
         depths = np.sqrt(self.slice.heights(self.slice.centre + lengths[:, None, None] * rays))
         levels = np.sqrt(top) * np.linspace(0, 1, RINGS + 1)
         found = np.array([np.interp(levels, np.maximum.accumulate(depth), lengths) for depth in depths.T]).T

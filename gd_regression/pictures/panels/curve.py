@@ -9,13 +9,14 @@ from gd_regression.data.model import Model
 from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.figure import ON_TOP
+from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.data import MOST_RESIDUALS, DataPanel, predictions
 from gd_regression.pictures.panels.panel import Mark, pairs, sticks
 from gd_regression.pictures.panels.scatter import (
     MOST_MARKERS,
     draw_levels,
 )
-from gd_regression.pictures.theme import Theme
+from gd_regression.pictures.theme import Pen, Theme
 from gd_regression.support.arrays import Array, Indices
 
 CURVE_POINTS = 120
@@ -61,10 +62,14 @@ class CurvePanel(DataPanel):
         super().draw(axes, theme)
         for guide, level in product(self.guides, self.levels):
             style = guide.style
-            if self.category is not None and not self.runs and guide is self.guides[0]:
-                style = style | {"color": theme.pen(level).colour}
+            if self.category is not None and guide is self.guides[0]:
+                style = style | {"color": self._pen(level, theme).colour}
             heights = guide.model.at(self.inputs(self.along, level))
             axes.plot(self.along, heights, zorder=ON_TOP, label=guide.name, **style)
+
+    def keys(self, theme: Theme) -> list[Key]:
+        fan = Key("earlier lines", "", {"color": theme.frame, "lw": 0.8})
+        return super().keys(theme) + [fan] * bool(self.only and self.category is None)
 
     def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
         curves = [self._curve(run, rows, level) for level in self.levels]
@@ -91,10 +96,13 @@ class CurvePanel(DataPanel):
         lines = zip(earlier, self._curve(run, earlier), np.linspace(0.2, 0.6, len(earlier)), strict=True)
         return [Mark("fan", line[None], (rows > row) * len(line), opacity) for row, line, opacity in lines]
 
+    def _pen(self, level: int, theme: Theme) -> Pen:
+        """Levels take the pens that the runs leave."""
+        return theme.pen(self.runs + level)
+
     def _draw_points(self, axes: Axes, theme: Theme) -> None:
         if self.category is None:
             return super()._draw_points(axes, theme)
         points, names = self.data.points, self.data.recipe.inputs[self.category].levels
-        # Levels take the pens that the runs leave.
-        pens = {name: theme.pen(place) for place, name in enumerate(names, self.runs)}
+        pens = {name: self._pen(level, theme) for level, name in enumerate(names)}
         return draw_levels(axes, self.place(points), points.values[self.category], pens, theme, points.relative_weights)

@@ -15,7 +15,7 @@ from gd_regression.support.arrays import Array, Indices
 
 
 class PlanePanel(DataPanel):
-    framed = False
+    framed, shape = False, 1.5
 
     def _frame(self, models: list[Model]) -> None:
         self.used = sorted({place for model in models for place in model.recipe.used})

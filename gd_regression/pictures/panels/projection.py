@@ -35,9 +35,7 @@ class Space:
         return np.stack([self._share(side, xyz[..., side]) for side in range(3)], axis=-1)
 
     def project(self, xyz: Array) -> Array:
-        # A far point is drawn nearer, but in its true direction.
-        shares = np.nan_to_num(self.shares(xyz), posinf=1e300, neginf=-1e300, nan=np.nan)
-        return np.asarray(shares / np.maximum(np.abs(shares).max(axis=-1, keepdims=True) / 1e9, 1) @ PROJECTION)
+        return np.asarray(np.clip(self.shares(xyz), -1e300, 1e300) @ PROJECTION)
 
     @property
     def right_corner(self) -> Array:

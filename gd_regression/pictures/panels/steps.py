@@ -27,7 +27,7 @@ def time_axis(unit: str, end: float) -> Axis:
 
 
 class StepPanel(Panel):
-    timed, shape = True, 2.0
+    timed, shape = True, 1.6
     levels: Sequence[float] = ()
     """Values to mark with a line across."""
 
@@ -84,7 +84,7 @@ class LossPanel(StepPanel):
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
         formulas = {run.plan.problem.formula for run in runs}
-        self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: the least possible"
+        self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: its minimum"
         self.levels = sorted({run.plan.problem.best_loss for run in runs})
         held = self._held(runs, 10)
         low, high = min(each.min() for each in held), max(each.max() for each in held)
@@ -104,11 +104,14 @@ class RatePanel(StepPanel):
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
         peaks = [float(run.rates.max()) for run in runs]
+        limits = {run.plan.stated_limit for run in runs}
+        if len(limits) == 1 and (limit := limits.pop()) and limit < 1.5 * max(peaks):
+            self.levels, self.note = [float(limit)], f"held above the dashed line, {number(limit, 3)}, it diverges"
         if 0 < 30 * min(peaks) < max(peaks):
             held = [np.maximum(run.rates, 1e-3 * min(peaks)) for run in runs]
-            self.y = Axis.around("rate (log scale)", *held, spacing="log")
+            self.y = Axis.around("rate (log scale)", *held, self.levels, spacing="log")
         else:
-            self.y = Axis.around("rate", peaks, 0.0)
+            self.y = Axis.around("rate", peaks, self.levels, 0.0)
 
     def values(self, run: Run) -> Array:
         return run.rates
