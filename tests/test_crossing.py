@@ -14,13 +14,13 @@ import gd_regression as gd
 from gd_regression.cli.main import main
 
 COSTS = {
-    "mse": lambda r: np.mean(r**2),
-    "half-mse": lambda r: np.mean(r**2) / 2,
-    "sse": lambda r: np.sum(r**2),
-    "mae": lambda r: np.mean(np.abs(r)),
-    "huber": lambda r: np.mean(np.where(np.abs(r) < 1, r**2 / 2, np.abs(r) - 0.5)),
-    "log-cosh": lambda r: np.mean(np.logaddexp(r, -r) - np.log(2)),
-    "quantile": lambda r: np.mean(np.abs(r)) / 2,
+    "mse": lambda r: r**2,
+    "half-mse": lambda r: r**2 / 2,
+    "sse": lambda r: r**2,
+    "mae": np.abs,
+    "huber": lambda r: np.where(np.abs(r) < 1, r**2 / 2, np.abs(r) - 0.5),
+    "log-cosh": lambda r: np.logaddexp(r, -r) - np.log(2),
+    "quantile": lambda r: np.abs(r) / 2,
 }
 VERDICTS = {"converged", "slow", "oscillating", "stalled", "diverged"}
 
@@ -51,13 +51,34 @@ def combination(seed):
     return command, pick("five-points", "ten-points", "outliers", "plane", "houses"), options, pick(True, True, False)
 
 
-def least_loss(design, y, loss, objective, ridge):
+def columns_for(seed, source):
+    """Flags that may bring in expressions and weights, and the same table with those worked out by hand."""
+    points = gd.load(source).points
+    first, *rest = points.columns
+    x, y, weights, flags = (first.name, first.values), (points.target.name, points.y), np.ones(len(points)), []
+    bend_x, bend_y, weigh = np.random.default_rng([seed, 1]).random(3) < [0.3, 0.2, 0.4]
+    if weigh:
+        weights, flags = 2 + np.sin(x[1]), [f"--weights=2 + sin({x[0]})"]
+    x = (f"sqrt(9 + {x[0]})", np.sqrt(9 + x[1])) if bend_x else x
+    y = (f"log(1 + {y[0]}^2)", np.log(1 + y[1] ** 2)) if bend_y else y
+    others = {
+        each.name: np.array(each.levels)[each.values.astype(int)] if each.levels else each.values for each in rest
+    }
+    return (
+        [*flags, f"--y={y[0]}", *(f"--x={name}" for name in [x[0], *others])],
+        dict([x, *others.items()]),
+        y[1],
+        weights,
+    )
+
+
+def least_loss(design, y, weights, loss, objective, ridge):
     """Exact for squared and absolute loss; otherwise the best that a general minimiser finds."""
     sizes = np.linalg.norm(design, axis=0)
     if loss in ("mae", "quantile") and not ridge:
-        dual = linprog(-y, A_eq=(design / sizes).T, b_eq=0 * sizes, bounds=(-1, 1))
-        return -dual.fun / len(y) / (2 if loss == "quantile" else 1)
-    squares = np.linalg.lstsq(design / sizes, y)[0] / sizes
+        dual = linprog(-y, A_eq=(design / sizes).T, b_eq=0 * sizes, bounds=np.outer(weights, [-1, 1]))
+        return -dual.fun / weights.sum() / (2 if loss == "quantile" else 1)
+    squares = np.linalg.lstsq(weights[:, None] ** 0.5 * design / sizes, weights**0.5 * y)[0] / sizes
     if loss in ("mse", "half-mse", "sse") and not ridge:
         return objective(squares)
     return minimize(lambda shift: objective(squares + shift * np.linalg.norm(y) / sizes), 0 * sizes).fun
@@ -72,6 +93,8 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
         "--json",
         *(f"--{key}={value}" for key, value in options.items() if value is not None),
     ]
+    flags, table, y, weights = columns_for(seed, source)
+    arguments += flags
     arguments += [] if intercept else ["--no-intercept"]
     arguments += ["-o", "a.gif", "--frames=3", "--size=900x400"] if command == "animate" else ["--no-pictures"]
     monkeypatch.chdir(tmp_path)
@@ -87,12 +110,15 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
     result = json.loads(out, parse_constant=pytest.fail)
     assert status == (command == "fit" and result["runs"][0]["verdict"] == "diverged")
 
-    data = gd.load(source, degree=options["degree"])
+    data = gd.Dataset(table, y, degree=options["degree"], intercept=intercept)
     columns = dict(zip(data.features, data.x.T, strict=True))
     design = np.column_stack([np.ones(len(data))] * intercept + [columns[name] for name in result["data"]["features"]])
 
+    def cost(errors):
+        return weights @ COSTS[options["loss"]](errors) / (1 if options["loss"] == "sse" else weights.sum())
+
     def objective(params):
-        return COSTS[options["loss"]](design @ params - data.y) + options["ridge"] * np.sum(params[intercept:] ** 2)
+        return cost(design @ params - y) + options["ridge"] * np.sum(params[intercept:] ** 2)
 
     for run in result["runs"]:
         params = np.array([run["intercept"]] * intercept + list(run["coefficients"].values()))
@@ -101,5 +127,5 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
         assert "–" not in run["advice"]
         assert run["loss"] == pytest.approx(objective(params), rel=1e-7), arguments
         if run["verdict"] == "converged":
-            least = least_loss(design, data.y, options["loss"], objective, options["ridge"])
-            assert run["loss"] - least <= 2e-6 * COSTS[options["loss"]](data.y - data.y.mean()), arguments
+            least = least_loss(design, y, weights, options["loss"], objective, options["ridge"])
+            assert run["loss"] - least <= 2e-6 * cost(y - y.mean()), arguments

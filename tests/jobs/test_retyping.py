@@ -28,7 +28,7 @@ DESCENT = {
     "lr": st.floats(1e-9, 1e-2) | st.just("good"),
     "optimizer": st.builds(gd.Momentum, SHARES) | st.sampled_from(["adam:beta1=0.8", "nesterov"]),
     "schedule": st.builds(gd.Cosine, SHARES, warmup=st.integers(0, 3)),
-    "loss": st.builds(gd.Huber, SHARES) | st.just("half-mse"),
+    "loss": st.builds(gd.Huber, SHARES) | st.sampled_from(["half-mse", "huber:delta=auto"]),
     "ridge": SHARES,
     "lasso": SHARES,
     "penalty_units": st.sampled_from(["data", "standard"]),
@@ -108,6 +108,28 @@ def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     of_data = {key: value for key, value in tomllib.loads(config).items() if key not in {*DESCENT, "steps", "runs"}}
     Path("data.toml").write_text(tomli_w.dumps(of_data), encoding="utf-8")
     assert_same(typed(f"{command.replace('replay', 'data')} {run.settled.flags()}")[0], run)
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": "log(day)", "y": "sqrt(y)"},
+        {"x": "day", "y": "y", "weights": "grade"},
+        {"x": ["`Day` * grade", "grade"], "y": "y/day", "weights": "1/day^2"},
+    ],
+)
+def test_expressions_and_weights_are_replayed_and_retyped(columns, in_memory):
+    rows = np.genfromtxt("plain.csv", delimiter=",", names=True)
+    table = {name: rows[name] for name in rows.dtype.names} if in_memory else "plain.csv"
+    result = gd.run(table, **columns, lr="good", steps=9, batch_size=4, out="first", pictures=False)
+    assert_same(typed("run first")[0], result.runs[0])
+    command, config = replay(result.runs)
+    Path("replay.toml").write_text(config, encoding="utf-8")
+    assert_same(typed(command)[0], result.runs[0])
+    swept = gd.sweep(table, **columns, count=5, steps=20, save_config="saved.toml")
+    assert_same(typed(f"run plain.csv {swept.options}")[0], swept.recommended)
+    assert gd.sweep("saved.toml").recommended.coefficients.tolist() == swept.recommended.coefficients.tolist()
 
 
 @pytest.mark.parametrize("table", READINGS)

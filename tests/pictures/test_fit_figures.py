@@ -90,3 +90,23 @@ def test_an_equation_that_cannot_be_retyped_is_not_the_heading():
     figure = fit_figure(gd.least_squares(data), data)
     assert "y from x, x^2, x^3" in [text.get_text() for text in figure.texts]
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_an_expression_is_drawn_against_its_column_and_a_point_as_large_as_its_weight():
+    x, weights = np.linspace(0.01, 5, 12), np.arange(1.0, 13)
+    data = gd.load({"x": x, "w": weights, "y": np.log(x) + np.cos(9 * x)}, x="log(x)", y="y", weights="w")
+    slope, intercept = np.polyfit(np.log(x), data.y, 1, w=np.sqrt(weights))
+    fit, residuals = fit_figure(gd.least_squares(data), data).axes
+    along, heights = drawn(fit, "least squares").get_xydata().T
+    assert heights == pytest.approx(intercept + slope * np.log(along))
+    sizes = drawn(fit, "data").get_sizes()
+    assert sizes / sizes[0] == pytest.approx(weights)
+    expected = np.sqrt(weights) * (data.y - intercept - slope * np.log(x))
+    assert np.asarray(drawn(residuals, "data").get_offsets())[:, 1] == pytest.approx(expected)
+
+
+def test_a_row_that_sways_the_fit_is_ringed_and_named():
+    result = gd.fit({"x": np.arange(12), "y": [*np.arange(11) + np.cos(np.arange(11)), 90]})
+    fit, residuals = fit_figure(result.minimum, result.data, cautions=result.cautions).axes
+    assert drawn(fit, "influential").get_xydata().tolist() == [[11, 90]]
+    assert all("row 12" in [text.get_text() for text in axes.texts] for axes in (fit, residuals))
