@@ -13,7 +13,8 @@ import numpy as np
 from gd_regression.data.condense import condense
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.features import Recipe
-from gd_regression.data.points import MAX_MAGNITUDE, Points, gather
+from gd_regression.data.gather import gather
+from gd_regression.data.points import MAX_MAGNITUDE, Points
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion

@@ -162,7 +162,8 @@ def _spelt(word: re.Match[str], table: Table) -> str:
     except InputError:
         if word[0] == "pi":
             return word[0]
-        hint = suggestion(word[0].strip("`"), table.names)
+        hints = [suggestion(text, table.names) for text in (word[0].strip("`"), word.string)]
+        hint = max(hints, key=lambda each: each.startswith("Did you mean"))
         raise InputError(f"{word[0]} is no column, and a name with spaces or signs needs `backticks`. {hint}") from None
 
 

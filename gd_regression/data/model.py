@@ -14,7 +14,7 @@ import numpy as np
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Input, Recipe
-from gd_regression.data.points import as_array, by_column
+from gd_regression.data.gather import as_array, by_column
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion

@@ -1,10 +1,10 @@
-"""Rows of x and y as typed columns: gathered from what the user has, cleared of gaps, and split."""
+"""Rows of x and y as typed columns: where each stood, how much it counts, and which are fit to use."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,10 +14,7 @@ from gd_regression.data.features import Recipe
 from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.display import counted, number
 from gd_regression.support.errors import InputError, listing
-from gd_regression.tables.column import Column, Kind, Lines
-from gd_regression.tables.formats.frames import refuse_unaligned
-from gd_regression.tables.formats.memory import column_from
-from gd_regression.tables.table import is_table, open_table
+from gd_regression.tables.column import Column, Lines
 from gd_regression.tables.values.codes import missing_code
 
 MAX_MAGNITUDE = 1e100
@@ -232,92 +229,3 @@ def _ranges(blocks: Iterable[Array], width: int) -> list[tuple[float, float]]:
     for block in blocks:
         lows, highs = np.minimum(lows, block.min(axis=1)), np.maximum(highs, block.max(axis=1))
     return list(zip(lows.tolist(), highs.tolist(), strict=True))
-
-
-def gather(x: Any, y: Any, weights: Any, names: Sequence[str] | None, target: str | None) -> tuple[Points, list[str]]:
-    """A copy of the points in lists, arrays, series or frames, with the reader's notes."""
-    x, notes = by_column(x), list[str]()
-    columns = _x_columns(x, notes)
-    if names is not None:
-        names = [names] if isinstance(names, str) or not np.iterable(names) else list(names)
-        if len(names) != len(columns):
-            raise InputError(f"x has {counted(len(columns), 'column')} but there are {counted(len(names), 'name')}.")
-        columns = [replace(column, name=str(name)) for column, name in zip(columns, names, strict=True)]
-    given = [*(x.items() if isinstance(x, Mapping) else [("x", x)])]
-
-    def lone(values: Any, role: str, name: str | None = None) -> Column:
-        pieces = _columns(values, role)
-        if len(pieces) != 1:
-            raise InputError(f"{role} must be one column, not {len(pieces)}. Fit each on its own.")
-        column = _column(str(name or pieces[0][0]), pieces[0][1], notes, "number")
-        if len(column.values) != len(columns[0].values):
-            raise InputError(f"x has {counted(len(columns[0].values), 'row')} but {role} has {len(column.values):,}.")
-        given.append((role, pieces[0][1]))
-        return column
-
-    points = Points(tuple(columns), lone(y, "y", target))
-    if weights is not None:
-        column = lone(weights, "weights")
-        while column.name in (each.name for each in points.originals):  # as a series made from x is
-            column = replace(column, name=f"{column.name} weights")
-        points = replace(points, weights=column)
-    refuse_unaligned(given)
-    points = points.copied()
-    for column, ends in zip((*points.columns, points.target), points.ranges, strict=True):
-        if not np.isfinite(ends).all():
-            column_from(column.name, column.values)  # refuses an infinite cell, by its row
-    return points, notes
-
-
-def by_column(x: Any) -> Any:
-    """Rows given as dicts become one dict of columns."""
-    if isinstance(x, list | tuple) and x and all(isinstance(row, Mapping) for row in x):
-        return {name: [row.get(name) for row in x] for name in dict.fromkeys(name for row in x for name in row)}
-    return x
-
-
-def _x_columns(x: Any, notes: list[str]) -> list[Column]:
-    if is_table(x):
-        table = open_table(x)
-        reading = table.read(table.names)
-        notes += reading.notes
-        return list(reading.columns.values())
-    columns = [_column(name, values, notes) for name, values in _columns(x, "x")]
-    if not columns:
-        raise InputError("x has no columns. Give at least one.")
-    return columns
-
-
-def _column(name: str, values: Any, notes: list[str], kind: Kind | None = None) -> Column:
-    """A plain array of numbers is taken unread: a pass down each column of a matrix costs more than the whole fit."""
-    if type(values) is np.ndarray and values.ndim == 1 and np.can_cast(values.dtype, np.float64):
-        return Column(name, values)
-    return column_from(name, values, kind, notes)
-
-
-def _columns(values: Any, default: str) -> list[tuple[str, Any]]:
-    """Split a list, array, series or frame into named one-dimensional pieces."""
-    if is_table(values):
-        names = list(getattr(values, "column_names", getattr(values, "columns", values)))
-        return [(str(name), values[name]) for name in names]
-    if hasattr(values, "name"):
-        return [(str(values.name or default), values)]
-    array = as_array(values)
-    if array.ndim == 1:
-        return [(default, values)]
-    if array.ndim != 2:
-        found = f"has shape {array.shape}" if array.ndim else f"is of type {type(values).__name__}"
-        raise InputError(f"{default} {found}. Give a list or dense array of values or of rows, or a frame.")
-    pieces = [column.tolist() if column.dtype == object else column for column in array.T]
-    return [(default if len(pieces) == 1 else f"{default}{place}", piece) for place, piece in enumerate(pieces, 1)]
-
-
-def as_array(values: Any) -> np.ndarray[Any, Any]:
-    """An array in which numbers that stand beside text stay numbers."""
-    if isinstance(values, np.ndarray):
-        return np.asarray(values) if isinstance(values, np.matrix) else values
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError("The rows are not all of one length. Give each row a value for every column.") from None
-    return np.asarray(values, dtype=object) if array.dtype.kind in "US" else array

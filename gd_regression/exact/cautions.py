@@ -37,20 +37,17 @@ class Cautions:
 
     @classmethod
     def of(cls, fit: LeastSquares) -> Self:
-        data, size = fit.data, fit.recipe.size
+        data = fit.data
         inverse = invert(data.factor[:-1, :-1])
         inflations = zip(fit.features, _inflations(data, inverse).tolist(), strict=True)
         collinear = {name: value for name, value in inflations if value > MOST_INFLATION}
         # The residuals of a perfect fit are rounding, in which no pattern means anything.
         if not fit.uncertainty or fit.rmse <= HALF_THE_DIGITS * data.y_scale + 100 * EPS * data.y_rms:
             return cls(fit, np.empty(0, dtype=np.intp), np.empty(0), np.empty(0), np.nan, collinear)
-        residuals, leverages, curve_p = _scan(fit, inverse)
-        free = np.maximum(1 - leverages, HALF_THE_DIGITS)
-        distances = residuals**2 * leverages / (free**2 * size * (residuals @ residuals) / fit.uncertainty.freedom)
-        distances[free == HALF_THE_DIGITS] = np.inf
-        rows = np.flatnonzero(distances > MOST_COOK)
-        rows = rows[np.argsort(data.points.lines_of(rows))]
-        return cls(fit, rows, distances[rows], leverages[rows], curve_p, collinear)
+        found, curve_p = _scan(fit, inverse)
+        rows = found[0].astype(np.intp)
+        order = np.argsort(data.points.lines_of(rows))
+        return cls(fit, rows[order], found[1, order], found[2, order], curve_p, collinear)
 
     @property
     def influential_lines(self) -> list[int]:
@@ -69,23 +66,33 @@ class Cautions:
         return {"influential_lines": self.influential_lines, "curved": self.curved, "collinear": self.collinear}
 
 
-def _scan(fit: LeastSquares, inverse: Array) -> tuple[Array, Array, float]:
-    """Each row's residual times its √weight, its leverage, and the p-value of the test for a curve."""
-    data, recipe = fit.data, fit.recipe
-    weights, standard = data.points.relative_weights, _standard_fit(data, inverse)
-    residuals, leverages = np.empty((2, len(data)))
-    overlaps, products = np.zeros((recipe.size, 2)), np.zeros((3, 3))
-    for rows in row_blocks(len(data), recipe.size):
-        design = recipe.design([x[rows] for x in data.points.values])
-        fitted, basis = design @ standard, inverse.T @ design.T
-        more = np.array([squares := fitted * fitted, squares * fitted, data.y[rows] - design @ fit.centred])
+def _scan(fit: LeastSquares, inverse: Array) -> tuple[Array, float]:
+    """A column (row, Cook's distance, leverage) for each influential row, and the p-value of the test for a curve."""
+    data, size = fit.data, fit.recipe.size
+    weights, values = data.points.relative_weights, data.points.values
+    unit = size * fit.residual_variance / data.points.mean_weight
+    turns = np.vstack([inverse.T, _standard_fit(data, inverse), fit.centred])
+    found, products = [np.empty((3, 0))], np.zeros((size + 3, 3))
+    for rows in row_blocks(len(data), size + 3):
+        design = fit.recipe.design([x[rows] for x in values])
+        # Its rows: the orthonormal features, the squares and cubes of the fitted values, and the residuals.
+        block = np.empty((size + 3, len(design)))
+        np.matmul(turns, design.T, out=block[:-1])
+        np.subtract(data.y[rows], block[-2], out=block[-1])
+        np.multiply(block[-3] ** 2, block[-3], out=block[-2])
+        block[-3] **= 2
         if weights is not None:
-            basis *= (roots := np.sqrt(weights[rows]))
-            more *= roots
-        residuals[rows], leverages[rows] = more[2], np.einsum("ij,ij->j", basis, basis)
-        overlaps += basis @ more[:2].T
-        products += more @ more.T
-    return residuals, leverages, _curve_p(overlaps, products, len(data) - recipe.size)
+            block *= np.sqrt(weights[rows])
+        products += block @ block[-3:].T
+        leverages, squares = np.einsum("ij,ij->j", block[:size], block[:size]), block[-1] ** 2
+        most = leverages.max()
+        if most < 0.5 and squares.max() * most <= MOST_COOK * unit * (1 - most) ** 2:  # as in nearly every block
+            continue
+        free = np.maximum(1 - leverages, HALF_THE_DIGITS)
+        distances = np.where(free > HALF_THE_DIGITS, squares * leverages / (free**2 * unit), np.inf)
+        swaying = np.flatnonzero(distances > MOST_COOK)
+        found.append(np.array([rows.start + swaying, distances[swaying], leverages[swaying]]))
+    return np.hstack(found), _curve_p(products[:size, :2], products[size:], len(data) - size)
 
 
 def _standard_fit(data: Dataset, inverse: Array) -> Array:

@@ -69,6 +69,7 @@ def test_an_expression_means_what_it_does_on_paper(text, expected):
         ("2(u)", "join columns"),
         ("ln(u)", "none of the functions log, "),
         ("log(uu)", "uu is no column.*Did you mean 'u'"),
+        ("to-wn", "Did you mean 'town'"),
         ("2*3", "reads no column"),
         ("(" * 21 + "u" + ")" * 21, "limit of 20"),
         ("u+" * 300 + "u", "limit of 500"),

@@ -116,6 +116,12 @@ def test_a_replay_from_the_results_own_points_names_the_same_row(tmp_path):
     assert first.cautions.influential_lines == gd.fit(tmp_path / "first").cautions.influential_lines == [4]
 
 
+def test_a_slip_is_found_among_very_many_rows():
+    table = noisy(5, 50_000)
+    table["u"][41_234] = 900
+    assert gd.fit(table, y="y").cautions.influential_lines == [41_235]
+
+
 def test_a_level_line_through_a_parabola_is_curved():
     assert gd.fit({"x": np.arange(-9, 10), "y": np.arange(-9, 10) ** 2}).cautions.curved
 

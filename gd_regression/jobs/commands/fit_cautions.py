@@ -64,6 +64,8 @@ def _curve(cautions: Cautions) -> str:
     inputs = [fit.recipe.inputs[place] for place in fit.recipe.used]
     numbers = [source for source in inputs if source.kind != "category"]
     tries = [f"--degree {fit.data.shape['degree'] + 1}"] if numbers else []
+    if fit.recipe.has_expressions:  # their powers may be among the features already
+        tries = ["one more --x, such as a power"]
     if len(numbers) > 1:
         tries.append("a product of two columns")
     if not fit.recipe.target and fit.data.y.min() > 0:
