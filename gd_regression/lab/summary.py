@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gd_regression.lab.runs import Run
 
 GAP = "the gap is a run's distance from the best fit, as a share of y's spread"
+LINE = ("intercept a", "slope b")
 SAID_ELSEWHERE = ("lr", "optimizer", "loss", "ridge", "lasso", "penalty_units", "steps", "epochs", "driver")
 
 
@@ -59,23 +60,30 @@ def _share_a_limit(runs: Sequence["Run"]) -> bool:
 
 
 def comparison(runs: Sequence["Run"]) -> list[Block]:
-    columns = {"run": [run.name for run in runs], "rate": [number(run.lr) for run in runs]}
+    """For a terminal. A line's two numbers move to a table of their own if they would push this one past the margin."""
+    whole = columns(runs)
+    brief = {name: cells for name, cells in whole.items() if name not in LINE}
+    if brief != whole and sum(2 + max(map(len, [name, *cells])) for name, cells in whole.items()) - 2 <= WIDTH:
+        return [grid_of(whole)]
+    return [grid_of(brief), coefficients(runs)]
+
+
+def columns(runs: Sequence["Run"]) -> dict[str, list[str]]:
+    """How the runs were set, and how they ended."""
+    found = {"run": [run.name for run in runs], "rate": [number(run.lr) for run in runs]}
     if len({run.scale for run in runs}) > 1:
-        columns["--scale"] = [run.scale for run in runs]
+        found["--scale"] = [run.scale for run in runs]
     if len({run.steps for run in runs}) > 1:
-        columns["steps"] = [f"{run.steps:,}" for run in runs]
-    ends = {
+        found["steps"] = [f"{run.steps:,}" for run in runs]
+    if all(len(run.features) == 1 for run in runs):
+        if runs[0].problem.data.recipe.intercept:
+            found["intercept a"] = [_short(run.intercept, run) for run in runs]
+        found["slope b"] = [_short(run.coefficients[0], run) for run in runs]
+    return found | {
         "loss": [_short(run.loss, run) for run in runs],
         "gap": [number(run.gap, 2) for run in runs],
         "verdict": [str(run.verdict) for run in runs],
     }
-    if all(len(run.features) == 1 for run in runs):
-        has_intercept = runs[0].problem.data.recipe.intercept
-        line = {"intercept a": [_short(run.intercept, run) for run in runs]} if has_intercept else {}
-        whole = columns | line | {"slope b": [_short(run.coefficients[0], run) for run in runs]} | ends
-        if sum(2 + max(map(len, [name, *cells])) for name, cells in whole.items()) - 2 <= WIDTH:
-            return [_grid(whole)]
-    return [_grid(columns | ends), coefficients(runs)]
 
 
 def coefficients(runs: Sequence["Run"]) -> Grid:
@@ -87,7 +95,7 @@ def coefficients(runs: Sequence["Run"]) -> Grid:
     return coefficient_grid(dict(zip(distinct(names), models, strict=True)))
 
 
-def _grid(columns: dict[str, list[str]]) -> Grid:
+def grid_of(columns: dict[str, list[str]]) -> Grid:
     return Grid(list(columns), list(zip(*columns.values(), strict=True)))
 
 

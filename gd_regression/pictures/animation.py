@@ -1,10 +1,12 @@
 """Runs in motion. Nothing is drawn, and matplotlib is not imported, until a file is asked for."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gd_regression.lab.explain.explanation import Explanation
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.style import FILMS, PAGE, STILLS, Style, suffix_of
 from gd_regression.support.errors import InputError
@@ -29,10 +31,10 @@ def check_output(path: PathLike) -> str:
 class Animation:
     """Save it as often as you like: its GIF, WebP, MP4 and PNG files share one backdrop."""
 
-    def __init__(self, runs: Runs, style: Style | None = None) -> None:
+    def __init__(self, runs: Runs, style: Style | None = None, explanations: Sequence[Explanation] = ()) -> None:
         if not len(runs):
             raise InputError("There are no runs to draw. Give at least one.")
-        self.runs, self.style = runs, style or Style()
+        self.runs, self.style, self.explanations = runs, style or Style(), explanations
 
     def __repr__(self) -> str:
         return f"Animation of {', '.join(run.name for run in self.scene.runs)}. Write it with .save('descent.gif')."
@@ -63,7 +65,7 @@ class Animation:
             from gd_regression.pictures.page.report import report
 
             with atomic(path) as draft:
-                draft.write_text(report(self.scene, self.runs.notes), encoding="utf-8")
+                draft.write_text(report(self.scene, self.runs.notes, self.explanations), encoding="utf-8")
             return Path(path)
         from gd_regression.pictures.film import encode
         from gd_regression.pictures.layout.figure import save_figure

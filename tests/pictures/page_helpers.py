@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import zlib
+from base64 import b64decode
 from contextlib import contextmanager
 
 import numpy as np
@@ -35,6 +37,8 @@ def opened(browser, path, **options):
     page.on("request", lambda ask: ask.url.startswith((path.as_uri(), "data:", "blob:")) or trouble.append(ask.url))
     try:
         page.goto(path.as_uri())
+        if options.get("java_script_enabled", True):
+            (page.main_frame.child_frames or [page])[-1].wait_for_selector("body.live")
         yield page
     finally:
         context.close()
@@ -42,11 +46,30 @@ def opened(browser, path, **options):
 
 
 def packed(html):
-    return json.loads(re.search(r'<script type="application/json" id="packed">(.*?)</script>', html, re.S)[1])
+    return json.loads(zlib.decompress(b64decode(re.search(r'id="packed">(.*?)</script>', html)[1])))
 
 
 def numbers(text):
     return [float(word) for word in re.findall(r"-?\d+\.?\d*(?:e[-+]?\d+)?", text.replace("−", "-"))]
+
+
+def step(page, figure="player"):
+    return float(page.input_value(f"#{figure} .counter input").replace(",", ""))
+
+
+def go_to(page, moment):
+    page.fill("#player .counter input", str(moment))
+    page.keyboard.press("Enter")
+
+
+def centre(locator):
+    locator.evaluate("element => element.scrollIntoView({block: 'center'})")
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def fields(page):
+    return np.array([float(field.input_value()) for field in page.locator("#hand input").all()])
 
 
 class Plot:

@@ -1,14 +1,19 @@
 """What goes into the report: its size, its sweep and its config."""
 
 import re
+from html import unescape
 
 import numpy as np
 import pytest
 from pictures.page_helpers import numbers, packed
 
 import gd_regression as gd
+from gd_regression.pictures.animation import Animation
+from gd_regression.pictures.page import prose
 from gd_regression.pictures.page.replay import replay
 from gd_regression.pictures.page.stops import Stops, slider_stops
+from gd_regression.pictures.style import Style
+from gd_regression.pictures.timeline import Timeline
 
 
 def page_of(animation, folder):
@@ -26,7 +31,7 @@ def test_each_kind_of_fit_has_a_slider_and_only_a_line_is_fitted_by_hand(example
     result = gd.run(example, steps=30)
     text = page_of(result.animation, tmp_path)
     assert packed(text)["hand"] is None
-    stops = {stop["options"]: stop for stop in packed(text)["slider"]["menu"][0]["runs"]}
+    stops = {stop["options"]: stop for stop in packed(text)["slider"][0]["runs"]}
     assert [stops[run.settled.flags()]["verdict"] for run in result.runs] == [run.verdict for run in result.runs]
     assert len(text.encode()) < 2_000_000
 
@@ -34,9 +39,10 @@ def test_each_kind_of_fit_has_a_slider_and_only_a_line_is_fitted_by_hand(example
 def test_the_busiest_page_stays_under_two_megabytes(tmp_path):
     runs = gd.descend(noise(3_000, 100), lr=np.geomspace(1e-3, 0.2, 12), steps=2_000, batch_size=32)
     panels = "fit,predicted,coefficients,contours,bowl,parabola,gap,loss,rate"
-    text = page_of(gd.animate(runs, frames=600, panels=panels), tmp_path)
+    text = page_of(Animation(runs, Style(frames=600, panels=panels), [gd.explain(run, 5) for run in runs]), tmp_path)
     assert len(text.encode()) < 2_000_000
-    assert packed(text)["player"]["steps"][-1] == "2,000"
+    assert packed(text)["player"]["moments"][-1] == 2_000
+    assert "leaves out some recorded steps" in text
 
 
 def test_a_sweep_on_a_sample_says_so(tmp_path):
@@ -68,29 +74,27 @@ def test_a_problem_too_large_to_sweep_has_no_slider_and_says_so(tmp_path):
 def test_odd_runs_make_a_page_with_no_undefined_number(points, options, tmp_path):
     text = page_of(gd.animate(points, **{"steps": 8} | options), tmp_path)
     assert not re.search(r'="[^"]*\b(nan|inf)\b', text)
-    assert packed(text)["slider"]["menu"]
+    assert packed(text)["slider"]
 
 
 def test_marks_are_from_theory_only_where_it_is_exact(tmp_path):
-    menu = packed(page_of(gd.animate("five-points", steps=40), tmp_path))["slider"]["menu"]
+    menu = packed(page_of(gd.animate("five-points", steps=40), tmp_path))["slider"]
     design = np.column_stack([np.ones(5), np.arange(1, 6)])
     stiffest = np.linalg.eigvalsh(2 * design.T @ design / 5).max()
     plain, momentum, adam = ({mark["what"]: mark["where"] for mark in each["landmarks"]} for each in menu)
     assert numbers(plain["zig-zags"] + " " + plain["diverges"]) == pytest.approx([1 / stiffest, 2 / stiffest], rel=1e-3)
     assert "measured" not in plain["zig-zags"] + plain["diverges"] + momentum["diverges"]
-    assert "measured" in momentum["zig-zags"]
-    assert "diverges" not in adam
+    assert "zig-zags" not in momentum
+    assert not adam
 
 
-def test_measured_marks_lie_near_the_theorys():
+def test_a_measured_limit_lies_near_the_theorys():
     """With so wide a delta, Huber loss is half the squared loss, though no theory is applied to it."""
     data = gd.load("five-points")
     (run,) = gd.descend(data, lr=0.01, steps=200, loss=gd.Huber(1e9), ridge=1e-12)
     limit = 2 * gd.curvature(data).limit
-    (_, zigzag, zigzag_measured), (_, diverges, diverges_measured) = Stops.of(run.plan, []).landmarks()
-    assert zigzag_measured
-    assert diverges_measured
-    assert limit / 2 < zigzag < 0.75 * limit
+    ((_, diverges, measured),) = Stops.of(run.plan, []).landmarks()
+    assert measured
     assert diverges == pytest.approx(limit, rel=0.03)
 
 
@@ -136,3 +140,43 @@ def test_the_same_runs_give_the_same_page_and_dark_can_be_asked_for(tmp_path):
     first, second = (page_of(gd.animate("five-points", steps=3, theme="dark"), tmp_path) for _ in range(2))
     assert first == second
     assert re.search(r'<html[^>]* data-theme="dark"', first)
+
+
+def test_the_slider_gives_each_optimizer_the_steps_it_needs():
+    runs = gd.run("houses").runs
+    plain, momentum, adam = menu = slider_stops(runs)
+    assert plain.plan.steps == runs[0].steps < min(momentum.plan.steps, adam.plan.steps)
+    assert [stops.runs[stops.best].verdict for stops in menu] == ["converged"] * 3
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"lr": [0.0154, 0.03, 0.04], "steps": 3000}, ["", "first to arrive", ""]),
+        ({"lr": [0.001, 0.01, 0.04], "steps": 20}, ["", "closest", ""]),
+        ({"lr": [0.3, 0.4, 0.001], "steps": 500, "scale": "standard", "tolerance": 1e-30}, ["closest", "closest", ""]),
+        ({"lr": [0.04, 0.05], "steps": 50}, ["", ""]),
+        ({"lr": 0.01}, [""]),
+    ],
+    ids=["arrivals", "gaps", "rounding", "all diverge", "alone"],
+)
+def test_the_best_run_is_marked(options, expected):
+    runs = gd.descend(gd.load("ten-points"), **options)
+    assert prose.honours(runs, Timeline(runs)) == expected
+
+
+def test_the_table_keeps_its_coefficients_beside_long_names():
+    runs = gd.descend(gd.load("five-points"), lr=[0.05, 0.001], steps=1000, name=["long " * 20, "short"])
+    grid = prose.comparison(runs)
+    row = dict(zip(grid.header, grid.rows[0], strict=True))
+    assert (row["intercept a"], row["slope b"], row["arrived at step"]) == ("2.2", "0.6", str(runs[0].arrived_at))
+
+
+def test_a_lessons_page_has_its_finding_its_rules_and_its_working(tmp_path):
+    result = gd.run("schedules", explain=10)
+    words = " ".join(unescape(re.sub("<[^>]*>", "", page_of(result.animation, tmp_path))).split())
+    assert f"{result.job.style.title} {result.job.style.finding}" in words
+    assert words.count("the number of rows, 60") == 1
+    assert "rate = lr·0.9^floor(k/30)" in words
+    assert words.count("Update 9, from") == words.count("results.json have 1 more update") == 4
+    assert dict(result.explanations[0].working()[2].pairs)["new b"] in words

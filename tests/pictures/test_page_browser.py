@@ -4,7 +4,7 @@ import tomllib
 
 import numpy as np
 import pytest
-from pictures.page_helpers import Plot, chromium, numbers, opened
+from pictures.page_helpers import Plot, centre, chromium, fields, go_to, numbers, opened, step
 
 import gd_regression as gd
 
@@ -18,7 +18,7 @@ NASTY = "</script><img src=x onerror=alert(1)> $a_b$ & #ffffff {{7*7}}"
 
 def textbook(lr, steps, beta=0.0):
     params, velocity = np.zeros(2), 0
-    for _ in range(steps):
+    for _ in range(int(steps)):
         velocity = beta * velocity + 2 * DESIGN.T @ (DESIGN @ params - Y) / 10
         params = params - lr * velocity
     return params
@@ -35,10 +35,6 @@ def assert_readings(shown, params):
     assert shown[3] == pytest.approx(gap, rel=0.05)
 
 
-def step(page, figure="player"):
-    return int(page.inner_text(f"#{figure} .counter b").replace(",", ""))
-
-
 def drag(page, start, end):
     page.mouse.move(*start)
     page.mouse.down()
@@ -46,17 +42,12 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def centre(locator):
-    locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def by_hand(page):
     """The line in the fields, which must be the line that is drawn and scored."""
-    params = np.array([float(field.input_value()) for field in page.locator("#hand input").all()])
+    params = fields(page)
     assert float(page.inner_text(".sse")) == pytest.approx(sse(params), rel=1e-4)
     assert Plot(page, "hand", 0).shows_line(".line", *params)
+    assert float(page.inner_text(".loss")) == pytest.approx(sse(params) / 10, rel=1e-4)
     assert centre(page.locator(".handle").last) == pytest.approx(Plot(page, "hand", 1).on_screen(*params), abs=1)
     return params
 
@@ -86,12 +77,14 @@ def page(browser, report):
 def test_every_panel_and_number_follows_the_step(page):
     fit, contours = Plot(page, "player", 0), Plot(page, "player", 1)
     page.click("summary")
-    for frame in (0, 1, 2, 60, int(page.get_attribute("#player .scrub", "max"))):
-        page.fill("#player .scrub", str(frame))
-        assert step(page) == frame or frame > 2
+    for frame in (0, 1, 2, 333, STEPS):
+        go_to(page, frame)
+        assert step(page) == frame
         for pen, lr in enumerate(RATES):
             params = textbook(lr, step(page))
-            assert_readings(numbers(" ".join(page.locator(f"[data-pen='{pen}'] td").all_inner_texts())), params)
+            assert_readings(
+                numbers(" ".join(page.locator(f"[data-pen='{pen}'] [data-label]").all_inner_texts())), params
+            )
             if lr < LIMIT or frame <= 2:
                 assert fit.shows_line(f".line.pen-{pen}", *params)
                 assert contours.shows_point(f".dots.pen-{pen}", params)
@@ -105,11 +98,14 @@ def test_the_player_works_by_keyboard(page):
     page.clock.pause_at(4e9)
     page.focus("#player .back")
     page.keyboard.press("Enter")
-    assert step(page) < STEPS
+    assert step(page) == STEPS - 1
     for key in ("Tab", "Tab", "Enter", "Enter"):
         page.keyboard.press(key)
     assert step(page) == STEPS
-    for key in ("Tab", "Home", "ArrowRight", "ArrowRight"):
+    for key in ("Tab", "ArrowLeft", "ArrowLeft"):
+        page.keyboard.press(key)
+    assert step(page) == STEPS - 2
+    for key in ("Home", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
     assert step(page) == 2
 
@@ -162,7 +158,7 @@ def test_the_slider_shows_the_run_at_each_rate(page, optimizer, beta):
     for stop in np.linspace(0, int(page.get_attribute("#rate", "max")), 6).astype(int):
         page.fill("#rate", str(stop))
         lr, verdict = float(page.inner_text(".rate")), page.inner_text("#slider .verdict")
-        params = textbook(lr, STEPS, beta)
+        params = textbook(lr, numbers(page.inner_text(".outcome code"))[-1], beta)
         verdicts.add(verdict)
         assert (verdict == "diverged") == (lr > (1 + beta) * LIMIT)
         if verdict != "diverged":
@@ -188,10 +184,11 @@ def test_the_slider_passes_its_marks_where_they_stand(page):
 
 def test_a_line_can_be_fitted_by_hand(page):
     fit, contours, handles = Plot(page, "hand", 0), Plot(page, "hand", 1), page.locator(".handle")
-    assert float(page.inner_text(".least")) == pytest.approx(sse(BEST), rel=1e-5)
-    assert by_hand(page).tolist() == [0, 0]
+    assert float(page.inner_text(".least")) == pytest.approx(sse(BEST) / 10, rel=1e-5)
+    assert by_hand(page).tolist() == [Y.mean(), 0]
 
     drag(page, centre(handles.nth(0)), fit.on_screen(1, 1))
+    assert handles.first.evaluate("handle => handle === document.activeElement")
     drag(page, centre(handles.nth(1)), fit.on_screen(8, 6))
     tilted = by_hand(page)
     assert tilted == pytest.approx([2 / 7, 5 / 7], abs=0.1)
@@ -210,25 +207,70 @@ def test_a_line_can_be_fitted_by_hand(page):
 
     page.click(".solve")
     assert by_hand(page) == pytest.approx(BEST, rel=1e-5)
+    slope = page.locator("#hand input").last
     for typed in ("", "1e300"):
-        page.locator("#hand input").last.fill(typed)
-        assert page.inner_text(".sse") == page.inner_text(".least")
+        slope.fill(typed)
+        assert page.inner_text(".loss") == page.inner_text(".sse") == "–"
+        slope.blur()
+        assert by_hand(page) == pytest.approx(BEST, rel=1e-5)
+    slope.press("ArrowUp")
+    assert by_hand(page)[1] == pytest.approx(BEST[1] + 0.01, rel=1e-5)
+    assert page.locator(".unit").all_inner_texts() == ["y at x = 0", "y per x"]
     page.click(".reset")
-    assert by_hand(page).tolist() == [0, 0]
+    assert by_hand(page).tolist() == [Y.mean(), 0]
 
 
-@pytest.mark.parametrize("options", [{"scale": "standard", "loss": "sse"}, {"loss": "huber", "lr": 0.01}], ids=str)
-def test_the_hand_is_scored_in_the_datas_units_whatever_was_trained(browser, tmp_path, options):
-    path = gd.animate(gd.descend(gd.Dataset(X, Y), steps=5, **options)).save(tmp_path / "page.html")
-    with opened(browser, path) as page:
-        for field, value in zip(page.locator("#hand input").all(), ("2", "0.5"), strict=True):
-            field.fill(value)
-        assert float(page.inner_text(".sse")) == pytest.approx(sse([2, 0.5]), rel=1e-5)
-        assert Plot(page, "hand", 0).shows_line(".line", 2, 0.5)
+WEIGHTS = np.arange(1.0, 11)
+
+
+@pytest.mark.parametrize(
+    ("options", "loss"),
+    [
+        ({"scale": "standard", "loss": "sse", "ridge": 3, "lasso": 2}, lambda r, b: r @ r + 3 * b**2 + 2 * abs(b)),
+        (
+            {"loss": "huber:delta=1", "weights": "w"},
+            lambda r, _: np.average(np.where(abs(r) < 1, r**2 / 2, abs(r) - 0.5), weights=WEIGHTS),
+        ),
+    ],
+    ids=["penalties", "weighted huber"],
+)
+def test_the_hand_is_scored_by_the_pages_own_loss(browser, tmp_path, options, loss):
+    result = gd.run({"x": X, "y": Y, "w": WEIGHTS}, x="x", y="y", lr=0.01, steps=5, panels="gap", **options)
+    with opened(browser, result.animation.save(tmp_path / "page.html")) as page:
+        for params in ([2, 0.5], [30, -4]):
+            for field, value in zip(page.locator("#hand input").all(), params, strict=True):
+                field.fill(str(value))
+            assert float(page.inner_text(".loss")) == pytest.approx(loss(DESIGN @ params - Y, params[1]), rel=1e-4)
+        assert Plot(page, "hand", 0).shows_line(".line", 30, -4)
+        page.click(".solve")
+        assert fields(page) == pytest.approx(result.minimum.params, rel=1e-5)
+
+
+def test_the_step_of_arrival_is_one_click_away(page, runs):
+    page.click(".comparison a")
+    assert step(page) == runs[1].arrived_at
+    page.click("#player .forward")
+    assert step(page) == runs[1].arrived_at + 1
+    go_to(page, "soon")
+    assert step(page) == runs[1].arrived_at + 1
+
+
+def test_a_run_that_has_ended_or_overflowed_says_so(browser, tmp_path):
+    entries = [{"lr": 0.01, "epochs": 3}, {"lr": 1e20, "epochs": 30}, {"lr": 0.001, "epochs": 30, "batch_size": 5}]
+    result = gd.run("ten-points", runs=entries, panels="gap")
+    overflow = result.runs[1].to_dict()["overflowed_at"]
+    with opened(browser, result.animation.save(tmp_path / "page.html")) as page:
+        page.click("summary")
+        shown = page.locator(".readings td:visible")
+        assert shown.all_inner_texts()[:3] == ["ended at step 3", f"overflowed by step {overflow}", "60"]
+        go_to(page, 3)
+        assert_readings(numbers(" ".join(shown.all_inner_texts()[1:5])), textbook(0.01, 3))
+        page.click("#player .forward")
+        assert (step(page), shown.first.inner_text()) == (3.5, "ended at step 3")
 
 
 def test_the_page_can_be_read_alone(page, runs):
-    header = page.inner_text("header")
+    header = page.inner_text("#problem")
     assert "mean(r²)" in header
     assert f"intercept a = {BEST[0]:.6g}, slope b = {BEST[1]:.6g}" in header
     assert page.locator(".comparison .verdict").all_inner_texts() == ["slow", "converged", "diverged"]
@@ -282,6 +324,7 @@ def test_two_players_in_one_notebook_keep_apart(browser, runs, tmp_path):
     path.write_text(f'<!doctype html><meta charset="utf-8"><h1>Notes</h1>{cell}{cell}', encoding="utf-8")
     with opened(browser, path) as page:
         first, second = page.main_frame.child_frames
+        first.wait_for_selector("body.live")
         first.fill(".scrub", "3")
         second.uncheck(".chip input[value='0']")
         assert (step(first), step(second)) == (3, STEPS)

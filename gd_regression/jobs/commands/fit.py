@@ -35,6 +35,7 @@ from gd_regression.support.display import Block, Facts, Heading, number
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
 
+PAGE_FILE = "report.html"
 STEERING = HAND_TUNING | {"scale", "steps", "epochs", "start", "tolerance"}
 """The options that show an interest in the descent, and not only in the answer."""
 
@@ -133,7 +134,16 @@ class FitResult(Result):
 
     def writers(self) -> dict[str, Writer]:
         writers: dict[str, Writer] = dict.fromkeys(_picture_names(self.job), self._draw)
-        return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path)}
+        return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path), PAGE_FILE: self._write_page}
+
+    def _write_page(self, path: Path) -> None:
+        from gd_regression.pictures.page.fit import fit_page
+        from gd_regression.pictures.stills.fit import fit_still, line_still
+
+        style = self.job.style
+        fit = fit_still(self.minimum, self.data, style, self.cautions)
+        line = line_still(self.minimum, self.line, self.data, style) if self.line else None
+        path.write_text(fit_page(self.problem, fit, line, self.blocks(), self.notes, style), encoding="utf-8")
 
     def _draw(self, path: Path) -> None:
         from gd_regression.pictures.layout.figure import save_figure
@@ -180,7 +190,7 @@ class FitResult(Result):
 
 
 def _picture_names(job: Job) -> list[str]:
-    return pictures(job, ["fit"] if job.settings.line is None else ["fit", "line"])
+    return pictures(job, ["fit"] if job.settings.line is None else ["fit", "line"], [PAGE_FILE])
 
 
 def fit(source: Any = None, **options: Any) -> FitResult:

@@ -27,7 +27,7 @@ class RunResult(Result):
         self.runs = compare(job.data, job.descents())
         updates = job.settings.explain
         self.explanations = [explain(run, updates) for run in self.runs] if updates else []
-        self.animation = Animation(self.runs, job.style)
+        self.animation = Animation(self.runs, job.style, self.explanations)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -17,8 +17,7 @@ from gd_regression.pictures.panels.panel import Panel, PixelMap
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import THEMES, Theme
 
-SIZE = (400, 360)
-DRAWN_IN = "light"
+SIZE = (360, 330)
 
 
 @dataclass(frozen=True)
@@ -34,12 +33,13 @@ class Backdrop:
 class Backdrops:
     """Those of one page. Each is drawn once, however many figures show it."""
 
-    def __init__(self) -> None:
+    def __init__(self, theme: str) -> None:
+        self.theme = theme
         self.drawn: dict[Panel, Backdrop] = {}
 
     def of(self, panel: Panel) -> Backdrop:
         if panel not in self.drawn:
-            self.drawn[panel] = _backdrop(panel, f"panel-{len(self.drawn)}")
+            self.drawn[panel] = _backdrop(panel, f"panel-{len(self.drawn)}", self.theme)
         return self.drawn[panel]
 
 
@@ -50,8 +50,8 @@ def palette(theme: Theme) -> dict[str, str]:
     return named | runs
 
 
-def _backdrop(panel: Panel, name: str) -> Backdrop:
-    grid, file = PanelGrid([panel], Style(size=SIZE, theme=DRAWN_IN)), StringIO()
+def _backdrop(panel: Panel, name: str, theme: str) -> Backdrop:
+    grid, file = PanelGrid([panel], Style(size=SIZE, theme=theme)), StringIO()
     for place, line in enumerate(grid.figure.axes[0].lines):
         if line.zorder == ON_TOP:
             line.set_gid(f"guide-{place}")
@@ -61,13 +61,13 @@ def _backdrop(panel: Panel, name: str) -> Backdrop:
     svg = svg[svg.index('<g id="figure_1">') : svg.rindex("</svg>")]
 
     guide = re.compile(r'<g id="guide-\d+">[^/]*/>\s*</g>')
-    layers = _tidied(guide.sub("", svg) + "\0" + "".join(guide.findall(svg)), name).split("\0")
+    layers = _tidied(guide.sub("", svg) + "\0" + "".join(guide.findall(svg)), name, THEMES[theme]).split("\0")
     # matplotlib has escaped all the text, and counts in points.
     ground, guides = (Markup(f'<g transform="scale({DPI / 72:.6f})">{layer}</g>') for layer in layers)
     return Backdrop(name, panel.full_title, grid.maps[0], ground, guides)
 
 
-def _tidied(svg: str, name: str) -> str:
+def _tidied(svg: str, name: str, theme: Theme) -> str:
     """Shorter, with ids of its own and colours by name. Only tags are touched, never the text between them."""
     numbers, ids = count(), dict[str, str]()
 
@@ -82,7 +82,7 @@ def _tidied(svg: str, name: str) -> str:
             tag = re.sub(r"(?<=\.\d\d)\d+|(?<= )\n|font-family: [^;\"]*;? ?", "", tag)
             tag = re.sub(r'^<g id="[^"]*"', "<g", tag).replace("xlink:href", "href")
         tag = re.sub(r'(?:(?<= id=")|(?<=href="#)|(?<=url\(#))\w+', renamed, tag)
-        return re.sub(r"#[0-9a-f]{6}\b", lambda colour: _by_name(colour[0]), tag)
+        return re.sub(r"#[0-9a-f]{6}\b", lambda colour: by_name(colour[0], theme), tag)
 
     # The markers of a scatter share one style, which need be said only once.
     svg = re.sub(r'<use [^>]*?( style="[^"]*")/>(?:\s*<use [^>]*\1/>)+', _style_hoisted, svg)
@@ -94,9 +94,8 @@ def _style_hoisted(match: re.Match[str]) -> str:
 
 
 @cache
-def _by_name(colour: str) -> str:
+def by_name(colour: str, theme: Theme) -> str:
     """Any colour that the theme does not name is a shade of the loss map, between the valley's and the paper's."""
-    theme = THEMES[DRAWN_IN]
     for name, value in palette(theme).items():
         if value == colour:
             return f"var(--{name})"

@@ -6,27 +6,32 @@ from typing import Any
 import numpy as np
 
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.runs import Runs
-from gd_regression.lab.verdicts import VERDICTS
+from gd_regression.lab.runs import Run, Runs
 from gd_regression.pictures.page.backdrop import Backdrops
+from gd_regression.pictures.page.prose import verdict_pen
 from gd_regression.pictures.page.stage import Stage
 from gd_regression.pictures.page.stops import Stops
 from gd_regression.pictures.panels.panel import Panel
+from gd_regression.pictures.panels.steps import GapPanel
 from gd_regression.pictures.scene import Scene
 from gd_regression.pictures.style import Style
 from gd_regression.support.display import counted, number
 
-LETTERS = 650_000
+LETTERS = 480_000
 FRAMES, DETAIL = 40, 5
-PENS = dict(zip(VERDICTS, (0, 1, 4, 3, 2), strict=True))
-"""A run takes the colour of its verdict. Slow, converged and diverged match the three usual runs."""
 
 
 class Slider:
+    """Each optimizer of its menu has a stage of its own, since each takes its own number of steps."""
+
     def __init__(self, menu: Sequence[Stops], scene: Scene, backdrops: Backdrops) -> None:
         self.menu, self.scene = menu, scene
-        runs = [run for stops in menu for run in stops.runs]
-        self.stage = Stage(self._panels(), backdrops, runs, [0.7] * len(runs), FRAMES, DETAIL).within(LETTERS)
+        shared, gaps = self._panels(), {steps: self._gap_panel(steps) for steps in {each.plan.steps for each in menu}}
+        stages = (
+            Stage([*shared, gaps[stops.plan.steps]], backdrops, stops.runs, [0.7] * len(stops.runs), FRAMES, DETAIL)
+            for stops in menu
+        )
+        self.stages = [stage.within(LETTERS // len(menu)) for stage in stages]
 
     @property
     def caveat(self) -> str:
@@ -35,41 +40,50 @@ class Slider:
         rows, whole = len(plan.problem.data), len(first.plan.problem.data)
         cuts = [f"use a sample of {rows:,} of the {whole:,} rows"] * (rows < whole)
         cuts += [f"stop after {plan.steps:,} of the {first.steps:,} steps"] * (plan.steps < first.steps)
-        alike = len({_setting(run.plan) for run in self.scene.runs}) == 1
-        same = "" if alike else f"All else is as in the run “{first.name}”."
-        if cuts:
-            return f"To keep the page quick, these runs {' and '.join(cuts)}. {same}"
-        return f"Each run takes {counted(plan.steps, 'step')}. {same}"
+        sentences = [f"To keep the page quick, these runs {' and '.join(cuts)}."] * bool(cuts)
+        if any(stops.plan.steps > plan.steps for stops in self.menu):
+            sentences.append("Another optimizer may get more steps, so that it is judged fairly.")
+        if len({_setting(run.plan) for run in self.scene.runs}) > 1:
+            sentences.append(f"All else is as in the run “{first.name}”.")
+        return " ".join(sentences)
 
-    def packed(self) -> dict[str, Any]:
-        tracks = iter(self.stage.tracks)
-        entries = [
-            {
-                "runs": [next(tracks).packed | stop for stop in _stops(stops)],
+    def packed(self) -> list[dict[str, Any]]:
+        return [
+            stage.packed(self.scene.style.fps)
+            | {
+                "runs": [track.packed | stop for track, stop in zip(stage.tracks, _stops(stops), strict=True)],
                 "first": self._first(stops),
                 "landmarks": _landmarks(stops),
+                "length": counted(stops.plan.steps, "step"),
             }
-            for stops in self.menu
+            for stops, stage in zip(self.menu, self.stages, strict=True)
         ]
-        return self.stage.timeline(self.scene.style.fps) | {"menu": entries}
 
     def _first(self, stops: Stops) -> int:
         """Where the slider starts: on a rate of the report's own that arrives, or else on the best."""
         own = {run.lr for run in self.scene.runs}
         return next((run.place for run in stops.runs if run.lr in own and run.verdict == "converged"), stops.best)
 
-    def _panels(self) -> list[Panel]:
-        """Windows that hold a calm run of each optimizer, the best of the first, and one that is just too fast."""
-        first, own = self.menu[0], self.scene
+    def _telling(self, menu: Sequence[Stops]) -> list[Run]:
+        """For a window to hold: the first optimizer's best run, one that is just too fast, and a calm run of each."""
+        first = menu[0]
         wild = next((run for run in first.runs if run.verdict == "diverged"), first.runs[-1])
-        calm = [stops.runs[min(stops.best, len(stops.runs) // 3)] for stops in self.menu]
-        scene = Scene(Runs([first.runs[first.best], first.runs[self._first(first)], wild, *calm]), Style())
-        names = [name for name in scene.panels if name not in ("rate", "coefficients", "loss")]
+        calm = [stops.runs[min(stops.best, len(stops.runs) // 3)] for stops in menu]
+        return [first.runs[first.best], first.runs[self._first(first)], wild, *calm]
+
+    def _gap_panel(self, steps: int) -> Panel:
+        return GapPanel(self._telling([stops for stops in self.menu if stops.plan.steps == steps]))
+
+    def _panels(self) -> list[Panel]:
+        """The fit and the loss surface."""
+        own, scene = self.scene, Scene(Runs(self._telling(self.menu)), Style())
+        names = [name for name in scene.panels if name in ("fit", "contours", "parabola")]
         if scene.land.is_round and scene.land.recipe.size > 2:  # any one slice of a round bowl would say little
-            names = ["fit", "parabola", "gap"]
+            names = ["fit", "parabola"]
         # Where the report's own runs span as much, their panels serve, and need not be drawn again.
-        spans = own.land.problem is first.plan.problem and {"converged", "diverged"} <= {r.verdict for r in own.runs}
-        drawn = {name: panel for name, panel in own.panels.items() if spans and name != "gap"}
+        verdicts = {run.verdict for run in own.runs}
+        spans = own.land.problem is self.menu[0].plan.problem and {"converged", "diverged"} <= verdicts
+        drawn = own.panels if spans and not own.per_run else {}
         return [drawn.get(name) or scene.panels.get(name) or scene.panel(name) for name in names]
 
 
@@ -85,20 +99,12 @@ def _stops(stops: Stops) -> list[dict[str, Any]]:
             "rate": number(run.lr),
             "options": run.settled.changed(driver="auto").flags(),
             "verdict": run.verdict,
-            "pen": PENS[run.verdict],
+            "pen": verdict_pen(run.verdict),
             "outcome": outcome,
-            "height": height,
+            "height": round(merit, 2),
         }
-        for run, outcome, height in zip(stops.runs, stops.outcomes(), _heights(stops), strict=True)
+        for run, outcome, merit in zip(stops.runs, stops.outcomes(), stops.merits.tolist(), strict=True)
     ]
-
-
-def _heights(stops: Stops) -> list[float]:
-    """How far each run closes its gap, on a log scale, as a share of what the best one does. Arriving is enough."""
-    plan = stops.plan
-    start = max(plan.start_gap, 2 * plan.tolerance)
-    gains = np.log(start / np.clip(stops.sweep.gaps, plan.tolerance, start))
-    return [round(share, 2) for share in (gains / (gains.max() or 1)).tolist()]
 
 
 def _landmarks(stops: Stops) -> list[dict[str, Any]]:

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.curvature import MEASURED_STEPS, TRIAL_STEPS, Curvature
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
-from gd_regression.lab.scan import Scan, rate_span
-from gd_regression.lab.sweeps.sweep import Sweep
+from gd_regression.lab.scan import rate_span
 from gd_regression.lab.train import train
 from gd_regression.optimizers import GD, Adam, Momentum
 from gd_regression.support.arrays import Array
@@ -24,16 +24,13 @@ EFFORT = 8e8
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
 FEWEST_STEPS = 10
-FIRST_STEPS = 60
-"""A zig-zag is looked for in these."""
 
 
 @dataclass(frozen=True, eq=False)
 class Stops:
     """A small sweep that keeps its paths."""
 
-    sweep: Sweep
-    runs: list[Run]
+    diagnosis: Diagnosis
 
     @classmethod
     def of(cls, plan: Plan, also: Sequence[float]) -> Self:
@@ -44,46 +41,51 @@ class Stops:
             usual = [rounded(share * curvature.limit) for share in shares]
         else:
             usual = [rounded(rate, 2) for rate in np.geomspace(*rate_span(plan), RATES)]
-        trace = train(plan, np.union1d(usual, also))
-        sweep = Sweep(str(plan.optimizer), curvature, trace.lr, [plan], Scan.stacked([Scan.of(plan, trace)]))
-        diagnosis = Diagnosis(curvature, trace)
-        return cls(sweep, [Run(f"{sweep.name} at {number(lr)}", diagnosis, at) for at, lr in enumerate(trace.lr)])
+        return cls(Diagnosis(curvature, train(plan, np.union1d(usual, also))))
 
     @property
     def plan(self) -> Plan:
-        return self.sweep.plan
+        return self.diagnosis.plan
 
     @property
     def rates(self) -> Array:
-        return self.sweep.rates
+        return self.diagnosis.trace.lr
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [Run(f"{self.plan.optimizer} at {number(lr)}", self.diagnosis, at) for at, lr in enumerate(self.rates)]
+
+    @cached_property
+    def arrivals(self) -> Array:
+        """Infinite for a run that did not converge."""
+        arrived = [run.verdict == "converged" for run in self.runs]
+        return np.where(arrived, self.diagnosis.trace.arrivals(self.plan.tolerance), np.inf)
+
+    @cached_property
+    def merits(self) -> Array:
+        """From 0 to 1: how far each run closes its gap, on a log scale, and on top of that how soon it arrives."""
+        plan, soonest = self.plan, self.arrivals.min()
+        start = max(plan.start_gap, 2 * plan.tolerance)
+        closed = np.log(start / np.clip(self.diagnosis.trace.final_gaps, plan.tolerance, start))
+        speed = (soonest + 1) / (self.arrivals + 1) if soonest < np.inf else 0.0
+        merits = closed / (closed.max() or 1) + speed
+        return np.asarray(merits / (merits.max() or 1))
 
     @property
     def best(self) -> int:
-        return self.sweep.best
+        return int(self.merits.argmax())
 
     def landmarks(self) -> list[tuple[str, float, bool]]:
         """What begins at which rate, and whether that was measured."""
-        curvature = self.sweep.curvature
-        zigzag, limit = curvature.zigzag or self._measured_zigzag(), curvature.limit
-        found = [("zig-zags", zigzag, not curvature.zigzag)] if zigzag and zigzag < (limit or np.inf) else []
-        return found + ([("diverges", limit, curvature.measured)] if limit else [])
+        curvature = self.diagnosis.curvature
+        found = [("zig-zags", curvature.zigzag, False), ("diverges", curvature.limit, curvature.measured)]
+        return [(what, rate, measured) for what, rate, measured in found if rate]
 
     def outcomes(self) -> list[str]:
         """A sentence for each run. Full advice would cost more than the training."""
-        due = self.sweep.predicted_steps if self.plan.exact else np.full(len(self.rates), np.inf)
-        return list(map(_outcome, self.runs, self.sweep.arrivals, np.asarray(due)))
-
-    def _measured_zigzag(self) -> float | None:
-        """The rate from which on every run makes three sharp and visible turns within six steps."""
-        plan, trace = self.plan, self.runs[0].diagnosis.trace
-        with np.errstate(all="ignore"):
-            jumps = np.diff(plan.problem.offsets(trace.trained[:FIRST_STEPS]), axis=0) / plan.problem.data.y_scale
-            turns = (jumps[1:] * jumps[:-1]).sum(axis=1) < -((0.02 * plan.start_gap) ** 2)
-        so_far = np.cumsum(np.pad(turns, ((6, 0), (0, 0))), axis=0)
-        zigzags = (so_far[6:] - so_far[:-6] >= 3).any(axis=0) | (trace.overflow > 0)
-        if not zigzags[-1] or zigzags.all():
-            return None
-        return float(self.rates[len(zigzags) - zigzags[::-1].argmin()])
+        plan = self.plan
+        due = plan.theory.arrivals(self.rates, plan.tolerance) if plan.exact else np.full(len(self.rates), np.inf)
+        return list(map(_outcome, self.runs, self.arrivals, due))
 
 
 def slider_stops(runs: Sequence[Run]) -> list[Stops]:
@@ -98,14 +100,23 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     plans = [sampled.changed(optimizer=each, driver="numpy") for each in optimizers.values()][:MOST_OPTIMIZERS]
     while len(plans) > 1 and sum(map(_step_effort, plans)) * min(first.steps, 1_000) > EFFORT:
         plans.pop()
-    steps = min(first.steps, int(rounded(EFFORT / sum(map(_step_effort, plans)), 1)))
-    if steps < min(first.steps, FEWEST_STEPS):
+    affordable = int(rounded(EFFORT / sum(map(_step_effort, plans)), 1))
+    if affordable < min(first.steps, FEWEST_STEPS):
         return []
 
-    def own_rates(plan: Plan) -> list[float]:
-        return [run.lr for run in runs if str(run.plan.optimizer) == str(plan.optimizer) and run.scale == runs[0].scale]
+    def stops(plan: Plan) -> Stops:
+        own = [run for run in runs if str(run.plan.optimizer) == str(plan.optimizer) and run.scale == runs[0].scale]
+        steps = own[0].steps if own else max(first.steps, _fair_steps(plan))
+        return Stops.of(plan.changed(steps=min(steps, affordable)), [run.lr for run in own])
 
-    return [Stops.of(plan.changed(steps=steps), own_rates(plan)) for plan in plans]
+    return list(map(stops, plans))
+
+
+def _fair_steps(plan: Plan) -> int:
+    """About what `run` would give this optimizer by itself. A schedule is shaped to its length, so it gets no more."""
+    if not plan.steady:
+        return 0
+    return min(Curvature(plan).default_steps(), TRIAL_STEPS) if plan.exact else MEASURED_STEPS
 
 
 def _step_effort(plan: Plan) -> float:

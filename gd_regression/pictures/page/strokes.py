@@ -1,6 +1,5 @@
 """A run's marks as the page takes them: packed into text for its script, or as SVG paths where no script runs."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,9 +7,10 @@ import numpy as np
 
 from gd_regression.lab.runs import Run
 from gd_regression.pictures import strokes as shared
+from gd_regression.pictures.page.packing import rows_text
 from gd_regression.pictures.panels.panel import Mark, Panel, PixelMap
 from gd_regression.pictures.timeline import frame_steps
-from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.arrays import Indices
 
 FINENESS = 4
 """Places are sent as 16-bit counts of this fraction of a pixel."""
@@ -30,9 +30,9 @@ class Stroke(Mark):
             np.where(hidden, np.nan_to_num(counts[0, :, 0]), counts[..., 0]),
             np.where(hidden, HIDDEN, counts[..., 1]),
         )
-        packed = {"kind": self.kind, "points": x.shape[1], "piece": self.piece, "x": _text(x), "y": _text(y)}
+        packed = {"kind": self.kind, "points": x.shape[1], "piece": self.piece, "x": rows_text(x), "y": rows_text(y)}
         packed |= {"opacity": round(self.opacity, 2)} if self.opacity < 1 else {}
-        return packed if self.upto is None else packed | {"upto": _text(self.upto)}
+        return packed if self.upto is None else packed | {"upto": rows_text(self.upto)}
 
     def last_outline(self) -> str:
         """The last frame as an SVG path, for a reader whose viewer runs no scripts."""
@@ -51,9 +51,3 @@ def strokes(panel: Panel, window: PixelMap, run: Run, rows: Indices, lane: float
         if mark.kind == "line" and xy.shape[1] > MOST_CURVE_POINTS:
             xy = xy[:, np.linspace(0, xy.shape[1] - 1, MOST_CURVE_POINTS).astype(int)]
         yield Stroke(mark.kind, xy, mark.upto, mark.opacity)
-
-
-def _text(rows: Array | Indices) -> str:
-    """Rows of 16-bit numbers in base 64. The page repeats the last row, so repeats at the end are left out."""
-    changes = np.flatnonzero((rows != rows[-1]).reshape(len(rows), -1).any(axis=1))
-    return b64encode(rows[: changes[-1] + 2 if len(changes) else 1].astype("<i2").tobytes()).decode()

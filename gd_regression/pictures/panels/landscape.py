@@ -92,7 +92,7 @@ class Landscape:
         with np.errstate(all="ignore"):
             if self.problem.loss.quadratic:
                 return np.asarray(((offsets @ self.root.T) ** 2).sum(axis=-1))
-            flat, best, rows = offsets.reshape(-1, self.recipe.size), self.problem.best, self._rows
+            flat, best, rows = offsets.reshape(-1, self.recipe.size), self.problem.best, self.rows
             if self.problem.loss.elementwise:
                 losses = [rows.value((best + part).T) for part in np.array_split(flat, 1 + len(flat) // 64)]
             else:
@@ -104,7 +104,8 @@ class Landscape:
             return np.asarray(np.maximum(heights, 0)).reshape(offsets.shape[:-1])
 
     @cached_property
-    def _rows(self) -> Objective:
+    def rows(self) -> Objective:
+        """The objective on all the rows or, if they are many, on a sample that stands for them."""
         whole, rows = self.problem.on_rows, sample(len(self.problem.data), MOST_ROWS)
         weight = whole.weight * len(whole.target) / len(rows)
         return replace(whole.rows(rows), weight=weight, penalty=whole.penalty)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -36,9 +36,27 @@ LABEL_ROOM = 0.32
 MOST_LABELS = 8
 
 
+class Still(NamedTuple):
+    """A picture before it is laid out, as a figure or on a page."""
+
+    panels: list[Panel]
+    heading: str
+    keys: list[Key]
+
+    def figure(self, style: Style) -> Figure:
+        return PanelGrid(self.panels, style, self.heading, self.keys).figure
+
+
 def fit_figure(model: Model, data: Dataset, style: Style | None = None, cautions: Cautions | None = None) -> Figure:
+    return fit_still(model, data, style or Style(), cautions).figure(style or Style())
+
+
+def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = None) -> Figure:
+    return line_still(best, own, data, style or Style()).figure(style or Style())
+
+
+def fit_still(model: Model, data: Dataset, style: Style, cautions: Cautions | None) -> Still:
     """The fit over the data, and its residuals. Least squares has its confidence band; another fit has it beside."""
-    style = style or Style()
     theme = THEMES[style.theme]
     colour = theme.colours[0]
     squares = model if isinstance(model, LeastSquares) else None
@@ -63,12 +81,11 @@ def fit_figure(model: Model, data: Dataset, style: Style | None = None, cautions
         swaying = data.points.take(cautions.rows)
         panels = [_with_labels(shown, fit, swaying), _with_labels(residuals, residuals, swaying)]
         keys.append(Key("sways least squares", "", _ring_style(theme)))
-    return PanelGrid(panels, style, _heading(model, data), keys).figure
+    return Still(panels, _heading(model, data), keys)
 
 
-def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = None) -> Figure:
+def line_still(best: Model, own: Model, data: Dataset, style: Style) -> Still:
     """The user's line and the best one, side by side on the same axes, each with its residuals and their SSE."""
-    style = style or Style()
     theme = THEMES[style.theme]
     guides = [
         Guide(name, model, {"color": theme.colours[place], "linewidth": 1.8})
@@ -80,7 +97,7 @@ def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = No
     keys = [Key(guide.name.lower(), "", guide.style) for guide in guides]
     keys.append(Key("residuals", "", _residual_style(theme.muted)))
     keys += [held_out_key(theme)] if data.held_out else []
-    return PanelGrid(panels, style, f"Your sum of squared errors is {excess}", keys).figure
+    return Still(panels, f"Your sum of squared errors is {excess}", keys)
 
 
 class ResidualPanel(DataPanel):
@@ -93,7 +110,7 @@ class ResidualPanel(DataPanel):
         self.x = Axis.around(f"fitted {self.data.target}", placed[:, 0])
         residual = "residual × √weight" if self.data.points.weights else "residual: actual − fitted"
         self.y = Axis.around(residual, [-reach, reach])
-        self.note = "a curve or a funnel here is something the fit misses"
+        self.note = "a curve or a funnel is what the fit misses"
 
     def place(self, points: Points) -> Array:
         fitted = self.guides[0].model.at(points.values)

@@ -3,15 +3,15 @@
 function startSlider(figure, slider) {
   const find = (selector) => figure.querySelector(selector);
   const [menu, range, bars] = ["select", "#rate", ".bars"].map(find);
-  const sweep = () => slider.menu[menu.selectedIndex];
+  const sweep = () => slider[menu.selectedIndex];
 
-  const stage = new Stage(figure, slider, (shown) => {
+  const stage = new Stage(figure, (shown) => {
     const readings = shown.readings(shown.runs[0]).map(([label, text]) => {
       const reading = element("span", "", `${label} `);
       reading.append(element("b", "", text));
       return reading;
     });
-    find(".now").replaceChildren(...readings);
+    find(".now").replaceChildren(...(readings.length ? readings : [`This run ${shown.runs[0].ending}.`]));
   });
 
   function showRate() {
@@ -19,7 +19,8 @@ function startSlider(figure, slider) {
     find(".rate").textContent = run.rate;
     Object.assign(find(".verdict"), { textContent: run.verdict, className: `verdict pen-${run.pen}` });
     find(".outcome span").textContent = run.outcome;
-    find(".outcome code").textContent = run.options;
+    const flags = run.options.split(/ (?=--)/).flatMap((flag) => [" ", element("span", "", flag)]);
+    find(".outcome code").replaceChildren(...flags.slice(1));
     range.className = `pen-${run.pen}`;
     range.setAttribute("aria-valuetext", `${run.rate}, ${run.verdict}`);
     [...bars.children].forEach((bar, place) => bar.classList.toggle("chosen", place === range.valueAsNumber));
@@ -27,7 +28,9 @@ function startSlider(figure, slider) {
   }
 
   function showOptimizer() {
-    const { runs, first, landmarks } = sweep();
+    const { runs, first, landmarks, length } = sweep();
+    stage.set(sweep());
+    find(".length").textContent = `for ${length}`;
     Object.assign(range, { max: runs.length - 1, value: first });
     bars.style.setProperty("--stops", runs.length);
     bars.replaceChildren(

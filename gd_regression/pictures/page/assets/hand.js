@@ -1,6 +1,7 @@
 // Fit it by hand. The line is kept as its offset from the best one; Python's maps turn that into all that is shown.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const FARTHEST = 1e7; // in pixels: about where the table of costs ends
 const MOST_SQUARES = 20; // more would hide the points
 
 function mapped({ base, matrix }, [u, v]) {
@@ -12,6 +13,30 @@ function unmapped({ base, matrix: [[a, b], [c, d]] }, values) {
   return [(d * p - b * q) / (a * d - b * c), (a * q - c * p) / (a * d - b * c)];
 }
 
+/** What an error costs: the parabola through the three entries of Python's table that lie nearest to it. */
+function cost({ first, ratio, costs }, error) {
+  const [size, table] = [Math.abs(error), costs[Number(error > 0)]];
+  const middle = Math.min(Math.max(Math.round(Math.log(size / first) / Math.log(ratio)), 1), table.length - 2);
+  const [x0, x1, x2] = [-1, 0, 1].map((side) => first * ratio ** (middle + side));
+  const [y0, y1, y2] = table.slice(middle - 1, middle + 2);
+  const [before, after] = [(y1 - y0) / (x1 - x0), (y2 - y1) / (x2 - x1)];
+  return y1 + (size - x1) * (before + ((after - before) / (x2 - x0)) * (size - x0));
+}
+
+/** How far the loss of the line at an offset lies above the least. */
+function excessAt({ errors, weights, table, ridge, lasso, tilt }, offset) {
+  const rise = (map, price) =>
+    mapped(map, offset).reduce((sum, value, row) => sum + (price(value, row) - price(map.base[row], row)), 0);
+  const ofRows = rise(errors, (error, row) => weights[row] * cost(table, error));
+  const ofPenalty = rise(ridge, (value) => value ** 2) + rise(lasso, Math.abs);
+  return Math.max(ofRows + ofPenalty - tilt[0] * offset[0] - tilt[1] * offset[1], 0);
+}
+
+function written(value, digits = 6) {
+  const short = Number(value.toPrecision(digits));
+  return (Math.abs(short) < 1e15 ? String(short) : short.toExponential()).replace("e+", "e");
+}
+
 /** The nearest point inside a panel's window. */
 function keptIn(svg, point) {
   const box = document.getElementById(svg.dataset.window).firstElementChild;
@@ -21,9 +46,12 @@ function keptIn(svg, point) {
 
 /** `grab` is given the point where a drag begins, and returns what to do with each later one. */
 function draggable(target, svg, grab) {
+  // A finger on it must not scroll the page. Browsers ignore `touch-action` on the parts of a picture.
+  target.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
   target.addEventListener("pointerdown", (event) => {
     event.preventDefault();
     event.stopPropagation();
+    target.focus({ preventScroll: true });
     target.setPointerCapture(event.pointerId);
     const move = grab(keptIn(svg, pointIn(svg, event)));
     target.onpointermove = (moved) => move(keptIn(svg, pointIn(svg, moved)));
@@ -45,8 +73,10 @@ function startHand(figure, hand) {
   const [fit, contours] = figure.querySelectorAll(".marks");
   const [left, right, spot] = figure.querySelectorAll(".handle");
   const fields = [...figure.querySelectorAll("input")];
-  const written = (value, digits = 6) => String(Number(value.toPrecision(digits))).replace("e+", "e");
-  const grouped = (value) => (value >= 1e5 && value < 1e15 ? Math.round(value).toLocaleString("en") : written(value));
+  const grouped = (value) => {
+    if (value >= 1e12) return value.toExponential(4).replace("+", "");
+    return value >= 1e5 ? Math.round(value).toLocaleString("en") : written(value);
+  };
   let offset = hand.start;
 
   function drawLine() {
@@ -56,7 +86,7 @@ function startHand(figure, hand) {
     const width = fit.viewBox.baseVal.width;
     for (const name of [".line", ".grip"]) find(name).setAttribute("d", `M0,${onLine(0)} ${width},${onLine(width)}`);
     find(".sticks").setAttribute("d", hand.points.map(([x, y]) => `M${x},${y}V${onLine(x)}`).join(""));
-    const squared = hand.points.length <= MOST_SQUARES ? hand.points : [];
+    const squared = hand.squared && hand.points.length <= MOST_SQUARES ? hand.points : [];
     const square = ([x, y]) => `M${x},${y}V${onLine(x)}h${onLine(x) - y}V${y}z`;
     find(".squares").setAttribute("d", squared.map(square).join(""));
 
@@ -68,28 +98,40 @@ function startHand(figure, hand) {
     });
   }
 
-  function drawScore(typing) {
-    const excess = Math.hypot(...mapped(hand.excess, offset)) ** 2;
-    const times = 1 + excess / hand.least;
-    find(".sse").textContent = grouped(hand.least + excess);
-    find(".meter span").style.width = `${100 * (excess ? 1 / times : 1)}%`;
-    if (!excess) find(".ratio").textContent = "This is the best fit.";
-    else if (times > 1e9) find(".ratio").textContent = "Far above the least possible.";
-    else if (times > 2) find(".ratio").textContent = `${written(times, 3)} times the least possible.`;
-    else find(".ratio").textContent = `${written(100 * (times - 1), 2)}% above the least possible.`;
-    if (typing) return;
-    // What is a billionth of the best value is only the rounding of a zero.
+  /** With no loss, there is only the remark. */
+  function showScore(loss, remark) {
+    find(".loss").textContent = loss === null ? "–" : grouped(loss);
+    if (hand.loss.sse) find(".sse").textContent = loss === null ? "–" : grouped(loss * hand.loss.sse);
+    find(".meter").style.visibility = loss === null ? "hidden" : "";
+    find(".meter span").style.width = `${loss ? (100 * hand.loss.least) / loss : 100}%`;
+    find(".ratio").textContent = remark;
+  }
+
+  function drawScore() {
+    const excess = excessAt(hand.loss, offset);
+    const times = 1 + excess / hand.loss.least;
+    let remark = `${written(100 * (times - 1), 2)}% above the least possible.`;
+    if (times > 2) remark = `${written(times, 3)} times the least possible.`;
+    if (times > 1e9) remark = "Far above the least possible.";
+    if (!excess || times < 1 + 1e-9) remark = offset.some(Boolean) ? "As low as it goes." : "This is the best fit.";
+    showScore(hand.loss.least + excess, remark);
+  }
+
+  /** To a thousandth of each field's step, and with the steps counted from the value shown. */
+  function fillFields() {
     mapped(hand.params, offset).forEach((value, place) => {
-      fields[place].value = Math.abs(value) < 1e-9 * Math.abs(hand.params.base[place]) ? 0 : written(value);
+      const digits = Math.ceil(Math.log10(Math.abs(value) / fields[place].step)) + 3;
+      const text = digits < -3 ? "0" : written(value, Math.min(Math.max(digits, 6), 15));
+      Object.assign(fields[place], { value: text, defaultValue: text });
     });
   }
 
   function moveTo(next, typing = false) {
-    // A half-typed or enormous number leaves the line where it is.
-    if (!(Math.hypot(...mapped(hand.excess, next)) < 1e150 && Math.hypot(...mapped(hand.heights, next)) < 1e30)) return;
     offset = next;
+    figure.classList.remove("blank");
     drawLine();
-    drawScore(typing);
+    drawScore();
+    if (!typing) fillFields();
   }
 
   function setHeight(side, height) {
@@ -128,8 +170,13 @@ function startHand(figure, hand) {
     field.addEventListener("input", () => {
       const params = mapped(hand.params, offset);
       params[place] = field.valueAsNumber;
-      moveTo(unmapped(hand.params, params), true);
+      const next = unmapped(hand.params, params);
+      if (Math.hypot(...mapped(hand.heights, next)) < FARTHEST) return moveTo(next, true);
+      figure.classList.add("blank");
+      showScore(null, field.value ? "That line is too far off to score." : "Type a number.");
     });
+    // A field that is left without a usable number takes the last one back.
+    field.addEventListener("blur", () => figure.classList.contains("blank") && moveTo(offset));
   });
   for (const [button, place] of [
     [".solve", [0, 0]],
@@ -141,7 +188,7 @@ function startHand(figure, hand) {
     });
   }
 
-  find(".least").textContent = grouped(hand.least);
+  find(".least").textContent = grouped(hand.loss.least);
   moveTo(hand.start);
 }
 

@@ -1,0 +1,75 @@
+"""A finished fit as one web page: what the terminal says, with pictures."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gd_regression.exact.problem import Problem
+from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.page.backdrop import Backdrops
+from gd_regression.pictures.page.render import rendered
+from gd_regression.pictures.stills.fit import Still
+from gd_regression.pictures.style import Style
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import Block, number
+
+MOST_EFFECTS = 40
+NARROWEST_AXIS = 290
+"""In pixels, on a phone."""
+
+
+class Effect(NamedTuple):
+    """One row of the plot of coefficients."""
+
+    name: str
+    estimate: str
+    interval: str
+    places: list[float]
+    """Of the interval's low end, the estimate and the high end, as shares of the axis."""
+    spans_zero: bool
+
+
+class Effects:
+    """The coefficients on one axis. To be comparable, each is drawn times a typical change of its feature."""
+
+    def __init__(self, problem: Problem) -> None:
+        model = problem.minimum
+        self.levels = [feature.level is not None for feature in model.recipe.features]
+        intervals: Array = getattr(model, "intervals", np.full((len(model.params), 2), np.nan))[1:]
+        self.has_intervals = bool(np.isfinite(intervals).all())
+        low, high = intervals.T if self.has_intervals else (model.coefficients, model.coefficients)
+        values = np.column_stack([low, model.coefficients, high])
+        drawn = values * np.where(self.levels, 1, problem.scaling.deviations)[:, None]
+        shown = np.sort(np.argsort(-np.abs(drawn[:, 1]), kind="stable")[:MOST_EFFECTS])
+
+        axis = Axis.around("", drawn[shown], 0.0, margin=0.08)
+        places, labels = axis.ticks(NARROWEST_AXIS, upright=False)
+        self.zero, self.ticks = float(axis.share(0)), list(zip(axis.share(places).tolist(), labels, strict=True))
+        self.rows = [self._row(model.features[at], values[at], axis.share(drawn[at])) for at in shown]
+
+    def _row(self, name: str, values: Array, places: Array) -> Effect:
+        low, estimate, high = (number(value, 4) for value in values)
+        interval = f"{low} to {high}" if self.has_intervals else ""
+        return Effect(name, estimate, interval, places.tolist(), self.has_intervals and values[0] < 0 < values[2])
+
+
+def fit_page(
+    problem: Problem, fit: Still, line: Still | None, blocks: Sequence[Block], notes: Sequence[str], style: Style
+) -> str:
+    """The blocks begin with a heading and the answer, which the pictures follow. `line` shows the user's own."""
+    data = problem.data
+    heading, answer, *rest = blocks
+    return rendered(
+        "fit.html",
+        Backdrops(style.theme),
+        title=style.title or f"Fitting {data.target}",
+        heading=heading,
+        answer=answer,
+        rest=rest,
+        notes=notes,
+        target=data.target,
+        fit=fit,
+        line=line,
+        effects=Effects(problem),
+    )
