@@ -38,7 +38,7 @@ def swatch(key: Key, theme: Theme) -> Markup:
         pattern = " ".join(f"{width * dash:.1f}" for dash in dashes[1]) if isinstance(dashes, tuple) else "none"
         look = f"stroke: {colour(line.get_color())}; stroke-width: {width:.1f}; stroke-dasharray: {pattern}"
         paths.append(f'<path d="M{-REACH} 0H{REACH}" style="{look}" opacity="{line.get_alpha() or 1}"/>')
-    if line.get_marker() != "None":
+    if "marker" in key.style:
         look = f"fill: {colour(line.get_markerfacecolor())}; stroke: {colour(line.get_markeredgecolor())}; "
         look += f"stroke-width: {line.get_markeredgewidth() / POINTS:.1f}"
         shape = outline(key.style["marker"], min(line.get_markersize() / POINTS, 14))
