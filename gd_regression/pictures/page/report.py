@@ -24,38 +24,53 @@ from gd_regression.pictures.page.strokes import FINENESS, HIDDEN
 from gd_regression.pictures.scene import Scene
 from gd_regression.pictures.strokes import BADGES, bottom_up
 
-LETTERS = 650_000
-"""The runs' share of the page. With the slider's and the backdrops', it stays under 2 MB."""
+MOST_BYTES = 2_000_000
+LETTERS, FEWEST_LETTERS = 650_000, 50_000
+"""The runs' share of the page. It shrinks if the other parts leave less."""
 DETAIL = 8
 
 
 def report(scene: Scene, notes: Sequence[str], explanations: Sequence[Explanation]) -> str:
     """The whole report."""
     backdrops = Backdrops(scene.style.theme)
-    values, packed = _player(scene, backdrops)
-    swept = slider_stops(scene.runs)
+    stage, swept = _stage(scene, backdrops), slider_stops(scene.runs)
     slider = Slider(swept, scene, backdrops) if swept else None
     hand = Hand(scene.land, backdrops) if suits_hand(scene.land.problem) else None
-    packed |= {"slider": slider and slider.packed(), "hand": hand and hand.packed()}
-    values |= {"slider": slider, "hand": hand, "notes": notes, "explanations": explanations}
-    return rendered("report.html", backdrops, **values, packed=deflated(packed), replay=replay(scene.runs))
+    others = {"slider": slider and slider.packed(), "hand": hand and hand.packed()}
+    values = {
+        "slider": slider,
+        "hand": hand,
+        "notes": notes,
+        "explanations": explanations,
+        "replay": replay(scene.runs),
+    }
+
+    page = _with_player("report.html", scene, stage, values, others)
+    if (excess := len(page.encode()) - MOST_BYTES) < 0:
+        return page
+    room = len(deflated([track.packed for track in stage.tracks])) - excess
+    return _with_player("report.html", scene, stage.within(max(int(0.9 * room), FEWEST_LETTERS)), values, others)
 
 
 def inline(scene: Scene, still: Figure) -> str:
     """The player alone, for a notebook: in a frame of its own, and a still picture where frames are not allowed."""
     picture, backdrops = BytesIO(), Backdrops(scene.style.theme)
     write_figure(still, picture, "png")
-    values, packed = _player(scene, backdrops)
-    player = rendered("player.html", backdrops, **values, packed=deflated(packed))
+    player = _with_player("player.html", scene, _stage(scene, backdrops), {}, {})
     return rendered(
         "inline.html", backdrops, scene=scene, player=player, picture=b64encode(picture.getvalue()).decode()
     )
 
 
-def _player(scene: Scene, backdrops: Backdrops) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What the template needs, and what the scripts need."""
+def _stage(scene: Scene, backdrops: Backdrops) -> Stage:
     stage = Stage(scene.shown, backdrops, scene.runs, scene.lanes, scene.style.frames, DETAIL, every_step=True)
-    stage, order = stage.within(LETTERS), bottom_up(scene.runs)
+    return stage.within(LETTERS)
+
+
+def _with_player(template: str, scene: Scene, stage: Stage, values: dict[str, Any], others: dict[str, Any]) -> str:
+    """The template takes the further `values`, and the scripts of its other figures take `others`."""
+    order = bottom_up(scene.runs)
     player = stage.packed(scene.style.fps) | {"runs": [stage.tracks[place].packed | {"pen": place} for place in order]}
-    packed = {"fineness": FINENESS, "hidden": HIDDEN, "badges": BADGES, "player": player}
-    return {"title": scene.heading, "scene": scene, "stage": stage, "order": order}, packed
+    packed = deflated({"fineness": FINENESS, "hidden": HIDDEN, "badges": BADGES, "player": player} | others)
+    shown = {"title": scene.heading, "scene": scene, "stage": stage, "order": order}
+    return rendered(template, stage.backdrops, **shown, **values, packed=packed)
