@@ -164,8 +164,8 @@ def _with_labels(shown: Panel, panel: DataPanel, points: Points) -> Panel:
         for row, (across, up) in enumerate(axes.transLimits.transform(xy[:MOST_LABELS])):
             label, side = points.where(np.array([row])), -1 if across > 0.5 else 1
             place: dict[str, Any] = {"ha": "left" if side > 0 else "right", "va": "top" if up > 0.5 else "bottom"}
-            text = lettering(label, SMALL, theme.ink) | {"bbox": {"fc": theme.paper, "ec": "none", "pad": 1}}
-            axes.annotate(label, xy[row], (8 * side, 0), textcoords="offset points", zorder=5, **place, **text)
+            place |= lettering(label, SMALL, theme.ink) | {"bbox": {"fc": theme.paper, "ec": "none", "pad": 1}}
+            axes.annotate(label, xy[row], (8 * side, 0), textcoords="offset points", zorder=5, **place)
 
     return Annotated(shown, draw)
 
