@@ -15,7 +15,7 @@ def test_statistics_equal_statsmodels(rows, intercept):
 
     def table(count):
         x, marked = random.normal(2, 1, count), np.arange(count) % 2
-        design = np.column_stack([np.ones(count), x, x**2, marked])[:, 1 - intercept :]
+        design = np.column_stack([np.ones(count), x, x**2, marked] if intercept else [x, x**2, 1 - marked, marked])
         return {"x": x, "kind": np.array(["a", "b"])[marked]}, design
 
     (x, design), (new_x, new_design) = table(rows), table(5)
