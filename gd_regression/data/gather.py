@@ -10,8 +10,7 @@ from gd_regression.data.points import Points
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError
 from gd_regression.tables.column import Column, Kind
-from gd_regression.tables.formats.frames import refuse_unaligned
-from gd_regression.tables.formats.memory import column_from
+from gd_regression.tables.formats.frames import column_from, refuse_unaligned
 from gd_regression.tables.table import is_table, open_table
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gd_regression.data.codes import refuse_codes
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
 from gd_regression.data.expressions import Term
@@ -68,7 +69,9 @@ def load(
     kinds: dict[str, Kind] = dict.fromkeys(map(table.find, _several(category)), "category")
     as_given = isinstance(source, Mapping)
     kinds |= {weighing.name: "number"} if weighing and not weighing.formula else {}
-    reading = _read(table, [*chosen, *aside], target, others, kinds, ask=not as_given)
+    reading = _read(table, [*chosen, *aside], target, others, kinds)
+    if not as_given:
+        refuse_codes(reading)
     columns = tuple(reading.columns[name] for name in chosen + others if name in reading.columns)
     skipped = [f"Skipped {name}: {reason}." for name, reason in reading.skipped.items()]
     if not columns:
@@ -107,13 +110,11 @@ def _several(keys: Any) -> list[Key]:
     return [] if keys is None else list(keys) if np.iterable(keys) and not isinstance(keys, str) else [keys]
 
 
-def _read(
-    table: Table, chosen: list[str], target: Term, others: list[str], kinds: dict[str, Kind], ask: bool
-) -> Reading:
+def _read(table: Table, chosen: list[str], target: Term, others: list[str], kinds: dict[str, Kind]) -> Reading:
     if target.formula:
-        return table.read([*chosen, *target.columns], others, kinds=kinds, ask=ask)
+        return table.read([*chosen, *target.columns], others, kinds=kinds)
     try:
-        return table.read([*chosen, target.name], others, kinds=kinds | {target.name: "number"}, ask=ask)
+        return table.read([*chosen, target.name], others, kinds=kinds | {target.name: "number"})
     except InputError:
         # A y of words is not one bad cell, and has another remedy.
         if levels := _levels(table, target.name):

@@ -19,7 +19,7 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
 from gd_regression.tables.column import Column, Lines, Reading, folded
-from gd_regression.tables.formats.memory import column_from
+from gd_regression.tables.formats.frames import column_from
 from gd_regression.tables.table import Table, is_table, open_table
 
 CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
@@ -162,11 +162,11 @@ def _is_labelled_row(x: Any, recipe: Recipe) -> bool:
     return any(folded(source.name) in labels for source in recipe.inputs)
 
 
-def table_values(recipe: Recipe, table: Table, *, ask: bool = False) -> tuple[list[Array], Reading]:
+def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], Reading]:
     """The recipe's inputs from a table's columns of their names, read as in training. Unused inputs may be absent."""
     names = {place: table.find(recipe.inputs[place].name, by_position=False) for place in recipe.used}
     known = {name: recipe.inputs[place].without_rows() for place, name in names.items()}
-    reading = table.read(list(known), kinds={name: like.kind for name, like in known.items()}, known=known, ask=ask)
+    reading = table.read(list(known), kinds={name: like.kind for name, like in known.items()}, known=known)
     values: list[Array] = [np.zeros(len(reading.lines))] * len(recipe.inputs)
     for place, name in names.items():
         column, source = reading.columns[name], recipe.inputs[place]

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from gd_regression.data.codes import missing_code
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.expressions import Computed, Term, sources_of, term_of
 from gd_regression.data.features import Recipe
@@ -15,7 +16,6 @@ from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.display import counted, number
 from gd_regression.support.errors import InputError, listing
 from gd_regression.tables.column import Column, Lines
-from gd_regression.tables.values.codes import missing_code
 
 MAX_MAGNITUDE = 1e100
 

@@ -1,14 +1,20 @@
-"""Typed columns: what reading a table gives."""
+"""Typed columns: what is asked of a table, and what reading it gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 from unicodedata import normalize
 
 from gd_regression.support.arrays import Array, Indices, Mask
+from gd_regression.support.errors import InputError, refuse_above
 
 Kind = Literal["number", "date", "category"]
 Lines = Indices | range
 """Where each row stood, from 1. A range serves where none is skipped, and costs no memory."""
+MAX_COLUMNS = 10_000
+NOT_FINITE = "is not a finite number. Correct it, or leave the cell empty to drop the row."
+Skipped = str
+"""Stands in for an optional column that is no use, and says why."""
 
 
 @dataclass(frozen=True)
@@ -62,3 +68,28 @@ class Reading:
 def folded(text: str) -> str:
     """The form in which names and levels are compared: case and outer spaces do not count."""
     return normalize("NFC", text.strip().casefold())
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A column to read."""
+
+    name: str
+    position: int = 0
+    kind: Kind | None = None
+    optional: bool = False
+    levels: Sequence[str] = ()
+    """Levels known beforehand, which are never taken for missing values."""
+    notation: Notation = PLAIN
+
+
+def refuse_wide(columns: int) -> None:
+    refuse_above(MAX_COLUMNS, columns, "columns", "Put each observation in a row, and keep only the columns you need.")
+
+
+def bad_cell(name: str, place: str, cell: str, complaint: str) -> InputError:
+    return InputError(f"Column {name!r}, {place}: {quoted(cell)} {complaint}")
+
+
+def quoted(text: str, most: int = 60) -> str:
+    return repr(text if len(text) <= most else text[:most] + "…")

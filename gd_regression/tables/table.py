@@ -5,18 +5,19 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gd_regression.support.errors import InputError, listing, suggestion
-from gd_regression.tables.column import Column, Kind, Reading, folded
+from gd_regression.tables.column import Column, Kind, Reading, Skipped, Wanted, folded, refuse_wide
 from gd_regression.tables.formats.files import open_file
-from gd_regression.tables.formats.frames import is_frame, open_frame, open_parquet
-from gd_regression.tables.formats.source import Skipped, Source, Wanted, bad_cell, refuse_wide
+from gd_regression.tables.formats.frames import Frame, open_frame, open_parquet
 from gd_regression.tables.options import ReadOptions
-from gd_regression.tables.values.codes import missing_code
 from gd_regression.tables.values.spelling import POINT, rough_number, sort_of
+
+if TYPE_CHECKING:
+    from gd_regression.tables.formats.grid import Grid
 
 DEFAULTS = ReadOptions()
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -26,16 +27,12 @@ ROW_NAMES = re.compile(r"(?i:(.*[ _.-])?id|unnamed: \d+|row[ ._]?(names?|id)|\.\
 """Such a column is no measurement if it holds whole numbers that never repeat."""
 COUNTER_NAMES = re.compile(r"(?i)\W*|index|idx|row|obs|(.*[ _.]|s|sl|sr)?(n\.?[or°º]\.?|#)|num(ber)?\.?")
 """Such a column is no measurement if it counts up in ones."""
-LIKE_A_CODE = (
-    "lies far from the rest, like a code for no value. Say which it is: --missing={:.7g} leaves such cells out, and "
-    "--missing none keeps them as numbers."
-)
 
 
 class Table:
     """A table whose names are known and whose cells are read on request."""
 
-    def __init__(self, source: Source, options: ReadOptions) -> None:
+    def __init__(self, source: "Frame | Grid", options: ReadOptions) -> None:
         names, self._codes = options.column_names, options.codes
         refuse_wide(source.width)
         if not source.width:
@@ -49,8 +46,7 @@ class Table:
         self.names = self.all_names[:width]
         """Without a frame's index, which is read only if it is asked for by name."""
         self._positions = {name: position for position, name in enumerate(self.all_names)}
-        self.delimiter = source.delimiter
-        self.decimal = source.decimal
+        self.delimiter, self.decimal = source.delimiter, source.decimal
 
     def find(self, key: str | int, by_position: bool = True) -> str:
         """The column with this name, or else at this position from 1."""
@@ -73,13 +69,11 @@ class Table:
         optional: Sequence[str] = (),
         kinds: Mapping[str, Kind] | None = None,
         known: Mapping[str, Column] | None = None,
-        *,
-        ask: bool = False,
     ) -> Reading:
         """Read the named columns, for every data row.
 
         An optional column that is no use is skipped, with the reason. `kinds` forces a column's type, and `known` has
-        its levels and notation in a model. With `ask`, a code such as -999 is refused.
+        its levels and notation in a model.
         """
         wanted = []
         for name in dict.fromkeys([*required, *optional]):
@@ -87,23 +81,22 @@ class Table:
             notation = replace(like.notation, missing=self._codes or like.notation.missing)
             kind = (kinds or {}).get(name)
             wanted.append(Wanted(name, self._positions[name], kind, name not in required, like.levels, notation))
-        loaded = self._source.load(wanted)
-        if not len(loaded.lines):
+        loaded, lines, notes = self._source.load(wanted)
+        if not len(lines):
             raise InputError(f"The table has a header ({listing(self.names)}) but no rows. Add rows of data below it.")
-        columns, skipped, notes = {}, {}, [*loaded.notes]
-        for one, found in zip(wanted, loaded.columns, strict=True):
+        columns, skipped = {}, {}
+        for one, found in zip(wanted, loaded, strict=True):
             column = found if isinstance(found, Skipped) else _without_codes(found, one.notation.missing)
             if isinstance(column, Skipped):
-                skipped[one.name] = column.reason
+                skipped[one.name] = column
             elif one.optional and (reason := self._why_useless(column, one.position)):
                 skipped[one.name] = reason
             else:
                 columns[one.name] = column
-                notes += self._note_on_name(one) + _note_on_dates(column)
-                if ask and (code := missing_code(column)) is not None:
-                    place = f"{self._source.row_word} {loaded.lines[int(np.argmax(column.values == code))]}"
-                    raise bad_cell(one.name, place, f"{code:.7g}", LIKE_A_CODE.format(code))
-        return Reading(columns, loaded.lines, skipped, tuple(notes), self._source.row_word)
+                notes += _note_on_dates(column)
+                if (written := self._written[one.position]) and self._written.count(written) > 1:
+                    notes.append(f"Several columns are called {written!r}; {one.name!r} is column {one.position + 1}.")
+        return Reading(columns, lines, skipped, tuple(notes), self._source.row_word)
 
     def cells(self) -> Any:
         """Every data row and column as written, less outer spaces: a pyarrow table of text, row for row with `read`."""
@@ -137,48 +130,28 @@ class Table:
             counter = bool(COUNTER_NAMES.fullmatch(name)) and (np.diff(values) == 1).all()
         return "row numbers" if counter else None
 
-    def _note_on_name(self, wanted: Wanted) -> list[str]:
-        written = self._written[wanted.position]
-        if written and self._written.count(written) > 1:
-            return [f"Several columns are called {written!r}; {wanted.name!r} is column {wanted.position + 1}."]
-        return []
-
 
 def is_table(source: object) -> bool:
     """Whether this is a table in memory: a frame or a dict of columns."""
-    return is_frame(source)
+    return isinstance(source, Mapping) or hasattr(type(source), "columns")  # a frame answers to any column's name
 
 
 def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
     """Open a path, "-" for standard input, a frame or a dict. A file's content, not its name, says what it is."""
-    return Table(_open_source(source, options), options)
-
-
-def _open_source(source: Any, options: ReadOptions) -> Source:
-    if is_frame(source):
-        _refuse_sheet("This table", options)
-        return open_frame(source, options)
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(
-            f"Cannot read a {type(source).__name__} as a table. Give a path, a frame or a dict of columns."
-        )
-    file = open_file(source)
-    signature = file.start(4)
-    if signature in WORKBOOK_SIGNATURES:
+    if not is_table(source) and not isinstance(source, str | os.PathLike):
+        raise InputError(f"Cannot read a {type(source).__name__} as a table. Give a path, a frame or a dict.")
+    file = None if is_table(source) else open_file(source)
+    if file and file.start(4) in WORKBOOK_SIGNATURES:
         from gd_regression.tables.formats.workbook import open_workbook
 
-        return open_workbook(file, options)
-    _refuse_sheet(file.name, options)
-    if signature == b"PAR1":
-        return open_parquet(file, options)
+        return Table(open_workbook(file, options), options)
+    if options.sheet is not None:
+        raise InputError(f"{file.name if file else 'This table'} is no workbook, and has no sheets. Leave out --sheet.")
+    if not file or file.start(4) == b"PAR1":
+        return Table(open_parquet(file, options) if file else open_frame(source, options), options)
     from gd_regression.tables.formats.text import open_text
 
-    return open_text(file, options)
-
-
-def _refuse_sheet(name: str, options: ReadOptions) -> None:
-    if options.sheet is not None:
-        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
+    return Table(open_text(file, options), options)
 
 
 def _tidy(name: str) -> str:

@@ -20,7 +20,8 @@ def test_statistics_equal_statsmodels(rows, intercept):
 
     (x, design), (new_x, new_design) = table(rows), table(5)
     y = design.sum(axis=1) / rows**0.5 + random.normal(size=rows)
-    ours, theirs = gd.least_squares(gd.Dataset(x, y, degree=2, intercept=intercept)), OLS(y, design).fit()
+    ours = gd.least_squares(gd.Dataset(x, y, degree=2, intercept=intercept))
+    theirs = OLS(y, design, hasconst=intercept).fit()
     fitted, outlook = slice(1 - intercept, None), theirs.get_prediction(new_design)
     band = ours.uncertainty.margins(ours.recipe, [new_x["x"], new_design[:, -1]])
     for found, expected in [

@@ -201,6 +201,7 @@ def test_what_is_left_out_is_reported(read):
         ("x,y\n1,850\n2,920\n3,1.050\n4,1.130\n", "line 4: '1.050'.*--decimal"),
         ("x,y\n1.5,850\n2.5,920\n3.5,1.000\n", "line 4: '1.000'.*--decimal"),
         ("x;y\n1,5;850\n2,5;920\n3,5;1,050\n", "line 4: '1,050'.*--decimal"),
+        ("n,y\na,1\nb,2\nc,3\nd,\ne,absent\nf,4\n", "line 6: 'absent'"),
         ("x,y\n", "no rows"),
         ("", "empty"),
         ("<!DOCTYPE html>\n<html>", "web page"),

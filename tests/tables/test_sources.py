@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from gd_regression.jobs.output.csv import write_csv
 from gd_regression.support.errors import InputError
-from gd_regression.tables.formats.memory import column_from
-from gd_regression.tables.formats.write import write_csv
+from gd_regression.tables.formats.frames import column_from
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import is_table, open_table
 
@@ -221,7 +221,7 @@ def test_writing_keeps_the_dialect_and_keeps_text_as_text(table_of):
 
 @pytest.mark.parametrize("cells", [1, 7, 100])
 def test_writing_in_blocks_loses_and_misquotes_nothing(monkeypatch, cells):
-    monkeypatch.setattr("gd_regression.tables.formats.write.CELLS_A_BLOCK", cells)
+    monkeypatch.setattr("gd_regression.jobs.output.csv.CELLS_A_BLOCK", cells)
     names = ["", "", "", "é", "a,b", "plain", "", 'say "x"', "two\nlines", "1·5 m"]
     stream = io.BytesIO()
     write_csv(stream, open_table({"name": names, "x": np.arange(10) + 0.5}), {"fit": np.arange(10.0)})
@@ -236,7 +236,7 @@ import io, sys
 from gd_regression.tables.table import open_table
 open_table({"x": [1, None]}).read(["x"])
 assert "pyarrow" not in sys.modules
-from gd_regression.tables.formats.write import write_csv
+from gd_regression.jobs.output.csv import write_csv
 table = open_table("t.csv")
 write_csv(io.BytesIO(), table, {"fit": table.read(table.names).columns["x"].values})
 assert "pandas" not in sys.modules

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from gd_regression.data.codes import refuse_codes
 from gd_regression.data.model import table_values
 from gd_regression.jobs.commands.fit import FitResult
 from gd_regression.jobs.config.replay import RESULT_FORMAT
@@ -50,7 +51,7 @@ class Predictions(Shown):
 
     def write(self, stream: BinaryIO) -> None:
         """Every row and column of the table, then the predictions, as CSV."""
-        from gd_regression.tables.formats.write import write_csv
+        from gd_regression.jobs.output.csv import write_csv
 
         write_csv(stream, self.table, dict(zip(self._names(), self.columns.values(), strict=True)))
 
@@ -105,7 +106,9 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     levels = [level for source in saved.recipe.inputs for level in source.levels]
     opened = open_table(table, ReadOptions(**settings.group("Reading"), in_place=True, levels=levels))
     _refuse_missing_columns(saved, opened)
-    inputs, reading = table_values(saved.recipe, opened, ask=not isinstance(table, Mapping))
+    inputs, reading = table_values(saved.recipe, opened)
+    if not isinstance(table, Mapping):
+        refuse_codes(reading)
     weights = weights_in(opened, saved.weights)
     columns = saved.apply(inputs, weights)
     notes = (*reading.notes, *_gaps(saved, columns, inputs, reading), *saved.far_outside(inputs, reading))

@@ -17,6 +17,8 @@ from gd_regression.tables.column import folded
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import open_table
 
+ROWS: list[Values] = [{}, {"all_rows": True}]
+
 
 def from_version_0_1(values: Values, features: list[str]) -> Values:
     """The settings that repeat an old result today. If none do, they stay as they are, and the job refuses."""
@@ -65,9 +67,9 @@ def _readings(values: Values, features: list[str]) -> Iterator[tuple[Any, Values
         {"missing": ["none"], **mark, **columns, **values}
         for columns, mark in product([{}, with_counters], [{}, {"decimal": "."}, {"decimal": ","}])
     ]
-    for rows, settings in product([{}, {"all_rows": True}], ways):
+    for rows, settings in product(ROWS, ways):
         yield values["data"], settings | rows
-    for rows in ({}, {"all_rows": True}):
+    for rows in ROWS:
         with suppress(InputError):
             table = open_table(values["data"], ReadOptions(**options | rows))
             if (cells := table.cells()).num_rows * cells.num_columns <= MAX_INLINE_CELLS:

@@ -13,7 +13,7 @@ MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
 
 
 def write_history(runs: Runs, path: Path) -> None:
-    from gd_regression.tables.formats.write import write_csv
+    from gd_regression.jobs.output.csv import write_csv
 
     features = list(dict.fromkeys(name for run in runs for name in run.features))
     names = [*MEASURES[1:], *(f"coefficient of {name}" if name in MEASURES else name for name in features)]

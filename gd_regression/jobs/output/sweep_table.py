@@ -12,7 +12,7 @@ from gd_regression.tables.table import open_table
 
 
 def write_runs(sweeps: Sequence[Sweep], maps: Sequence[RateMap], path: Path) -> None:
-    from gd_regression.tables.formats.write import write_csv
+    from gd_regression.jobs.output.csv import write_csv
 
     names, verdicts, rows = [], [], []
     grids: list[Sweep | RateMap] = [*sweeps, *maps]

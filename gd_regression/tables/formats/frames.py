@@ -1,44 +1,43 @@
-"""Tables whose columns are already typed: frames, dicts and Parquet files."""
+"""Columns that are already typed: lists, arrays, series, frames, dicts and Parquet files. Only text needs pyarrow."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from decimal import Decimal
 from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
+from gd_regression.tables.column import NOT_FINITE, Column, Kind, Lines, Skipped, Wanted, bad_cell
 from gd_regression.tables.formats.files import File
-from gd_regression.tables.formats.memory import as_array, as_text, read_values
-from gd_regression.tables.formats.source import Loaded, Wanted
 from gd_regression.tables.options import ReadOptions
+from gd_regression.tables.values.spelling import is_nothing, spelt
 
 PERIODS = {unit: (unit, 1) for unit in "YMDhs"} | {"A": ("Y", 1), "Q": ("M", 3), "H": ("h", 1), "min": ("m", 1)}
 
 
 class Frame:
-    delimiter = ","
-    decimal = "."
-    row_word = "row"
+    delimiter, decimal, row_word = ",", ".", "row"
     indexes = 0
+    """So many of the last columns are a pandas index."""
 
     def __init__(self, names: Sequence[object], rows: int, column: Callable[[int], Any], options: ReadOptions) -> None:
         self.header: Sequence[str] | None = [str(name) for name in names]
         self.width, self._rows, self._column, self._options = len(names), rows, column, options
 
-    def load(self, wanted: Sequence[Wanted]) -> Loaded:
+    def load(self, wanted: Sequence[Wanted]) -> tuple[list[Column | Skipped], Lines, list[str]]:
         notes: list[str] = []
         columns = [read_values(self._column(one.position), one, self._options, notes) for one in wanted]
-        return Loaded(columns, range(1, self._rows + 1), notes)
+        return columns, range(1, self._rows + 1), notes
 
     def text(self) -> list[Any]:
         return [as_text(as_array(name, self._column(position))) for position, name in enumerate(self.header or ())]
-
-
-def is_frame(source: object) -> bool:
-    # Asked of the type, since a frame answers to the names of its columns too.
-    return isinstance(source, Mapping) or hasattr(type(source), "columns")
 
 
 def open_frame(frame: Any, options: ReadOptions) -> Frame:
@@ -125,3 +124,104 @@ def _as_pandas_had_it(values: Any, described: Mapping[str, Any]) -> Any:
         unit, length = PERIODS[period[1]]
         return counts + 1970 if unit == "Y" else (length * counts).astype(f"m8[{unit}]").view(f"M8[{unit}]")
     return values.dictionary_encode() if described.get("pandas_type") == "categorical" else values
+
+
+def column_from(name: str, values: Any, kind: Kind | None = None, notes: list[str] | None = None) -> Column:
+    """One list, array or series as a column. An array of float64 is not copied."""
+    column = read_values(values, Wanted(name, kind=kind), ReadOptions(), [] if notes is None else notes)
+    assert isinstance(column, Column)  # only optional columns are skipped
+    return column
+
+
+def read_values(values: Any, wanted: Wanted, options: ReadOptions, notes: list[str]) -> Column | Skipped:
+    if wanted.kind is None and _is_categorical(values):
+        wanted = replace(wanted, kind="category")
+    array = as_array(wanted.name, values)
+    if array.dtype.kind == "M" and wanted.kind in (None, "date"):
+        return Column(wanted.name, _days(array - np.datetime64("1970-01-01")), "date")
+    numbers = _numbers(wanted.name, array) if wanted.kind in (None, "number") else None
+    if numbers is not None:
+        infinite = np.isinf(numbers)
+        if infinite.any():
+            row = int(np.argmax(infinite))
+            raise bad_cell(wanted.name, f"row {row + 1}", str(array[row]), NOT_FINITE)
+        return Column(wanted.name, numbers)
+
+    from gd_regression.tables.values.cells import Cells, Habits
+    from gd_regression.tables.values.convert import convert
+
+    lines = range(1, len(array) + 1)
+    return convert(Cells(wanted.name, as_text(array), lines, Habits(options), notes, wanted.notation), wanted)
+
+
+def as_array(name: str, values: Any) -> NDArray[Any]:
+    """A 1-D array in which a missing value is NaN, NaT or None."""
+    if type(values).__module__.startswith("pyarrow"):
+        return _from_arrow(values)
+    if isinstance(values, np.ma.MaskedArray):
+        kind = values.dtype.kind
+        filled = values.data.astype(np.float64 if kind in "biuf" else values.dtype if kind in "mM" else object)
+        filled[np.ma.getmaskarray(values)] = None
+        values = filled
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name!r} has rows of unequal length. Give one value for each row.") from None
+    if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
+        array = np.asarray(values, dtype=object)  # or NumPy would write the numbers among them as text
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        found = f"has shape {array.shape}" if array.ndim else f"is a single {type(values).__name__}"
+        raise InputError(f"{name!r} {found}. Give a list or 1-D array with one value for each row.")
+    if array.dtype.kind in "cV":
+        raise InputError(f"{name!r} holds values of type {array.dtype}. Give real numbers, dates or text.")
+    return array
+
+
+def as_text(array: NDArray[Any]) -> Any:
+    from gd_regression.tables.arrow import texts
+
+    if array.dtype.kind in "mM":
+        array = array.astype(f"{array.dtype.kind}8[us]")  # finer units come out as bare integers
+    return texts(map(spelt, array.tolist()))
+
+
+def _numbers(name: str, array: NDArray[Any]) -> Array | None:
+    if array.dtype.kind == "m":
+        return _days(array)
+    if array.dtype.kind == "O":
+        numeric = (Real, Decimal, np.bool_)
+        if not all(isinstance(value, numeric) or is_nothing(value) for value in array):
+            return None
+        array = np.array([value if isinstance(value, numeric) else None for value in array], dtype=object)
+    elif array.dtype.kind not in "biuf":
+        return None
+    try:
+        with np.errstate(over="ignore"):
+            return array.astype(np.float64, copy=False)
+    except OverflowError:
+        raise InputError(f"{name!r} holds a number too large to compute with. Rescale the column.") from None
+
+
+def _days(spans: NDArray[Any]) -> Array:
+    days: Array = spans.astype("m8[us]") / np.timedelta64(1, "D")
+    return days
+
+
+def _is_categorical(values: Any) -> bool:
+    declared = getattr(values, "dtype", getattr(values, "type", ""))
+    return str(declared).lower().startswith(("categor", "enum", "dictionary"))
+
+
+def _from_arrow(values: Any) -> NDArray[Any]:
+    import pyarrow as pa
+
+    from gd_regression.tables.arrow import floats
+
+    if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
+        return floats(values)
+    if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
+        micros = floats(values.cast(pa.timestamp("us"), safe=False).cast(pa.int64()))
+        return micros.astype("m8[us]").view("M8[us]")
+    return np.fromiter(values.to_pylist(), dtype=object, count=len(values))

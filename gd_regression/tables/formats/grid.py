@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.arrays import Indices
 from gd_regression.tables import arrow
-from gd_regression.tables.column import Column, Lines, Notation
+from gd_regression.tables.column import Column, Lines, Notation, Skipped, Wanted
 from gd_regression.tables.formats.rows import Row
-from gd_regression.tables.formats.source import Loaded, Wanted
 from gd_regression.tables.layout.find import Layout, sampled
 from gd_regression.tables.values.cells import Cells, Habits
 from gd_regression.tables.values.convert import are_dates_in_digits, convert
@@ -53,12 +52,7 @@ class Grid:
         """`head` holds the first data rows, which show the file's habits."""
         self._layout, self._blocks, self.row_word = layout, blocks, layout.row_word
         self._sample = [row.cells for row in sampled(head) if len(row.cells) >= layout.width]
-        values = [
-            cells[position]
-            for cells in self._sample
-            for position, sort in enumerate(layout.sorts)
-            if sort in ("number", "date")
-        ]
+        values = [cell for cells in self._sample for cell in Row(0, cells).under_values(layout.sorts)]
         self._habits = Habits(layout.options, marks_shown(values), orders_shown(values), delimiter, layout.row_word)
 
         # An empty margin on the left is no column.
@@ -78,7 +72,7 @@ class Grid:
         columns = [arrow.joined(block.columns[at] for block in blocks) for at in range(self.width)]
         return _without(self._layout, columns, _joined([block.lines for block in blocks]))[0]
 
-    def load(self, wanted: Sequence[Wanted]) -> Loaded:
+    def load(self, wanted: Sequence[Wanted]) -> tuple[list[Column | Skipped], Lines, list[str]]:
         habits = self._habits
         plain = {one for one in range(len(wanted)) if self._may_be_plain(wanted[one])}
         (gathered, lines), notes = self._gather(wanted, plain), self._layout.notes()
@@ -91,21 +85,22 @@ class Grid:
         read_as_text([at for at in plain if gathered[at] is None])
         # A decimal comma beyond the sample changes what 1.200 means in the columns that looked plain.
         if len(wanted) > 1 and not habits.marks and not habits.options.decimal:
-            habits = replace(habits, marks=frozenset().union(*map(_marks_in, self._numeric_text(wanted, gathered))))
+            for one, found in zip(wanted, gathered, strict=True):
+                if isinstance(found, pa.ChunkedArray) and self._layout.sorts[one.position + self._margin] == "number":
+                    point, comma = (arrow.matches(found, NUMBER[mark]) for mark in ".,")
+                    shown = {mark for mark, only in ((".", point > comma), (",", comma > point)) if only.any()}
+                    habits = replace(habits, marks=habits.marks | shown)
             if "," in habits.marks:
                 read_as_text([at for at in plain if isinstance(gathered[at], np.ndarray)])
 
-        def plain_column(one: Wanted, values: Array) -> Column:
-            fractions = "." if (values[:1000] % 1 > 0).any() else ""
-            return Column(one.name, values, notation=Notation(habits.decimal or fractions))
-
-        columns = [
-            plain_column(one, found)
-            if isinstance(found, np.ndarray)
-            else convert(Cells(one.name, found, lines, habits, notes, one.notation), one)
-            for one, found in zip(wanted, gathered, strict=True)
-        ]
-        return Loaded(columns, lines, notes)
+        columns: list[Column | Skipped] = []
+        for one, found in zip(wanted, gathered, strict=True):
+            if isinstance(found, np.ndarray):
+                mark = habits.decimal or "." * bool((found[:1000] % 1 > 0).any())
+                columns.append(Column(one.name, found, notation=Notation(mark)))
+            else:
+                columns.append(convert(Cells(one.name, found, lines, habits, notes, one.notation), one))
+        return columns, lines, notes
 
     def _cells(self, wanted: Wanted) -> list[str]:
         return [cell for row in self._sample if sort_of(cell := row[wanted.position + self._margin]) != "missing"]
@@ -121,11 +116,6 @@ class Grid:
         if any(2 <= len(cell) <= 3 and cell.isdecimal() for cell in cells) and not marks_shown(cells):
             return habits.options.decimal
         return habits.decimal or ("." if not habits.marks and habits.delimiter != ";" else None)
-
-    def _numeric_text(self, wanted: Sequence[Wanted], gathered: Sequence[arrow.Texts]) -> Iterator[arrow.Texts]:
-        for one, found in zip(wanted, gathered, strict=True):
-            if isinstance(found, pa.ChunkedArray) and self._layout.sorts[one.position + self._margin] == "number":
-                yield found
 
     def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Lines]:
         """One pass over the table. Each column comes back as numbers, as text, or as None if it must be read again."""
@@ -177,8 +167,7 @@ def _without(layout: Layout, columns: list[arrow.Texts], lines: Lines) -> tuple[
     late = [line for line, (what, _) in layout.left.items() if what == "totals" and len(lines) and line <= lines[-1]]
     if not late:
         return columns, lines
-    lines = _as_array(lines)
-    kept = ~np.isin(lines, late)
+    kept = ~np.isin(lines := _as_array(lines), late)
 
     def thinned(column: arrow.Texts) -> arrow.Texts:
         return column[kept] if isinstance(column, np.ndarray) else column.filter(arrow.from_numpy(kept))
@@ -193,8 +182,3 @@ def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
         while (block := coming.result()) is not None:
             coming = worker.submit(next, blocks, None)
             yield block
-
-
-def _marks_in(text: arrow.Texts) -> set[str]:
-    point, comma = (arrow.matches(text, NUMBER[mark]) for mark in ".,")
-    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}

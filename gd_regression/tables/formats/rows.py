@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gd_regression.support.errors import InputError
-from gd_regression.tables.formats.source import quoted, refuse_wide
-from gd_regression.tables.values.spelling import BLANKS, POINT, UNIT, is_value, sort_of
+from gd_regression.tables.column import quoted, refuse_wide
+from gd_regression.tables.values.spelling import BLANKS, POINT, UNIT, Sort, is_value, sort_of
 
 SPACES, GAPS = " ", "  "
 """Delimiters for aligned text: any run of spaces, or only a run of two or more, so that cells may hold a space."""
@@ -36,6 +36,10 @@ class Row(NamedTuple):
     @property
     def is_rule(self) -> bool:
         return not self.cells[0][:1].isalnum() and all(map(RULE.fullmatch, self.filled))
+
+    def under_values(self, sorts: Sequence[Sort]) -> list[str]:
+        """Its cells in the columns of numbers and dates."""
+        return [cell for cell, sort in zip(self.cells, sorts, strict=False) if sort in ("number", "date")]
 
     @property
     def extent(self) -> int:

@@ -36,19 +36,11 @@ def open_text(file: File, options: ReadOptions) -> Grid:
     return Grid(reader.layout, reader.head, reader.blocks, reader.delimiter)
 
 
-def _encoding(file: File) -> str:
-    found = encoding_of(file.start(ENCODING_BYTES))
-    if found is None:
-        raise InputError(
-            f"{file.name} is not text, a workbook or Parquet. Unpack it or save it as CSV; if it is text, "
-            "name its --encoding."
-        )
-    return "utf-8" if found == "ascii" else found
-
-
 class _Reader:
     def __init__(self, file: File, options: ReadOptions) -> None:
-        self._file, self._encoding = file, options.encoding or _encoding(file)
+        if not (encoding := options.encoding or encoding_of(file.start(ENCODING_BYTES))):
+            raise InputError(f"{file.name} is not text, a workbook or Parquet. Unpack it, or name its --encoding.")
+        self._file, self._encoding = file, "utf-8" if encoding == "ascii" else encoding
         with closing(self._pieces()) as pieces:
             text, *more = islice(pieces, 2)
         if NOT_A_TABLE.match(text):

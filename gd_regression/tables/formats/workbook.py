@@ -7,14 +7,8 @@ import zlib
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    MergedCellsNotSupported,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
+from python_calamine import CalamineError, CalamineWorkbook
 
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.column import folded
@@ -33,10 +27,10 @@ REMEDY = "Save the sheet as CSV, which has no such limit."
 
 
 def open_workbook(file: File, options: ReadOptions) -> Grid:
+    refuse_above(MAX_BYTES, file.size, "bytes of workbook", REMEDY)
     try:
-        _refuse_large(file)
         with file.open() as stream:
-            book = CalamineWorkbook.from_filelike(_with_formulas_marked(stream) if file.start(2) == b"PK" else stream)
+            book = CalamineWorkbook.from_filelike(_unpacked(stream) if file.start(2) == b"PK" else stream)
             rows, notes = _read_sheet(book, options.sheet, large=file.size > 1_000_000)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
@@ -51,16 +45,25 @@ def open_workbook(file: File, options: ReadOptions) -> Grid:
     return Grid(layout, data, lambda positions: iter([last_block(data, layout, positions)]), ",")
 
 
-def _with_formulas_marked(stream: BinaryIO) -> BinaryIO:
-    """A program that writes a formula leaves its result out, or writes 0 and asks Excel to calculate. Mark those."""
+def _unpacked(stream: BinaryIO) -> BinaryIO:
+    """Refuse a large book by the sizes that it declares, and mark the formulas that were never calculated.
+
+    A program that writes a formula leaves its result out, or writes 0 and asks Excel to calculate.
+    """
     with zipfile.ZipFile(stream) as archive:
+        refuse_above(MAX_BYTES, sum(part.file_size for part in archive.infolist()), "bytes of workbook", REMEDY)
         names, marked = archive.namelist(), {}
         asks = "xl/workbook.xml" in names and re.search(rb'fullCalcOnLoad="[1t]', archive.read("xl/workbook.xml"))
-        for name in names:
-            if name.startswith("xl/worksheets/") and b"</f>" in (sheet := archive.read(name)):
-                zero = b"0?" if asks and not re.search(rb"</f><v>(?!0?<)", sheet) else b""
-                cell = rb'(<c r="\w+")(?![^>]*t="str")[^>]*><f(?:[^>]*/|[^<]*</f)>(?:<v ?/>|<v>%b</v>)?</c>' % zero
-                marked[name] = re.sub(cell, rb'\1 t="str"><v>%b</v></c>' % UNCALCULATED.encode(), sheet)
+        for name in filter(re.compile("xl/worksheets/").match, names):
+            with archive.open(name) as part:
+                if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})([0-9]{1,9})"', sheet := part.read(4096)):
+                    columns = sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(corner[1][::-1]))
+                    # Formatting alone can stretch a sheet to its last row, so this first look is lenient.
+                    refuse_above(5 * MAX_CELLS, columns * int(corner[2]), "cells spanned by a sheet", REMEDY)
+                if b"</f>" in (sheet := sheet + part.read()):
+                    zero = b"0?" if asks and not re.search(rb"</f><v>(?!0?<)", sheet) else b""
+                    cell = rb'(<c r="\w+")(?![^>]*t="str")[^>]*><f(?:[^>]*/|[^<]*</f)>(?:<v ?/>|<v>%b</v>)?</c>' % zero
+                    marked[name] = re.sub(cell, rb'\1 t="str"><v>%b</v></c>' % UNCALCULATED.encode(), sheet)
         if any(UNCALCULATED.encode() in sheet for sheet in marked.values()):
             with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
                 for name in names:
@@ -69,29 +72,12 @@ def _with_formulas_marked(stream: BinaryIO) -> BinaryIO:
     return stream
 
 
-def _refuse_large(file: File) -> None:
-    """Go by the sizes that the file declares, before anything is unpacked."""
-    refuse_above(MAX_BYTES, file.size, "bytes of workbook", REMEDY)
-    if file.start(2) != b"PK":
-        return
-    with file.open() as stream, zipfile.ZipFile(stream) as archive:
-        refuse_above(MAX_BYTES, sum(part.file_size for part in archive.infolist()), "bytes of workbook", REMEDY)
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as sheet:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})([0-9]{1,9})"', sheet.read(4096))
-                if corner:
-                    columns = sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(corner[1][::-1]))
-                    # Formatting alone can stretch a sheet to its last row, so this first look is lenient.
-                    refuse_above(5 * MAX_CELLS, columns * int(corner[2]), "cells spanned by a sheet", REMEDY)
-
-
 def _read_sheet(book: CalamineWorkbook, key: str | int | None, large: bool) -> tuple[list[Row], list[str]]:
     """The sheet asked for, or else the first visible one that holds data. In a `large` book no other is opened."""
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     if key is not None:
         return _rows(book, _find_sheet([sheet.name for sheet in sheets], key)), []
-    names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
     chosen, rows = "", list[Row]()
     for name in names:
         found = _rows(book, name)
@@ -100,7 +86,7 @@ def _read_sheet(book: CalamineWorkbook, key: str | int | None, large: bool) -> t
             chosen, rows = name, found
         if has_data:
             break
-    others = [repr(name) for name in names if name != chosen and (large or _sheet(book, name)[0].height)]
+    others = [repr(name) for name in names if name != chosen and (large or _rows(book, name))]
     return rows, [f"Read the sheet {chosen!r}; --sheet chooses another: {listing(others)}."] if others else []
 
 
@@ -114,17 +100,12 @@ def _find_sheet(names: Sequence[str], key: str | int) -> str:
     return named[0]
 
 
-def _sheet(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[tuple[tuple[int, int], tuple[int, int]]]]:
-    """With the corners of its merged cells, which OpenDocument does not give."""
+def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:
-        return book.get_sheet_by_name(name, load_merged_cells=False), []
-    return sheet, sheet.merged_cell_ranges
-
-
-def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
-    sheet, merged = _sheet(book, name)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # in OpenDocument
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     refuse_above(MAX_CELLS, sheet.height * sheet.width, f"cells in the sheet {name!r}", REMEDY)
     first, margin = sheet.start or (0, 0)
     rows = [Row(line, list(map(spelt, values))) for line, values in enumerate(sheet.to_python(), first + 1)]

@@ -6,17 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from gd_regression.support.errors import InputError, listing
+from gd_regression.tables.column import refuse_wide
 from gd_regression.tables.formats.rows import Row, is_hashed
-from gd_regression.tables.formats.source import refuse_wide
-from gd_regression.tables.layout.heading import (
-    find_heading,
-    has_row_names,
-    heading_at,
-    is_units,
-    names_index,
-    second_table,
-    under_values,
-)
+from gd_regression.tables.layout.heading import find_heading, has_row_names, is_units, names_index, second_table
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.spelling import UNIT, Sort, is_value, is_word, sort_of
 
@@ -45,9 +37,6 @@ class Layout:
     @property
     def width(self) -> int:
         return len(self.sorts)
-
-    def under_values(self, row: Row) -> list[str]:
-        return under_values(row, self.sorts)
 
     def leave(self, what: str, row: Row) -> None:
         self.left.setdefault(row.line, (what, row))
@@ -79,9 +68,9 @@ class Layout:
 
     def is_comment(self, row: Row) -> bool:
         """A full row that starts with a label such as #1001 is data. With a space after the #, it is commented out."""
-        first, rest = row.cells[0], under_values(Row(0, row.cells[1:]), self.sorts[1:])
-        if not is_hashed(first):
+        if not is_hashed(row.cells[0]):
             return False
+        first, rest = row.cells[0], row.under_values(["text", *self.sorts[1:]])
         fits = len(row.cells) >= self.width and (any(map(is_value, rest)) or not any(map(is_word, rest)))
         if self.sorts[0] == "text":
             return not fits or (first[1:2] in " #" and not self.all_hashed and not FAILED_CELL.fullmatch(first))
@@ -94,10 +83,7 @@ class Layout:
         if len(cells) == width:
             return cells
         if row.extent > width and not (self.aligned and _ends_in_remark(row, width)):
-            found = row.extent
-            remedy = (
-                "Remove the extra field, name it in the header, or put quotes round a cell that holds the separator."
-            )
+            found, remedy = row.extent, "Name or remove the extra field, or quote a cell that holds the separator."
         elif any(cells) and {"number", "date"} & set(self.sorts[len(cells) :]):
             found, remedy = len(cells), "Complete the row, with NA for each missing value, or remove it."
         else:
@@ -115,10 +101,9 @@ class Layout:
             lines = [row.line for row in rows]
             where = f"{lines[0]} to {lines[-1]}" if lines[-1] - lines[0] < len(lines) else listing(lines, 8)
             place = f"{self.row_word}s {where}, from" if len(lines) > 1 else f"{self.row_word} {lines[0]}:"
-            remedy = " --all-rows keeps such rows." * (what in ("totals", "note"))
-            notes.append(
-                f"Skipped the {what}{'s' * (len(lines) > 1 and what[-1] != 's')} on {place} {rows[0]}.{remedy}"
-            )
+            what += "s" * (len(lines) > 1 and what[-1] != "s")
+            notes.append(f"Skipped the {what} on {place} {rows[0]}.")
+            notes[-1] += " --all-rows keeps such rows." * what.startswith(("total", "note"))
         return notes + self.remarks
 
 
@@ -131,7 +116,9 @@ def sampled(rows: Sequence[Row]) -> Sequence[Row]:
 def lay_out(layout: Layout, every: Sequence[Row], row_names: str = "") -> None:
     """Fill a layout in from the first rows. `row_names` is "quoted" or "bare" if R may have written them so."""
     every, given = [row for row in every if any(row.cells)], layout.options.header
-    heading = heading_at(given, every, layout.row_word) if given else None
+    heading = next((Row(line, [a.lstrip("# ") or a, *rest]) for line, (a, *rest) in every if line == given), None)
+    if given and not heading:
+        raise InputError(f"--header {given}: that {layout.row_word} is empty, or not near the top. Count from 1.")
     rows = [row for row in every if row.line > (given or 0) and not row.is_rule and row.line not in layout.left]
     layout.end_at_second_table(rows, values=2)
     rows = [row for row in rows if row.line < layout.end_line]
@@ -148,7 +135,7 @@ def lay_out(layout: Layout, every: Sequence[Row], row_names: str = "") -> None:
         layout.sorts, layout.first_line = ["text"] * heading.extent, heading.line + (given != 0)
         layout.header = None if given == 0 else heading.cells[: heading.extent]
     for row in every:
-        if row.line < layout.first_line and row is not heading and not (heading and row.line == heading.line):
+        if row.line < layout.first_line and not (heading and row.line == heading.line):
             layout.leave("comment" if is_hashed(row.cells[0]) else "rule" if row.is_rule else "title", row)
 
 
@@ -163,9 +150,7 @@ def _lay_out_values(layout: Layout, rows: list[Row], body: list[Row], heading: R
         heading = find_heading(rows[: start + 1], body, sorts, layout.aligned, word)
         if heading is rows[start]:
             start += 1
-            layout.remarks.append(
-                f"Took the numbers on {word} {heading.line} for names; --header 0 reads them as data."
-            )
+            layout.remarks += [f"Took the numbers on {word} {heading.line} for names; --header 0 reads them as data."]
 
     used = max(row.extent for row in [*rows[start:], body[-1]] if len(row.cells) == length)
     if heading is None:
@@ -196,7 +181,7 @@ def _lay_out_values(layout: Layout, rows: list[Row], body: list[Row], heading: R
 
 def _ends_in_remark(row: Row, width: int) -> bool:
     """As in "2020 15.4 Provisional". A unit is no remark: it changes the number before it."""
-    last, extra = [*row.cells, "", ""][width - 1 : width + 1]
+    last, extra = [*row.cells[width - 1 :], "", ""][:2]
     return sort_of(last) != "text" and is_word(extra) and not UNIT.fullmatch(extra.strip("()[]")[:40])
 
 
@@ -206,9 +191,7 @@ def _without_remarks(rows: list[Row], heading: Row | None) -> list[Row]:
     width = len((heading or rows[first - 1]).cells) if first else 0
     if width < 2 or not any(len(row.cells) == width for row in rows[first:]):
         return rows
-    return [
-        Row(row.line, row.cells[:width]) if row.cells[width:] and _ends_in_remark(row, width) else row for row in rows
-    ]
+    return [Row(row.line, row.cells[:width]) if _ends_in_remark(row, width) else row for row in rows]
 
 
 def _body(rows: Sequence[Row]) -> list[Row]:
@@ -236,7 +219,7 @@ def _is_clean(row: Row, sorts: Sequence[Sort]) -> bool:
 
 
 def _is_partly_data(row: Row, layout: Layout) -> bool:
-    cells = layout.under_values(row)
+    cells = row.under_values(layout.sorts)
     gaps = len(row.cells) == layout.width and all(sort_of(cell) == "missing" for cell in cells) and any(cells)
     half = 2 * sum(map(is_value, row.cells)) >= min(len(row.filled), 2 * len(cells)) > 0
     return (gaps or half) and not (layout.is_comment(row) or row.cells[0].endswith(":"))

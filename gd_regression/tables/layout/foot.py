@@ -76,7 +76,7 @@ class _Totals:
 
     def _is_total(self, at: int, label: str) -> bool:
         row, last, named, hinted = self.rows[at], len(self.rows) - at < 10, TOTAL.fullmatch(label), HINT.search(label)
-        misplaced = label in self.layout.under_values(row)
+        misplaced = label in row.under_values(self.layout.sorts)
         if SUBTOTAL.fullmatch(label) or (misplaced and (named or (last and STATISTIC.fullmatch(label)))):
             return True
         if not hinted:
@@ -135,13 +135,13 @@ class _Totals:
         raise InputError(f"The numbers on {self.layout.row_word} {row.line}, {row}, {doubt}. --all-rows keeps them.")
 
     def _is_working(self, row: Row) -> bool:
-        label, cells = _label(row), self.layout.under_values(row)
+        label, cells = _label(row), row.under_values(self.layout.sorts)
         is_whole = len(row.cells) >= self.layout.width and all(cell and sort_of(cell) != "text" for cell in cells)
         return bool(not is_whole or TOTAL.fullmatch(label) or STATISTIC.fullmatch(label))
 
     def _has_gap(self, row: Row) -> bool:
         """Whether it leaves a cell empty that the others fill, or has a word among the numbers."""
-        words = [cell for cell in self.layout.under_values(row) if sort_of(cell) == "text"]
+        words = [cell for cell in row.under_values(self.layout.sorts) if sort_of(cell) == "text"]
         return bool(words) or not all(any(row.cells[at:][:1]) for at in self.filled)
 
     def _towers(self, row: Row, times: float) -> set[int]:
@@ -190,7 +190,7 @@ def _size(row: Row, place: int) -> float:
 
 
 def _is_note(row: Row, layout: Layout, after_gap: bool) -> bool:
-    first, under = row.filled[0], layout.under_values(row)
+    first, under = row.filled[0], row.under_values(layout.sorts)
     if sort_of(first) != "text" or not re.search(r"[^\W\d]{3}", first):
         return False
     says_so, misplaced = bool(NOTE.fullmatch(first)), first == row.cells[0] and layout.sorts[0] != "text"

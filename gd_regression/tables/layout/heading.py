@@ -13,9 +13,7 @@ ENOUGH_ROWS = 5
 LABEL_NAME = re.compile(r"(?i)id|n[or]?|name|label|time|day|week|month|year|run|trial|sample|country|city|group")
 
 
-def find_heading(
-    top: Sequence[Row], body: Sequence[Row], sorts: Sequence[Sort], aligned: bool, word: str
-) -> Row | None:
+def find_heading(top: list[Row], body: list[Row], sorts: Sequence[Sort], aligned: bool, word: str) -> Row | None:
     """The header among the rows down to the first that looks like data, which may itself be names such as years."""
     *above, first = top
     doubtful = [row for row in above if _is_half_data(row, body, sorts)]
@@ -48,17 +46,17 @@ def second_table(rows: Sequence[Row], header: list[str] | None, values: int) -> 
             top -= 1
         titled, earlier = not all(other.is_rule for other in rows[top:at]), rows[:top]
         count = sum(sum(map(is_value, other.cells)) >= values for other in earlier[-100:])
-        is_preamble = count < 1 + values or (
-            values > 1 and 10 * top < len(rows) and len(row.cells) != len(earlier[-1][1])
-        )
+        dwarfed = values > 1 and 10 * top < len(rows) and len(row.cells) != len(rows[top - 1].cells)
         repeats = row.cells == header or row.cells in [other.cells for other in earlier[:50]]
-        if not is_preamble and (titled or (len(names) > 1 and not repeats)):
+        after_gap |= rows[top].line > rows[top - 1].line + 1
+        is_header = (titled and (repeats or after_gap)) or (len(names) > 1 and not repeats)
+        if is_header and count > values and not dwarfed:  # a few rows above a large table are details of its export
             return rows[top], row, titled or after_gap
     return None
 
 
 def _is_title(row: Row, width: int) -> bool:
-    return is_word(row.filled[0]) and (len(row.filled) == 1 or not any(map(is_value, row.cells)) or len(row[1]) < width)
+    return is_word(row.filled[0]) and (len(row.cells) < width or all(sort_of(cell) == "text" for cell in row.filled))
 
 
 def has_row_names(names: Sequence[str], labels: Sequence[str], written: str) -> bool:
@@ -68,16 +66,8 @@ def has_row_names(names: Sequence[str], labels: Sequence[str], written: str) -> 
     return len(set(labels)) == len(labels) and (written == "quoted" or (written == "bare" and like_names))
 
 
-def heading_at(line: int, rows: Sequence[Row], row_word: str) -> Row:
-    for row in rows:
-        if row.line == line:
-            first = row.cells[0].lstrip("# ") or row.cells[0]
-            return Row(line, [first, *row.cells[1:]])
-    raise InputError(f"--header {line}: that {row_word} is empty, or not near the top. Count from 1; 0 means none.")
-
-
 def is_units(row: Row, sorts: Sequence[Sort]) -> bool:
-    cells = under_values(row, sorts)
+    cells = row.under_values(sorts)
     if len(row.cells) > 1 and set(row.filled) == {"-"}:
         return True
     words = [cell for cell in cells if sort_of(cell) == "text"]
@@ -90,11 +80,6 @@ def names_index(row: Row, sorts: Sequence[Sort]) -> bool:
     """Under a header of several rows, pandas gives the name of the first column a row to itself."""
     alone = len(row.cells) > 1 and row.filled == row.cells[:1]
     return alone and sorts[0] == "date" and is_word(row.cells[0]) and not UNIT.fullmatch(row.cells[0][:40])
-
-
-def under_values(row: Row, sorts: Sequence[Sort]) -> list[str]:
-    """The row's cells in the columns of numbers and dates."""
-    return [cell for cell, sort in zip(row.cells, sorts, strict=False) if sort in ("number", "date")]
 
 
 def _worded_heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) -> Row | None:
@@ -110,7 +95,7 @@ def _worded_heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) 
         units = is_units(row, sorts) and _looks_like_units(row.filled) and not re.search(r"\w{3} ", "|".join(row.cells))
         if best is not None and units and not afresh and count <= most + 1:
             continue
-        if count > most or (count == most > 0 and (afresh or aligned) and _is_wordy(row, sorts)):
+        if count > most or (count == most > 0 and (afresh or aligned) and all(map(is_word, row.under_values(sorts)))):
             best, most = row, count
     return best
 
@@ -135,17 +120,12 @@ def _commented_heading(above: Sequence[Row], length: int, aligned: bool) -> Row 
 def _count_names(row: Row, sorts: Sequence[Sort], aligned: bool, last: bool) -> int:
     """How many columns the row would name, or 0 if it cannot be the header. `last` says that the data follows it."""
     cells = row.cells
-    worded = any(map(is_word, under_values(row, sorts)))
-    if (
-        cells[0].endswith(":")
-        or is_hashed(cells[0])
-        or not (worded or all(sort_of(cell) == "text" for cell in row.filled))
-    ):
+    worded = any(map(is_word, row.under_values(sorts))) or all(sort_of(cell) == "text" for cell in row.filled)
+    if cells[0].endswith(":") or is_hashed(cells[0]) or not worded:
         return 0
     # A header of the wrong length is still the header if the data follows: rows that do not fit it are then an error.
-    if aligned and len(cells) != len(sorts) and not (last and len(cells) == len(sorts) - 1 and _is_wordy(row, sorts)):
-        return 0
-    if row.extent > len(sorts) and not last:
+    one_short = last and len(cells) == len(sorts) - 1 and all(map(is_word, row.under_values(sorts)))
+    if (aligned and len(cells) != len(sorts) and not one_short) or (row.extent > len(sorts) and not last):
         return 0
     columns = [position for position, sort in enumerate(sorts) if sort != "missing"]
     named = columns[1:] or columns  # the first column often has no name
@@ -160,10 +140,6 @@ def _is_detail(row: Row, sorts: Sequence[Sort]) -> bool:
     return is_word(first) and (len(row.cells) < len(sorts) or (sorts[0] != "text" and all(map(is_value, rest))))
 
 
-def _is_wordy(row: Row, sorts: Sequence[Sort]) -> bool:
-    return all(map(is_word, under_values(row, sorts)))
-
-
 def _looks_like_units(cells: Sequence[str]) -> bool:
     return 2 * sum(bool(UNIT.fullmatch(cell[:40])) for cell in cells) >= len(cells)
 
@@ -171,7 +147,7 @@ def _looks_like_units(cells: Sequence[str]) -> bool:
 def _is_half_data(row: Row, body: Sequence[Row], sorts: Sequence[Sort]) -> bool:
     """As in Ann,1,absent. Its numbers are like those below them, and are neither years nor a series such as 1,2,3."""
     places = [at for at, cell in enumerate(row.cells[: len(sorts)]) if sort_of(cell) == sorts[at] != "text" and cell]
-    cells, words = [row.cells[at] for at in places], set(filter(is_word, under_values(row, sorts)))
+    cells, words = [row.cells[at] for at in places], set(filter(is_word, row.under_values(sorts)))
     steps = {after - before for before, after in pairwise(map(rough_number, cells))}
     is_series = steps == {1} or (len(cells) > 2 and len(steps) == 1) or all(map(YEAR.fullmatch, cells))
     if is_series or len(row.cells) != len(sorts) or not 0 < len(words) <= len(cells) or is_hashed(row.cells[0]):

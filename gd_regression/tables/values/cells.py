@@ -1,6 +1,6 @@
 """One column as text, with what is needed to read it and to point at a cell."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 
 from gd_regression.support.arrays import Mask
 from gd_regression.tables import arrow
-from gd_regression.tables.column import Lines, Notation
-from gd_regression.tables.formats.source import bad_cell
+from gd_regression.tables.column import Lines, Notation, bad_cell
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.spelling import MISSING, POINT
 
@@ -18,7 +17,7 @@ from gd_regression.tables.values.spelling import MISSING, POINT
 class Habits:
     """What the user and the rest of the file say about cells that could be read two ways."""
 
-    options: ReadOptions = field(default_factory=ReadOptions)
+    options: ReadOptions
     marks: frozenset[str] = frozenset()
     """Decimal marks seen beyond doubt."""
     orders: frozenset[str] = frozenset()

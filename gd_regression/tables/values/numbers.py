@@ -6,8 +6,7 @@ import pyarrow.compute as pc
 
 from gd_regression.support.arrays import Array, Mask
 from gd_regression.tables import arrow
-from gd_regression.tables.column import Notation
-from gd_regression.tables.formats.source import NOT_FINITE
+from gd_regression.tables.column import NOT_FINITE, Notation
 from gd_regression.tables.values.cells import Cells
 from gd_regression.tables.values.spelling import CURRENCY, FOOTNOTE, INFINITY, MINUS, MISSING, NUMBER, POINT, SYMBOL
 

@@ -5,10 +5,22 @@ import re
 import numpy as np
 
 from gd_regression.support.arrays import Array
-from gd_regression.tables.column import Column
+from gd_regression.tables.column import Column, Reading, bad_cell
 
 NINES = re.compile(r"-(99+(\.9+|\.25)?|9\.99+)")
 CODE = re.compile(rf"{NINES.pattern}|99+(\.9+)?|-?(999+[78]|777+|888+|3276[78])|-(1|9|77|88|[1-9]00+)")
+
+
+def refuse_codes(reading: Reading) -> None:
+    for column in reading.columns.values():
+        if (code := missing_code(column)) is not None:
+            raise bad_cell(
+                column.name,
+                f"{reading.row_word} {reading.lines[int(np.argmax(column.values == code))]}",
+                f"{code:.7g}",
+                f"lies far from the rest, like a code for no value. Say which it is: --missing={code:.7g} leaves such "
+                "cells out, and --missing none keeps them as numbers.",
+            )
 
 
 def missing_code(column: Column, low: float = np.nan, high: float = np.nan) -> float | None:
