@@ -165,6 +165,11 @@ def test_the_best_run_is_marked(options, expected):
     assert prose.honours(runs, Timeline(runs)) == expected
 
 
+def test_runs_on_different_losses_are_in_no_race():
+    runs = gd.run("ten-points", runs=[{"loss": "mse"}, {"loss": "huber"}], lr=0.01, steps=20).runs
+    assert prose.honours(runs, Timeline(runs)) == ["", ""]
+
+
 def test_the_table_keeps_its_coefficients_beside_long_names():
     runs = gd.descend(gd.load("five-points"), lr=[0.05, 0.001], steps=1000, name=["long " * 20, "short"])
     grid = prose.comparison(runs)

@@ -1,5 +1,6 @@
 """Work every control of the report in a real browser, and hold what it shows against a textbook loop."""
 
+import re
 import tomllib
 
 import numpy as np
@@ -158,7 +159,7 @@ def test_the_slider_shows_the_run_at_each_rate(page, optimizer, beta):
     for stop in np.linspace(0, int(page.get_attribute("#rate", "max")), 6).astype(int):
         page.fill("#rate", str(stop))
         lr, verdict = float(page.inner_text(".rate")), page.inner_text("#slider .verdict")
-        params = textbook(lr, numbers(page.inner_text(".outcome code"))[-1], beta)
+        params = textbook(lr, re.search(r"--steps (\d+)", page.inner_text(".outcome code"))[1], beta)
         verdicts.add(verdict)
         assert (verdict == "diverged") == (lr > (1 + beta) * LIMIT)
         if verdict != "diverged":

@@ -49,6 +49,8 @@ def comparison(runs: Sequence[Run]) -> Grid:
 
 def honours(runs: Sequence[Run], timeline: Timeline) -> list[str]:
     """A word for the runs that did best: the first to arrive or, if none did, the closest. None, if all are alike."""
+    if not all(run.problem.shares_minimum(runs[0].problem) for run in runs):  # they are not in one race
+        return [""] * len(runs)
     word = "first to arrive"
     scores = [inf if run.arrived_at is None else run.arrived_at / timeline.pace(run) for run in runs]
     if min(scores) == inf:

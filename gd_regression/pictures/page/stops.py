@@ -104,8 +104,10 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     if affordable < min(first.steps, FEWEST_STEPS):
         return []
 
+    peers = [run for run in runs if run.scale == runs[0].scale and run.problem.shares_minimum(first.problem)]
+
     def stops(plan: Plan) -> Stops:
-        own = [run for run in runs if str(run.plan.optimizer) == str(plan.optimizer) and run.scale == runs[0].scale]
+        own = [run for run in peers if str(run.plan.optimizer) == str(plan.optimizer)]
         steps = own[0].steps if own else max(first.steps, _fair_steps(plan))
         return Stops.of(plan.changed(steps=min(steps, affordable)), [run.lr for run in own])
 

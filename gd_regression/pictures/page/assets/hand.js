@@ -73,10 +73,7 @@ function startHand(figure, hand) {
   const [fit, contours] = figure.querySelectorAll(".marks");
   const [left, right, spot] = figure.querySelectorAll(".handle");
   const fields = [...figure.querySelectorAll("input")];
-  const grouped = (value) => {
-    if (value >= 1e12) return value.toExponential(4).replace("+", "");
-    return value >= 1e5 ? Math.round(value).toLocaleString("en") : written(value);
-  };
+  const scored = (value) => (value < 1e6 ? written(value) : value.toExponential(5).replace(/\.?0*e\+/, "e"));
   let offset = hand.start;
 
   function drawLine() {
@@ -100,8 +97,8 @@ function startHand(figure, hand) {
 
   /** With no loss, there is only the remark. */
   function showScore(loss, remark) {
-    find(".loss").textContent = loss === null ? "–" : grouped(loss);
-    if (hand.loss.sse) find(".sse").textContent = loss === null ? "–" : grouped(loss * hand.loss.sse);
+    find(".loss").textContent = loss === null ? "–" : scored(loss);
+    if (hand.loss.sse) find(".sse").textContent = loss === null ? "–" : scored(loss * hand.loss.sse);
     find(".meter").style.visibility = loss === null ? "hidden" : "";
     find(".meter span").style.width = `${loss ? (100 * hand.loss.least) / loss : 100}%`;
     find(".ratio").textContent = remark;
@@ -188,7 +185,7 @@ function startHand(figure, hand) {
     });
   }
 
-  find(".least").textContent = grouped(hand.loss.least);
+  find(".least").textContent = scored(hand.loss.least);
   moveTo(hand.start);
 }
 
