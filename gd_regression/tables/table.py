@@ -149,9 +149,9 @@ def open_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
         raise InputError(f"{file.name if file else 'This table'} is no workbook, and has no sheets. Leave out --sheet.")
     if not file or file.start(4) == b"PAR1":
         return Table(open_parquet(file, options) if file else open_frame(source, options), options)
-    from gd_regression.tables.formats.text import open_text
+    from gd_regression.tables.formats.text import TextReader
 
-    return Table(open_text(file, options), options)
+    return Table(TextReader(file, options).grid(), options)
 
 
 def _tidy(name: str) -> str:
@@ -160,9 +160,7 @@ def _tidy(name: str) -> str:
 
 def _made_distinct(names: Sequence[str]) -> tuple[str, ...]:
     """A second `x` becomes `x.2`."""
-    given = set(names)
-    distinct: dict[str, None] = {}
-    copies = dict.fromkeys(names, 1)
+    given, distinct, copies = set(names), dict[str, None](), dict.fromkeys(names, 1)
     for name in names:
         unique = name
         while unique in distinct or (unique != name and unique in given):

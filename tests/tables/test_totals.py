@@ -62,6 +62,11 @@ def test_a_huge_last_row_that_is_no_sum_stays(read, rows):
     assert reading.columns["x"].values.tolist() == [*x, x.sum() + 7]
 
 
+def test_thousands_of_subtotals_are_all_left_out(read):
+    groups = "".join(f"a,{n},2\nb,{n + 3},5\nGroup {n} total,{2 * n + 3},7\n" for n in range(1, 15_000))
+    assert set(read("name,x,y\n" + groups).columns["y"].values) == {2, 5}
+
+
 def test_coarse_numbers_get_no_slack(read):
     assert len(read("x,y\n" + "0.1,0.1\n" * 6 + "0.5,0.5\n").lines) == 7
 

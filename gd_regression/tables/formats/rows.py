@@ -44,10 +44,7 @@ class Row(NamedTuple):
     @property
     def extent(self) -> int:
         """The number of cells, not counting empty ones at the end."""
-        extent = len(self.cells)
-        while extent and not self.cells[extent - 1]:
-            extent -= 1
-        return extent
+        return next((at for at in range(len(self.cells), 0, -1) if self.cells[at - 1]), 0)
 
 
 def is_hashed(cell: str) -> bool:

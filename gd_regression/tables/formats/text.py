@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,25 +18,18 @@ from gd_regression.tables.formats.files import File, encoding_of
 from gd_regression.tables.formats.grid import Block, Grid, block_of, last_block
 from gd_regression.tables.formats.rows import FIELDS, Row, find_delimiter, split_rows
 from gd_regression.tables.layout.find import Layout, lay_out
-from gd_regression.tables.layout.foot import FOOT_ROWS, leave_out_totals, mentions_total
+from gd_regression.tables.layout.foot import FOOT_ROWS, leave_out_totals, mentions_total, total_is_a_level
 from gd_regression.tables.options import ReadOptions
 
 ENCODING_BYTES = 32 << 20
 """So much of a file decides its encoding. Later bytes that do not fit are an error."""
 HEAD, PIECE = 1 << 18, 1 << 20
 """Characters in the first piece, which shows the layout, and in later ones."""
-MOST_SUBTOTALS = 10_000
-"""Sought between a large file's two ends. A word that is commoner is a category."""
 MAX_LINE = 10_000_000
 NOT_A_TABLE = re.compile(r"""(?i)\s*(<!doctype|<html|<\?xml|<table|(\[\s*)?\{\s*"|%PDF|version https://git-lfs)""")
 
 
-def open_text(file: File, options: ReadOptions) -> Grid:
-    reader = _Reader(file, options)
-    return Grid(reader.layout, reader.head, reader.blocks, reader.delimiter)
-
-
-class _Reader:
+class TextReader:
     def __init__(self, file: File, options: ReadOptions) -> None:
         if not (encoding := options.encoding or encoding_of(file.start(ENCODING_BYTES))):
             raise InputError(f"{file.name} is not text, a workbook or Parquet. Unpack it, or name its --encoding.")
@@ -62,12 +55,16 @@ class _Reader:
         self._first_lines: list[int] = []
         """Where each piece between the head and the foot starts."""
 
+    def grid(self) -> Grid:
+        return Grid(self.layout, self.head, self.blocks, self.delimiter)
+
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
         if self._is_short:
             yield self._last_block([], self.head, positions)
             return
         yield block_of(self.head, self.layout, positions)
         line, self._first_lines, seen = self._head_lines + 1, [], [*self.head]
+        seeks = not self._is_sifted and not total_is_a_level(self.head, self.layout)
         with closing(self._pieces()) as pieces:
             for piece, following in pairwise(chain(islice(pieces, 1, None), [""])):
                 block = self._regular_block(piece, line, positions) if following else None
@@ -75,9 +72,9 @@ class _Reader:
                 if not following or (not block and self.layout.end_line <= line + piece.count("\n")):
                     yield self._last_block(seen, rows, positions)
                     return
-                if not self._is_sifted and mentions_total(piece) and len(seen) < len(self.head) + MOST_SUBTOTALS:
-                    found = [(at, text) for at, text in enumerate(_lines(piece), line) if mentions_total(text)]
-                    seen += [row for at, text in found[:MOST_SUBTOTALS] for row in self._rows(text, at)]
+                if seeks and mentions_total(piece):
+                    found = (pair for pair in enumerate(_lines(piece), line) if mentions_total(pair[1]))
+                    seen += [row for at, text in found for row in self._rows(text, at)]
                 self._first_lines.append(line)
                 yield block or block_of(rows, self.layout, positions)
                 line += len(block.lines) if block else piece.count("\n")
@@ -176,12 +173,8 @@ def _read_rows(stream: io.TextIOWrapper, size: int) -> str:
 
 
 def _has_empty_row(columns: Sequence[arrow.Texts]) -> bool:
-    empty = np.ones(1, dtype=bool)
-    for column in columns:
-        empty = empty & ~arrow.mask(pc.binary_length(column).cast(pa.bool_()))
-        if not empty.any():
-            return False
-    return True
+    empties = (~arrow.mask(pc.binary_length(column).cast(pa.bool_())) for column in columns)
+    return all(empty.any() for empty in accumulate(empties, np.logical_and))
 
 
 def _foot_apart(piece: str) -> list[str]:

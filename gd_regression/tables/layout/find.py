@@ -188,8 +188,9 @@ def _ends_in_remark(row: Row, width: int) -> bool:
 def _without_remarks(rows: list[Row], heading: Row | None) -> list[Row]:
     """Cut rows to the header's width, if some row of values has just that width."""
     first = next((at for at, row in enumerate(rows[1:], 1) if sum(map(is_value, row.cells)) > 1), 0)
-    width = len((heading or rows[first - 1]).cells) if first else 0
-    if width < 2 or not any(len(row.cells) == width for row in rows[first:]):
+    above = [heading] if heading else rows[max(0, first - 2) : first]  # the names, and perhaps their units
+    width = max({len(row.cells) for row in above} & {len(row.cells) for row in rows[first:]}, default=0)
+    if width < 2:
         return rows
     return [Row(row.line, row.cells[:width]) if _ends_in_remark(row, width) else row for row in rows]
 
@@ -197,10 +198,8 @@ def _without_remarks(rows: list[Row], heading: Row | None) -> list[Row]:
 def _body(rows: Sequence[Row]) -> list[Row]:
     """A sample of rows that hold values and have the usual length."""
     valued = [row for row in sampled(rows) if any(map(is_value, row.cells))]
-    weights: Counter[int] = Counter()
-    for row in valued:
-        weights[len(row.cells)] += sum(map(is_value, row.cells))
-    length = max(weights, key=weights.__getitem__, default=0)
+    lengths = Counter(len(row.cells) for row in valued for cell in row.cells if is_value(cell))
+    length = max(lengths, key=lengths.__getitem__, default=0)
     return [row for row in valued if len(row.cells) == length]
 
 

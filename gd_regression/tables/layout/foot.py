@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -47,6 +49,16 @@ def mentions_total(text: str) -> bool:
     return any(letter in text and word in text for letter, word in (("l", "otal"), ("L", "OTAL"), ("m", "summe")))
 
 
+def total_is_a_level(head: Sequence[Row], layout: Layout) -> bool:
+    """Whether the word recurs among the first rows without marking totals, so that a large file needs no search."""
+    rows, trial = [row for row in head[:FOOT_ROWS] if row.filled], replace(layout, left={}, remarks=[])
+    if sum(mentions_total("".join(row.cells)) for row in rows) > 2:
+        with suppress(InputError):
+            _Totals(rows, trial, None).find()
+        return len(trial.left) < 3
+    return False
+
+
 class _Totals:
     def __init__(self, rows: list[Row], layout: Layout, middle: Middle | None) -> None:
         self.rows, self.layout, self.middle, self.column = rows, layout, middle, cache(self._column)
@@ -79,6 +91,8 @@ class _Totals:
         misplaced = label in row.under_values(self.layout.sorts)
         if SUBTOTAL.fullmatch(label) or (misplaced and (named or (last and STATISTIC.fullmatch(label)))):
             return True
+        if len(self.found) > 20 and re.search("(?i)^total |total$", label):
+            return True  # enough of its kind have added up
         if not hinted:
             return self.guesses and (last or self._has_gap(row)) and self._adds_up(at)
         if last and self.guesses and all(map(self._is_working, self.rows[at + 1 :])):
@@ -123,8 +137,9 @@ class _Totals:
             for other in below:
                 self.layout.leave("totals", other)
             return True
-        words = {cell for other in below for cell in other.cells if sort_of(cell) == "text"}
-        go_on = any(map(HINT.search, words)) or any(words & set(other.cells) for other in self.rows[:at])
+        words = [cell for other in below for cell in other.cells if sort_of(cell) == "text"]
+        seen = words + [cell for other in self.rows[:at][-FOOT_ROWS:] for cell in other.cells]
+        go_on = any(HINT.search(word) or words.count(word) > 1 or seen.count(word) > 2 for word in set(words))
         if self.guesses and TOTAL.fullmatch(label) and len(self.found) == 1 and not go_on:
             self._ask(
                 row, "are totals with rows below them. Remove the totals, and those rows too unless they are data"

@@ -162,8 +162,6 @@ def _is_free_text(levels: int, rows: int) -> bool:
 
 
 def _too_many(wanted: Wanted, levels: int) -> Skipped:
-    if not wanted.optional:
-        refuse_above(
-            MAX_LEVELS, levels, f"categories in column {wanted.name!r}", "Group them, or leave the column out."
-        )
+    what = f"categories in column {wanted.name!r}"
+    refuse_above(MAX_LEVELS, 0 if wanted.optional else levels, what, "Group them, or leave the column out.")
     return "free text"

@@ -129,8 +129,7 @@ def _order(cells: Cells, day: arrow.Texts) -> str:
         return cells.habits.options.date_format or ""
     own = orders_shown(pc.unique(day).to_pylist())
     if len(own) > 1:
-        shown = _each(day, lambda cell: float(bool(orders_shown([cell]))))
-        (first,) = orders_shown([day[int(np.argmax(shown))].as_py()])
+        first = next(min(shown) for cell in day.to_pylist() if (shown := orders_shown([cell])))
         other = _each(day, lambda cell: float(bool(orders_shown([cell]) - {first})))
         cells.refuse(other > 0, f"is not {first} as earlier dates are. Write the column one way.")
     dotted = not arrow.hold_any(day, "-/")
