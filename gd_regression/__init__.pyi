@@ -3,6 +3,7 @@ from .data.load import load as load
 from .data.model import Model as Model
 from .exact.closed_form import LeastSquares as LeastSquares, least_squares as least_squares
 from .jobs.commands.animate import animate as animate
+from .jobs.commands.diagnose import diagnose as diagnose
 from .jobs.commands.fit import fit as fit
 from .jobs.commands.predict import predict as predict
 from .jobs.commands.run import run as run

@@ -105,6 +105,14 @@ def sweep(source: str | None, **options: Any) -> None:
     _report(sweep(source, **DEFAULT_FOLDER | options))
 
 
+@commands.command(help=f"Say what is wrong with a loop that you wrote, from its history.\n\n{SOURCE_HELP}")
+@click.argument("source")
+def diagnose(source: str, **options: Any) -> None:
+    from gd_regression.jobs.commands.diagnose import diagnose
+
+    _report(diagnose(source, **DEFAULT_FOLDER | options))
+
+
 def _report(result: "Result") -> None:
     _note(result.notes)
     if result.job.settings.as_json:

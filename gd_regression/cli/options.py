@@ -8,7 +8,7 @@ from gd_regression.jobs.config.settings import OPTIONS, flag, is_on_by_default, 
 from gd_regression.support.errors import listing
 from gd_regression.support.spelling import Option
 
-GROUPS = ("Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")
+GROUPS = ("Your loop", "Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")
 
 
 def options_of(command: str) -> dict[str, Option]:
@@ -60,7 +60,7 @@ def help_rows(command: str) -> dict[str, list[tuple[str, str]]]:
     choices = _choices()
     for key, option in options_of(command).items():
         text = option.help.format(**choices)
-        if option.repeats and not (command == "fit" and option.group == "Descent"):
+        if option.repeats and not (command in ("fit", "diagnose") and option.group == "Descent"):
             text += " May be repeated."
         rows[option.group].append((f"{', '.join(_names(key))} {option.metavar}", text))
     return rows

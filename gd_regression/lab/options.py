@@ -104,7 +104,7 @@ class Options:
         _option(
             "RATE",
             "A number, a share of the stability limit (95%), or small, good, zigzag or overshoot.",
-            commands=("run", "animate", "fit"),
+            commands=("run", "animate", "fit", "diagnose"),
             repeats=True,
             read=_rates,
         ),

@@ -13,6 +13,22 @@ import numpy as np
 from gd_regression.support.errors import InputError, suggestion
 from gd_regression.support.ranges import Range
 
+SUBCLASSES = {
+    "loss": """class MyLoss(gd.Loss):
+    def value(self, error):  # error = prediction - y, for each row
+        return error**2
+
+    def slope(self, error):  # the derivative of value
+        return 2 * error""",
+    "optimizer": """class MyOptimizer(gd.Optimizer):
+    def direction(self, gradient, params, state, step):
+        return gradient, state  # the loop does params - rate * direction""",
+    "schedule": """class MySchedule(gd.Schedule):
+    def multiplier(self, step, length):  # step counts from 0
+        return 1 / (1 + step)""",
+}
+"""The shortest part of each family."""
+
 
 class Part:
     """A piece of the descent that can be named in an option or a config: `momentum:beta=0.5`."""
@@ -78,6 +94,8 @@ class Part:
             return spec
         if isinstance(spec, type) and issubclass(spec, cls):
             return spec.built({})
+        if is_function(spec):
+            raise function_as_part(spec, [cls.family])
         if isinstance(spec, str):
             spec = _split(spec)
         if not isinstance(spec, Mapping) or "name" not in spec:
@@ -129,6 +147,19 @@ class Part:
             if not np.array_equal(value, defaults[key])
         ]
         return f"{self.name}:{','.join(pairs)}" if pairs else self.name
+
+
+def is_function(given: object) -> bool:
+    return callable(given) and not isinstance(given, type | Part)
+
+
+def function_as_part(function: object, families: list[str]) -> InputError:
+    classes = "\n\n".join(SUBCLASSES[family] for family in families)
+    return InputError(
+        f"{getattr(function, '__name__', 'That')} is a function, but a part is a class. Put your formula into "
+        f"{'this one' if len(families) == 1 else 'one of these'}, and give the class:\n\n{classes}\n\n"
+        "To have a whole step or gradient function checked, use gd.diagnose(data, function)."
+    )
 
 
 @cache

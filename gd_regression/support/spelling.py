@@ -10,7 +10,7 @@ import numpy as np
 from gd_regression.support.display import exact
 from gd_regression.support.part import Part
 
-TRAINING = ("run", "animate", "fit", "sweep")
+TRAINING = ("run", "animate", "fit", "sweep", "diagnose")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from gd_regression.jobs.config.types import ColumnKey, FilePath, Number, Rows, S
 from gd_regression.lab import options as descent
 from gd_regression.support.spelling import TRAINING, Option, as_flags, flag_of
 
-FOLDER = ("run", "fit", "sweep")
+FOLDER = ("run", "fit", "sweep", "diagnose")
 EVERY = (*TRAINING, "predict")
 
 DESTINATIONS = ("out", "output", "save", "save_config")
@@ -116,6 +116,11 @@ class Settings(RunSettings):
     ] = None
     range_test: Annotated[bool, Option("Sweep", "", "Add Leslie Smith's one-run ramp.", ("sweep",))] = False
     repeats: Annotated[Whole | None, Option("Sweep", "N", "Repeat mini-batches over N seeds.", ("sweep",))] = None
+
+    history: Annotated[
+        Any, Option("Your loop", "FILE", "The parameters that it printed, in any layout; - for a pipe.", ("diagnose",))
+    ] = None
+    hint: Annotated[bool, Option("Your loop", "", "Stop before the cure.", ("diagnose",))] = False
 
     fps: Annotated[Number | None, Option("Pictures", "N", "Frames a second.", ("run", "animate"))] = None
     frames: Annotated[Whole | None, Option("Pictures", "N", "At most this many frames.", ("run", "animate"))] = None

@@ -7,7 +7,7 @@ from gd_regression.jobs.config.portable import in_order, portable, relative
 from gd_regression.jobs.job import Job
 from gd_regression.lab.options import DEFAULT_RATES
 from gd_regression.support.errors import InputError
-from gd_regression.support.files import atomic, check_writable
+from gd_regression.support.files import atomic, check_writable, is_file
 
 SUGGESTED = {
     "optimizer": '"momentum:beta=0.5"',
@@ -54,6 +54,10 @@ def _settings(job: Job, folder: Path) -> dict[str, Any]:
     values = portable(job, folder)
     if job.command in ("run", "animate") and not values.keys() & {"lr", "runs"} and len(job.descents()) == 1:
         values["lr"] = list(DEFAULT_RATES)
+    if job.command == "diagnose":
+        if not isinstance(history := job.settings.history, str | Path) or not is_file(history):
+            raise InputError("A config names its history's file. Give it as one, or leave out --save-config.")
+        values["history"] = relative(Path(history), folder)
     if not job.settings.pictures:
         values["pictures"] = False
     return values | {

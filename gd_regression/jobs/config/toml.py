@@ -35,6 +35,8 @@ class Config:
                     "path in single quotes."
                 )
         values |= {key: beside(self.path, values[key]) for key in DESTINATIONS if key in values}
+        if isinstance(history := values.get("history"), str) and "\n" not in history:
+            values["history"] = beside(self.path, history)
         if "data" in values:
             values["data"] = table_beside(self.path, values["data"])
         return values

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.descent import moves
+from gd_regression.lab.check.likeness import require_alike
 from gd_regression.lab.check.trials import (
     Fault,
     called,
@@ -25,7 +26,7 @@ from gd_regression.schedules import Constant, Schedule
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.display import Block, Facts, Heading, Shown, number
 from gd_regression.support.errors import InputError, suggestion
-from gd_regression.support.part import Part
+from gd_regression.support.part import Part, function_as_part, is_function
 from gd_regression.support.ranges import Range
 
 FAMILIES = (Loss, Optimizer, Schedule)
@@ -51,22 +52,30 @@ class Checked(Shown):
         return [Heading(f"The {self.part.family} {self.part} passes."), Facts(list(self.findings.items()))]
 
 
-def check(part: Part | type[Part] | str) -> Checked:
+def check(part: Part | type[Part] | str, like: Part | type[Part] | str | None = None) -> Checked:
     """Try out a loss, an optimizer or a schedule, given as itself, its class or its name.
 
-    Raises InputError at the first thing that does not hold.
+    With `like`, it must also give the same numbers as that part, step by step. Raises InputError at the first thing
+    that does not hold.
     """
-    found = _found(part)
+    model = None if like is None else _found(like)
+    found = _found(part, model)
     try:
         with np.errstate(all="ignore"):
             if isinstance(found, Loss):
-                return Checked(found, dict(_loss(found)))
-            return Checked(found, dict(_optimizer(found) if isinstance(found, Optimizer) else _schedule(found)))
+                findings = dict(_loss(found))
+            else:
+                findings = dict(_optimizer(found) if isinstance(found, Optimizer) else _schedule(found))
+            if model:
+                findings[f"like {model}"] = require_alike(found, model, trial_errors(2))
+            return Checked(found, findings)
     except Fault as fault:
         raise InputError(f"The {found.family} {found} fails: {fault}") from fault.__cause__
 
 
-def _found(part: object) -> Loss | Optimizer | Schedule:
+def _found(part: object, model: Part | None = None) -> Loss | Optimizer | Schedule:
+    if is_function(part):
+        raise function_as_part(part, [model.family] if model else [family.family for family in FAMILIES])
     if isinstance(part, str):
         name = part.partition(":")[0].strip()
         families = [family for family in FAMILIES if family.named(name)]

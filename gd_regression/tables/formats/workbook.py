@@ -26,17 +26,22 @@ MAX_CELLS = 20_000_000
 REMEDY = "Save the sheet as CSV, which has no such limit."
 
 
-def open_workbook(file: File, options: ReadOptions) -> Grid:
+def read_rows(file: File, sheet: str | int | None) -> tuple[list[Row], list[str]]:
+    """The rows of one sheet as text, and notes on the choice of it."""
     refuse_above(MAX_BYTES, file.size, "bytes of workbook", REMEDY)
     try:
         with file.open() as stream:
             book = CalamineWorkbook.from_filelike(_unpacked(stream) if file.start(2) == b"PK" else stream)
-            rows, notes = _read_sheet(book, options.sheet, large=file.size > 1_000_000)
+            return _read_sheet(book, sheet, large=file.size > 1_000_000)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
             f"Cannot read {file.name} as a workbook ({error}). If it is an archive, unpack it; otherwise save it "
             "again, without a password, as xlsx or CSV."
         ) from None
+
+
+def open_workbook(file: File, options: ReadOptions) -> Grid:
+    rows, notes = read_rows(file, options.sheet)
     layout = Layout(options, "row", remarks=notes)
     lay_out(layout, rows)
     data = layout.data(rows)
