@@ -183,7 +183,7 @@ def test_data_that_hides_a_mistake_is_said_to():
     x = np.arange(-3.0, 4)
     found = review(gd.Dataset(x, Y[:7]), line(x, Y[:7], 0.05, 8, bugs=["sequential-update"]), lr=0.05)
     assert found.found.names == ["correct", "sequential-update"]
-    assert "Add 1 to every x" in str(found)
+    assert "Add 1 to every x" in " ".join(str(found).split())
 
 
 def test_a_hint_stops_before_the_cure():

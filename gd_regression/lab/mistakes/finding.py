@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.api import compare
@@ -34,7 +35,7 @@ class Departure(NamedTuple):
     """The last update known to be right. In a thinned history it is not the one before."""
     theirs: Array
     right: Array
-    off: Array
+    off: NDArray[np.bool_]
     """For each parameter, whether it differs."""
 
 

@@ -97,7 +97,7 @@ class OneX(Mistake):
 
     def gradient(self, gradient: Array, objective: Objective, params: Array) -> Array:
         x = objective.design.mean(axis=0) if self.row is None else objective.design[self.row % len(objective.target)]
-        return objective.weight * np.outer(x, objective.slopes(params).sum(axis=-1))
+        return np.outer(x, objective.weight * objective.slopes(params).sum(axis=-1))
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,10 @@ class Loop:
         """Whether rounding only ever grows as fast as the parameters do."""
         return self._has_linear_gradient and type(self.optimizer) in (GD, Momentum, Nesterov)
 
+    @property
+    def truncates(self) -> bool:
+        return any(mistake.changes("stored") for mistake in self.mistakes)
+
     def updates(self, steps: Indices) -> Indices:
         """How many updates lie behind rows with these step numbers."""
         for change in self.changes:

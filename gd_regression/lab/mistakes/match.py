@@ -17,6 +17,7 @@ OVERFLOWING = 1e30
 """From here a loop in 32 bits may print inf or NaN."""
 ROUND_RATES = np.array([1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 7.5, 8, 9])
 FIRST_ROWS = 3
+MOST_TRUNCATED = 40
 MOST_TRIED = 4
 MOST_DERIVATIVES = 4_000_000
 
@@ -46,7 +47,7 @@ class Match:
         # Rounding in the largest term of a prediction reaches every parameter, through its own feature.
         reach = np.linalg.norm(data.factor[:, :-1] @ data.recipe.to_centred, axis=0)
         sizes = sizes + (sizes * reach).max(axis=1, keepdims=True) * (reach / reach.max() ** 2)
-        drift = sizes * (8 + self.updates[:rows, None]) + 1e-300
+        drift: Array = sizes * (8 + self.updates[:rows, None]) + 1e-300
         return (
             columns.slack[:rows] + DOUBLE * drift if self.exact else 2 * columns.printed_slack[:rows] + SINGLE * drift
         )
@@ -83,7 +84,9 @@ def guesses(loop: Loop, readings: list[Reading], lr: float | None, within: float
     origins = [each.likely_start for each in tried]
     places = {key: place for place, key in enumerate(dict.fromkeys(map(tuple, origins)))}
     starts = np.array(list(places))
-    heads = [loop.updates(each.steps)[: min(FIRST_ROWS, len(each.columns.values))] for each in tried]
+    # Truncation leaves a rate nothing to be fitted by, so more rows have to choose it here.
+    rows = MOST_TRUNCATED if loop.truncates and lr is None else FIRST_ROWS
+    heads = [loop.updates(each.steps)[: min(rows, len(each.columns.values))] for each in tried]
     wanted = np.unique(np.concatenate(heads))
     paths = loop.paths(np.repeat(starts.T, len(rates), axis=1), np.tile(rates, len(starts)), wanted)
     paths = paths.reshape(len(wanted), -1, len(starts), len(rates))
@@ -98,9 +101,12 @@ def guesses(loop: Loop, readings: list[Reading], lr: float | None, within: float
 
 
 def _rates(loop: Loop) -> Array:
-    limit = np.log10(1 / loop.problem.valley.stiffest)
-    decades = np.arange(np.floor(min(limit - 5, -4)), max(limit + 3, 1))
-    return np.array([float(f"{digits}e{decade:.0f}") for decade in decades for digits in ROUND_RATES])
+    """Round rates, and more of them about the limit, where a small change of rate is a large change of path."""
+    stiffest = loop.problem.valley.stiffest
+    decades = 10.0 ** np.arange(np.floor(min(-np.log10(stiffest) - 5, -4)), max(3 - np.log10(stiffest), 1))
+    rates = np.outer(decades, np.arange(1, 10, 0.05) if loop.truncates else ROUND_RATES).ravel()
+    margins = np.geomspace(1e-3, 0.9, 15)
+    return np.append(rates, (loop.optimizer.limit(stiffest) or 2 / stiffest) * (1 + np.append(-margins, margins)))
 
 
 def _distances(paths: Array, reading: Reading, origin: Array) -> Array:
@@ -184,10 +190,11 @@ def _least_worst(slopes: Array, wanted: Array, bar: float) -> Array:
 def with_round_rate(match: Match) -> Match:
     """The same match at the shortest rate that still gives every row."""
     for digits in range(1, 7):
-        if (rate := rounded(match.lr, digits)) == match.lr:
-            break
-        if shorter := fitted(replace(match, lr=rate), free_rate=False):
+        shorter = replace(match, lr=rounded(match.lr, digits))
+        if np.isclose(shorter.lr, match.lr, rtol=1e-15, atol=0):
             return shorter
+        if refitted := fitted(shorter, free_rate=False):
+            return refitted
     return match
 
 

@@ -54,7 +54,9 @@ class Printout:
         lines = [line for place, each in enumerate(texts, 1) if (line := _line(place, each)).cells]
         if len(lines) > 1 and _is_numbering(*lines[:2]):
             lines = lines[1:]
-        rows, used = _rows(lines, size)
+        # Only brackets, words or gaps can tie lines into one row. A bare list of losses is not pairs of parameters.
+        bare = "[" not in text and bool(lines) and lines[-1].number - lines[0].number < len(lines)
+        rows, used = _rows(lines, 1 if bare else size, size)
         if not rows:
             raise InputError(f"The history has no rows of numbers. Print the {counted(size, 'parameter')} each update.")
         header = next((at for at in range(rows[0].number - 1, 0, -1) if re.search(r"\w", texts[at - 1])), 0)
@@ -97,7 +99,7 @@ def _is_numbering(first: Line, second: Line) -> bool:
     return starts and first.cells == tuple(map(str, range(len(first.cells)))) and not any(first.labels)
 
 
-def _rows(lines: list[Line], size: int) -> tuple[list[Line], set[int]]:
+def _rows(lines: list[Line], fewest: int, size: int) -> tuple[list[Line], set[int]]:
     """The rows of the usual shape, and the lines in them. One row may be printed over several lines."""
     counts = Counter(line.labels for line in lines)
     most = max(counts.values(), default=0)
@@ -105,9 +107,9 @@ def _rows(lines: list[Line], size: int) -> tuple[list[Line], set[int]]:
     lines = [line for line in lines if line.labels in (usual or {max(reversed(counts), key=len)})]
     groups: list[list[Line]] = []
     for line in lines:
-        blanks = not any(line.labels) and len(line.cells) >= size and not any(lines[0].labels)
+        blanks = not any(line.labels) and len(line.cells) >= fewest and not any(lines[0].labels)
         begins = blanks or line.labels == lines[0].labels
-        if not groups or (begins and (any(line.labels) or sum(len(each.cells) for each in groups[-1]) >= size)):
+        if not groups or (begins and (any(line.labels) or sum(len(each.cells) for each in groups[-1]) >= fewest)):
             groups.append([])
         groups[-1].append(line)
     rows = [group[0] if len(group) == 1 else _joined(group) for group in groups]

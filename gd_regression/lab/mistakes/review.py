@@ -53,25 +53,25 @@ def _checked(data: Dataset, stated: dict[str, Any]) -> Options:
     return options
 
 
-def _of_history(data: Dataset, text: str, stated: dict[str, Any]) -> Finding:
+def _of_history(data: Dataset, text: str, stated: dict[str, Any], blames: bool = True) -> Finding:
     options = Options.of(**stated)
     printout = Printout.of(text, data.recipe.size)
     start = starting_point(options.start, data, options.seed)
     lr = float(options.lr[0]) if "lr" in stated else None
-    search = Search(
-        data, options, frozenset(stated), lr, readings(printout, data, start, options.steps or options.epochs)
-    )
+    ways = readings(printout, data, start, options.steps or options.epochs)
+    search = Search(data, options, frozenset(stated), lr, ways, blames)
     explanations = search.explanations()
     return Finding(search, text, stated, explanations, explanations[0] if explanations else search.nearest())
 
 
 def _of_function(data: Dataset, function: Callable[..., Any], options: Options, stated: dict[str, Any]) -> Finding:
-    """Any layout of the data under which it is right is the one that it was written for."""
+    """Any layout of the data under which it is right is the one that it was written for. Else the first that runs is."""
     stated = {"lr": rounded(0.5 / options.problem(data).valley.stiffest, 1)} | stated
-    found, failures = [], []
+    found: list[Finding] = []
+    failures = []
     for call in calls(function, data, options):
         try:
-            found.append(_probed(data, call, stated))
+            found.append(_probed(data, call, stated, blames=not found))
         except InputError as failure:
             failures.append(failure)
             continue
@@ -81,10 +81,10 @@ def _of_function(data: Dataset, function: Callable[..., Any], options: Options, 
         # A shape that it was not written for raises ValueError or the like. Any other error is its own.
         own = [each for each in failures if not isinstance(each.__cause__, ValueError | IndexError | TypeError)]
         raise next((each for each in own if each.__cause__), (own or failures)[0])
-    return min(found, key=lambda finding: finding.name == "unknown")
+    return found[0]
 
 
-def _probed(data: Dataset, call: Call, stated: dict[str, Any]) -> Finding:
+def _probed(data: Dataset, call: Call, stated: dict[str, Any], blames: bool) -> Finding:
     """Its history from the start, unless another start shows more."""
     options = Options.of(**stated)
     lr = float(options.lr[0])
@@ -92,7 +92,7 @@ def _probed(data: Dataset, call: Call, stated: dict[str, Any]) -> Finding:
     def from_start(start: Array, steps: int) -> Finding:
         path = call.history(start, lr, steps, options)
         text = as_text(list(enumerate(path)), len(start))
-        return replace(_of_history(data, text, stated | {"start": start.tolist()}), call=call)
+        return replace(_of_history(data, text, stated | {"start": start.tolist()}, blames), call=call)
 
     steps = options.steps or options.epochs or USUAL_UPDATES
     first = from_start(starting_point(options.start, data, options.seed), steps)

@@ -71,6 +71,8 @@ class Search:
     """The options that the learner stated. The rest are open."""
     lr: float | None
     readings: list[Reading]
+    blames: bool = True
+    """Whether to look further than the stated right loops."""
 
     def explanations(self) -> list[Match]:
         """Every finding that gives the history's numbers, the likeliest first."""
@@ -78,6 +80,8 @@ class Search:
             if right.exact and not right.reading.columns.still:
                 return self._with_rivals(right)
             return self._ranked([right, *self._matches(self._singles(self.stated), self._numbered)])
+        if not self.blames:
+            return []
         shown = [each for each in self._numbered if not each.hides_start]
         wrong = self._ranked(list(self._matches(self._singles(self.stated), shown)))
         if right := self._unmentioned_right(wrong[0].reading if wrong else None):

@@ -97,7 +97,10 @@ class Review(Shown):
         found = self.found
         blocks: list[Block] = [Heading(f"Finding: {self.finding}"), self.sentence, Facts(list(self._facts()))]
         if found.worked:
-            blocks += ["A right loop goes like this, with r = prediction − y.", *found.worked.working()]
+            blocks += [
+                "A right loop goes like this. Here a is the intercept, b a slope, and r = prediction − y.",
+                *found.worked.working(),
+            ]
         if found.departure:
             blocks += self._side_by_side(found.departure)
         return [*blocks, Facts([*self._ending(), *self._rivals()])]
@@ -168,7 +171,10 @@ class Review(Shown):
         elif found.departure and self.finding == "unknown":
             yield from self._clues(found.departure)
         for mistake in found.match.loop.mistakes:
-            yield ("Hint", mistake.hint) if self.hint else ("Change", mistake.cure)
+            advice, colon, code = mistake.cure.partition(": ")
+            yield from (
+                [("Hint", mistake.hint)] if self.hint else [("Change", advice + colon), *[("", code)] * bool(code)]
+            )
         if found.match.loop.mistakes and not self.hint and found.right.verdict != "converged":
             yield "Then", f"Once mended, its verdict is {found.right.verdict}. {found.right.advice}"
 
