@@ -182,7 +182,7 @@ def test_two_explanations_are_both_given_with_a_start_that_parts_them():
 def test_data_that_hides_a_mistake_is_said_to():
     x = np.arange(-3.0, 4)
     found = review(gd.Dataset(x, Y[:7]), line(x, Y[:7], 0.05, 8, bugs=["sequential-update"]), lr=0.05)
-    assert found.found.names == ["correct", "sequential-update"]
+    assert found.found.names == ["correct", "sequential-update", "scaled-features"]  # x is centred already
     assert "Add 1 to every x" in " ".join(str(found).split())
 
 

@@ -112,8 +112,10 @@ def _rates(loop: Loop) -> Array:
 def _distances(paths: Array, reading: Reading, origin: Array) -> Array:
     """For each rate, how far off the rows are, next to how far they moved. Explosions count by their digits."""
     values, slack = reading.columns.values[: len(paths)], reading.columns.printed_slack[: len(paths)]
-    moved = np.abs(values - origin).max(axis=1, keepdims=True) + 4 * slack.max(axis=1, keepdims=True) + 1e-300
-    off = np.abs(paths - values[..., None]) / moved[..., None]
+    blur = 4 * slack.max(axis=1, keepdims=True) + 1e-300
+    moved = np.abs(values - origin).max(axis=1, keepdims=True) + blur
+    lesser = np.minimum(moved, np.abs(paths - origin[:, None]).max(axis=1) + blur)
+    off = np.abs(paths - values[..., None]) / lesser[:, None]
     growth = max(1.0, float(np.log(moved[-1, 0] / (np.abs(origin).max() + moved[min(1, len(moved) - 1), 0]))))
     return np.asarray(np.fmin(np.log1p(off.max(axis=(0, 1))), np.inf) / growth)
 

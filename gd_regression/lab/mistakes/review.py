@@ -65,7 +65,7 @@ def _of_history(data: Dataset, text: str, stated: dict[str, Any], blames: bool =
 
 
 def _of_function(data: Dataset, function: Callable[..., Any], options: Options, stated: dict[str, Any]) -> Finding:
-    """Any layout of the data under which it is right is the one that it was written for. Else the first that runs is."""
+    """It was written for any layout of the data under which it is right, or else for the first that runs."""
     stated = {"lr": rounded(0.5 / options.problem(data).valley.stiffest, 1)} | stated
     found: list[Finding] = []
     failures = []

@@ -173,7 +173,9 @@ class Review(Shown):
         for mistake in found.match.loop.mistakes:
             advice, colon, code = mistake.cure.partition(": ")
             yield from (
-                [("Hint", mistake.hint)] if self.hint else [("Change", advice + colon), *[("", code)] * bool(code)]
+                [("Hint", mistake.hint)]
+                if self.hint
+                else [("Change", advice + colon.strip()), *[("", code)] * bool(code)]
             )
         if found.match.loop.mistakes and not self.hint and found.right.verdict != "converged":
             yield "Then", f"Once mended, its verdict is {found.right.verdict}. {found.right.advice}"
