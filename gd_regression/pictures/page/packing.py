@@ -3,6 +3,7 @@
 import json
 import zlib
 from base64 import b64encode
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,14 @@ def rows_text(rows: Array | Indices) -> str:
 
     The page repeats the last row, so repeats at the end are left out.
     """
-    changes = np.diff(rows.astype(np.int64), axis=0, prepend=0)
-    last = np.flatnonzero(changes.reshape(len(rows), -1).any(axis=1)).max(initial=0)
-    return b64encode(changes[: last + 1].astype("<i2").tobytes()).decode()
+    changes = rows.astype("<i2")
+    changes[1:] -= changes[:-1].copy()  # any overflow wraps around, and wraps back in the page
+    whole, size = changes.tobytes(), changes[0].nbytes
+    return b64encode(whole[: size * max(ceil(len(whole.rstrip(b"\0")) / size), 1)]).decode()
 
 
 def deflated(values: Any) -> str:
-    return b64encode(zlib.compress(_json(values), 3)).decode()
+    return b64encode(zlib.compress(_json(values), 1)).decode()
 
 
 def letters_for(values: Any, room: int) -> int:

@@ -23,7 +23,7 @@ def rendered(template: str, backdrops: Backdrops, **values: Any) -> str:
 def _templates() -> Environment:
     loader = PackageLoader("gd_regression.pictures.page", "assets")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    templates.lstrip_blocks = True
+    templates.lstrip_blocks, templates.optimized = True, False  # each is filled once, so optimizing would not pay
     templates.filters |= {"number": number, "plain": plain}
     templates.globals |= {
         "source": lambda name: Markup(loader.get_source(templates, name)[0]),

@@ -17,7 +17,7 @@ from gd_regression.pictures.scene import Scene
 from gd_regression.pictures.style import Style
 from gd_regression.support.display import counted, number
 
-LETTERS = 480_000
+LETTERS = 600_000
 FRAMES, DETAIL = 40, 5
 
 

@@ -17,6 +17,7 @@ from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import number, plain
 
 FEWEST_MOMENTS, MOST_MOMENTS = 4, 30_000
+SAMPLE_RUNS = 13
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,10 @@ class Stage:
     most: int = MOST_MOMENTS
 
     def within(self, letters: int) -> Self:
-        """The same with few enough moments that its runs take at most so many letters of the page."""
-        size, count = letters_for([track.packed for track in self.tracks], letters), min(len(self.moments), self.most)
+        """The same with few enough moments that its runs take about so many letters of the page."""
+        sample = self.tracks[:: 1 + len(self.runs) // SAMPLE_RUNS]
+        share, count = len(sample) / len(self.runs), min(len(self.moments), self.most)
+        size = letters_for([track.packed for track in sample], int(share * letters)) / share
         if size <= letters or count <= FEWEST_MOMENTS:
             return self
         return replace(self, most=max(int(0.85 * count * letters / size), FEWEST_MOMENTS)).within(letters)

@@ -1,4 +1,4 @@
-"""The runs behind the slider: one plan at some forty rates, under each of a few optimizers, for a bounded effort."""
+"""The runs behind the slider: one plan at some thirty rates, under each of a few optimizers, for a bounded effort."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from gd_regression.support.display import number, rounded
 
 USUAL_OPTIMIZERS = (GD(), Momentum(), Adam())
 MOST_OPTIMIZERS = 6
-RATES = 40
+RATES = 32
 EFFORT = 8e8
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
@@ -37,7 +37,7 @@ class Stops:
         """Rates from far too low to too high, closest together around the limit, with those in `also` among them."""
         curvature = Curvature(plan)
         if curvature.limit:
-            shares = np.append(np.geomspace(1e-3, 0.2, 14, endpoint=False), np.linspace(0.2, 1.2, RATES - 14) + 0.01)
+            shares = np.append(np.geomspace(1e-3, 0.2, 9, endpoint=False), np.linspace(0.2, 1.08, RATES - 9) + 0.01)
             usual = [rounded(share * curvature.limit) for share in shares]
         else:
             usual = [rounded(rate, 2) for rate in np.geomspace(*rate_span(plan), RATES)]

@@ -23,13 +23,11 @@ class Stroke(Mark):
     """Its kind is its class in the style sheet."""
 
     def packed(self) -> dict[str, Any]:
-        counts = np.clip(self.xy * FINENESS, HIDDEN + 1, -HIDDEN - 1).round()
-        hidden = np.isnan(counts).any(axis=-1)
-        # Most marks move only up and down, and then one row of x serves every frame.
-        x, y = (
-            np.where(hidden, np.nan_to_num(counts[0, :, 0]), counts[..., 0]),
-            np.where(hidden, HIDDEN, counts[..., 1]),
-        )
+        counts = np.rint(np.minimum(np.maximum(self.xy * FINENESS, HIDDEN + 1), -HIDDEN - 1))
+        x, y = counts[..., 0], counts[..., 1]
+        if (hidden := np.isnan(x + y)).any():
+            # Most marks move only up and down, and then one row of x serves every frame.
+            x, y = np.where(hidden, np.nan_to_num(x[0]), x), np.where(hidden, HIDDEN, y)
         packed = {"kind": self.kind, "points": x.shape[1], "piece": self.piece, "x": rows_text(x), "y": rows_text(y)}
         packed |= {"opacity": round(self.opacity, 2)} if self.opacity < 1 else {}
         return packed if self.upto is None else packed | {"upto": rows_text(self.upto)}
