@@ -54,5 +54,5 @@ def test_growing_periods_are_spelt_out():
 
 def test_n_is_defined():
     assert formulas()[1]["n"] == "the number of rows, 10"
-    assert "batch: 4," in formulas(batch_size=4)[1]["n"]
+    assert formulas(batch_size=4)[1]["n"] == "the number of rows in the batch, 4, or 2 in an epoch's last"
     assert "schedule" not in formulas()[1]

@@ -156,7 +156,8 @@ class Explanation(Shown):
         )
         yield "gradient", f"g = {weight}·sum({self._pull[0]}·feature){notes}"
         if plan.batches:
-            yield "n", f"the number of rows in the update's batch: {plan.batches.size:,}, or what an epoch has left"
+            last = f", or {rest:,} in an epoch's last" if (rest := len(problem.data) % plan.batches.size) else ""
+            yield "n", f"the number of rows in the batch, {plan.batches.size:,}{last}"
         elif not self._loss.summed:
             yield "n", f"the number of rows, {len(problem.data):,}"
         if not self._plain:

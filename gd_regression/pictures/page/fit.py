@@ -35,12 +35,14 @@ class Effects:
 
     def __init__(self, problem: Problem) -> None:
         model = problem.minimum
-        self.levels = [feature.level is not None for feature in model.recipe.features]
+        features = model.recipe.features
+        self.scaled = [feature.level is None and len(features) > 1 for feature in features]
+        """A category's level changes by 1, and a lone feature has no other to be compared with."""
         intervals: Array = getattr(model, "intervals", np.full((len(model.params), 2), np.nan))[1:]
         self.has_intervals = bool(np.isfinite(intervals).all())
         low, high = intervals.T if self.has_intervals else (model.coefficients, model.coefficients)
         values = np.column_stack([low, model.coefficients, high])
-        drawn = values * np.where(self.levels, 1, problem.scaling.deviations)[:, None]
+        drawn = values * np.where(self.scaled, problem.scaling.deviations, 1)[:, None]
         shown = np.sort(np.argsort(-np.abs(drawn[:, 1]), kind="stable")[:MOST_EFFECTS])
 
         axis = Axis.around("", drawn[shown], 0.0, margin=0.08)

@@ -6,8 +6,6 @@ from base64 import b64encode
 from math import ceil
 from typing import Any
 
-import numpy as np
-
 from gd_regression.support.arrays import Array, Indices
 
 
