@@ -47,7 +47,7 @@ def _is_far(code: float, rest: Array, recurs: bool) -> bool:
     nines, reach = bool(NINES.fullmatch(f"{code:.7g}")), rest[0] / code
     if nines and reach <= 0:
         return True
-    if len(rest) < 2 or reach > (0.5 if nines or code > 0 or (recurs and code < -9) else 0):
+    if len(rest) < 2 or reach > (0.5 if nines or code > 0 or (recurs and code < -9) else 0.05 * (code < -9)):
         return False
     steps = abs(rest[0] - code) / abs(rest[-1] - rest[0]) * (len(rest) - 1)
     return bool(steps > (3 if nines or (code < 0 and recurs) else 20))
