@@ -43,10 +43,10 @@ class Layout:
 
     def data(self, rows: Sequence[Row]) -> list[Row]:
         """The rows of data among these. Empty rows count only `in_place`."""
-        rows = [row for row in rows if row.line >= self.first_line]
+        rows, name = [row for row in rows if row.line >= self.first_line], self.header and self.header[0]
         self.end_at_second_table([row for row in rows if any(row.cells)], values=1)
         for row in rows:
-            if not any(row.cells) or row.line >= self.end_line:
+            if not any(row.cells) or row.line >= self.end_line or (row.cells[0][:1].isalnum() and row.cells[0] != name):
                 continue
             if row.cells[: self.width] == self.header:
                 self.leave("repeated header", row)
@@ -152,7 +152,8 @@ def _lay_out_values(layout: Layout, rows: list[Row], body: list[Row], heading: R
             start += 1
             layout.remarks += [f"Took the numbers on {word} {heading.line} for names; --header 0 reads them as data."]
 
-    used = max(row.extent for row in [*rows[start:], body[-1]] if len(row.cells) == length)
+    full = [row for row in [*rows[start:], body[-1]] if len(row.cells) == length]
+    used = length if any(row.cells[-1] for row in full) else max(row.extent for row in full)
     if heading is None:
         first = next((row for row in rows[:start] if _is_partly_data(row, layout)), rows[start])
         layout.sorts, layout.first_line = sorts[:used], first.line

@@ -31,11 +31,12 @@ def find_heading(top: list[Row], body: list[Row], sorts: Sequence[Sort], aligned
 
 def second_table(rows: Sequence[Row], header: list[str] | None, values: int) -> tuple[Row, Row, bool] | None:
     """Its first row, its header, and whether a gap or a title sets it apart. Rows of so many `values` stand above."""
-    rows = [row for row in rows if not is_hashed(row.cells[0])]
+    rows = [row for row in rows if row.cells[0][:1] != "#"]
     for at in range(3, len(rows) - 1):
         row, top = rows[at], at
         after_gap = row.line > rows[at - 1].line + 1
-        if (not after_gap and any(cell[:1].isdigit() for cell in row.cells) and rows[at - 1].cells[-1]) or row.is_rule:
+        digits = row.cells[-1][:1].isdigit() or any(cell[:1].isdigit() for cell in row.cells)
+        if (digits and not after_gap and rows[at - 1].cells[-1]) or row.is_rule:
             continue
         below = next((other for other in rows[at + 1 : at + 4] if any(map(is_value, other.cells))), row)
         names = [name for name, cell in zip(row.cells, below.cells, strict=False) if name and is_value(cell)]
