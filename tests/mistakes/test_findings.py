@@ -219,6 +219,14 @@ def test_our_own_runs_are_right_under_their_options(options):
     assert review(DATA, run.path, lr=0.02, **options).finding == "correct"
 
 
+def test_weights_are_followed():
+    weights = 1.0 + np.arange(len(X)) % 3
+    data = gd.load({"x": X, "y": Y, "w": weights}, "x", "y", weights="w")
+    repeated = [np.repeat(each, weights.astype(int)) for each in (X, Y)]
+    for bug in ("correct", "missing-x"):
+        assert review(data, line(*repeated, 0.01, 8, bugs=[bug]), lr=0.01).finding == bug
+
+
 def test_the_finding_and_its_words_need_numpy_alone():
     code = """
 import sys

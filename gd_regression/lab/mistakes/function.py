@@ -96,6 +96,8 @@ def calls(function: Callable[..., Any], data: Dataset, options: Options) -> Iter
         raise InputError(f"Cannot call {getattr(function, '__name__', function)} with those arguments. Write {FORMS}.")
     if not takes_rate and (options.batch_size or options.schedule.watches_loss):
         raise InputError("A gradient is tried on all the rows, at set rates. Leave out batch_size and such a schedule.")
+    if data.points.weights is not None:
+        raise InputError("A function is given x and y alone, so it cannot follow --weights. Give its history instead.")
     x, y = np.array(data.x), np.array(data.y)
     plain = Call(function, takes_rate, x[:, 0] if x.shape[1] == 1 else x, y)
     yield plain

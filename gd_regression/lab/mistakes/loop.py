@@ -19,6 +19,7 @@ from gd_regression.support.arrays import Array, Indices, State
 
 FAR = 2.0**80
 """A linear map is read off this far from zero, where its constant part costs it no digits."""
+FEW_UPDATES = 16
 MOST_LEAPING = 32
 """Parameters, above which the powers of a matrix cost more than the updates that they save."""
 
@@ -88,7 +89,7 @@ class Loop:
         converts = self.converts and self.problem.scale != "none"
         starts = scaling.from_raw @ starts if converts else starts
         wanted, places = np.unique(updates, return_inverse=True)
-        if self.leaps and wanted[-1] > 4 * len(wanted) + self.epoch:
+        if self.leaps and wanted[-1] > FEW_UPDATES + self.epoch:
             paths = self._leap(starts, rates, wanted // self.epoch)
         else:
             paths = self._walk(starts, rates, wanted, noise)

@@ -152,7 +152,8 @@ def _improved(match: Match, allowance: Array, free_rate: bool, bar: float) -> Ma
     size = len(match.start)
     rows = checkpoints(len(allowance) - 1, max(MOST_DERIVATIVES // size**2, 64))
     values, allowance = match.values[rows], allowance[rows]
-    scale = np.abs(match.values[:2]).max(axis=0) + match.reading.columns.printed_slack[0]
+    scale = np.minimum(np.abs(match.values[:2]).max(axis=0), np.abs(match.start).max() + 1)
+    scale = scale + match.reading.columns.printed_slack[0]
     nudges = np.diag(np.append(1e-6 * scale, 1e-7))[:, [match.reading.start is None] * size + [free_rate]]
     nudges = np.column_stack([np.zeros(size + 1), nudges])
     paths = match.loop.paths(match.start[:, None] + nudges[:-1], match.lr * np.exp(nudges[-1]), match.updates[rows])

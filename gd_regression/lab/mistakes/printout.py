@@ -21,6 +21,7 @@ TOKEN = re.compile(
 )
 CLUTTER = [
     (r"−", "-"),
+    (r"(?<=\d)·(?=\d)", "."),  # as a workbook's numbers are spelt
     (r"\x1b\[[\d;]*m", ""),  # colours
     (r"(?m)^\[1\] (?!.*=)", ""),  # R's place in a vector
     (r"\b(?:np\.\w+|array|tensor|Array)\(|\b(?:dtype|grad_fn|requires_grad|device)=[^,)]+", " "),

@@ -31,7 +31,10 @@ STILL = (in_update.AliasedHistory, in_update.NeverUpdates, in_update.IntegerPara
 SLOWEST = 1e-5
 """The lowest rate that anyone is taken to use, times the steepest curvature."""
 MOST_GUESSED = 2_100
-"""Updates that a loop may take to reach the history's first rows, if nothing that was given points to it."""
+"""Updates that a loop may take to reach the history's first rows, if nothing that was given points to it.
+
+One that also has a mistake gets a tenth of that: missing it accuses nobody.
+"""
 
 
 def usual_mistakes(loop: Loop) -> Iterator[Mistake]:
@@ -238,7 +241,9 @@ class Search:
         if reading.hides_start and reading.steps[0] > 1 and (not stated or len(loop.mistakes) > 1):
             return False
         work = loop.epoch if loop.leaps else loop.updates(reading.steps[:FIRST_ROWS])[-1]
-        return bool(work <= MOST_GUESSED or (stated and reading.stride == 1))
+        return bool(
+            work <= MOST_GUESSED / (10 if loop.mistakes and not stated else 1) or (stated and reading.stride == 1)
+        )
 
     def _shows(self, match: Match) -> bool:
         """Whether the rows are evidence: a start alone fits any loop, and so does a rate too small to move it."""
