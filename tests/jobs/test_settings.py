@@ -51,6 +51,8 @@ SAMPLES = {
     "vary": ("beta=0:0.9", "beta=0:0.9"),
     "range_test": (None, True),
     "repeats": ("3", 3),
+    "history": ("printed.txt", "printed.txt"),
+    "hint": (None, True),
     "fps": ("10", 10),
     "frames": ("5", 5),
     "panels": ("fit,gap", "fit,gap"),

@@ -102,7 +102,14 @@ RIGHT = {
 @pytest.mark.parametrize("name", RIGHT)
 def test_other_right_loops(name):
     history, options = RIGHT[name]
-    assert review(DATA, history, lr=0.01, **options).finding == "correct"
+    found = review(DATA, history, lr=0.01, **options)
+    assert str(found).startswith("Finding: correct")
+    assert "row" not in name or found.found.names == ["correct"]
+
+
+def test_a_line_through_the_origin_has_one_column():
+    history = line(X, Y, 0.01, 9, bugs=["frozen-intercept"])[:, 1]
+    assert review(gd.Dataset(X, Y, intercept=False), history, lr=0.01).found.names == ["correct"]
 
 
 def test_adam_is_right_long_after_rounding_has_taken_over():

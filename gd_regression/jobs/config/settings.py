@@ -9,6 +9,7 @@ from gd_regression.lab import options as descent
 from gd_regression.support.spelling import TRAINING, Option, as_flags, flag_of
 
 FOLDER = ("run", "fit", "sweep", "diagnose")
+FILMED = ("run", "animate", "diagnose")
 EVERY = (*TRAINING, "predict")
 
 DESTINATIONS = ("out", "output", "save", "save_config")
@@ -122,12 +123,12 @@ class Settings(RunSettings):
     ] = None
     hint: Annotated[bool, Option("Your loop", "", "Stop before the cure.", ("diagnose",))] = False
 
-    fps: Annotated[Number | None, Option("Pictures", "N", "Frames a second.", ("run", "animate"))] = None
-    frames: Annotated[Whole | None, Option("Pictures", "N", "At most this many frames.", ("run", "animate"))] = None
-    panels: Annotated[Any, Option("Pictures", "A,B", "{panels}.", ("run", "animate"))] = None
+    fps: Annotated[Number | None, Option("Pictures", "N", "Frames a second.", FILMED)] = None
+    frames: Annotated[Whole | None, Option("Pictures", "N", "At most this many frames.", FILMED)] = None
+    panels: Annotated[Any, Option("Pictures", "A,B", "{panels}.", FILMED)] = None
     layout: Annotated[
         str | None,
-        Option("Pictures", "HOW", "overlay (default), or per-run: a column each.", ("run", "animate")),
+        Option("Pictures", "HOW", "overlay (default), or per-run: a column each.", FILMED),
     ] = None
     size: Annotated[Any, Option("Pictures", "WxH", "In pixels, as in 1200x450; or slide.")] = None
     theme: Annotated[str | None, Option("Pictures", "NAME", "light (default) or dark.")] = None

@@ -19,7 +19,7 @@ class Drawn(Batches):
     rows: Indices
 
     def orders(self, rows: int) -> Iterator[Indices]:
-        return repeat(self.rows)
+        return repeat(self.rows % rows)
 
 
 def with_drawn_rows(loop: Loop, reading: Reading, lr: float | None) -> tuple[Loop, float] | None:

@@ -204,7 +204,12 @@ class Search:
 
     def _possible(self, mistake: Mistake, loop: Loop) -> bool:
         """Spares the work on mistakes that could not show, or that the history rules out at a glance."""
+        about_rows = mistake.changes("rows") or isinstance(mistake, in_gradient.OneX | in_data.BroadcastAcross)
+        if about_rows and loop.batches and loop.batches.size == 1:
+            return False
         match mistake:
+            case in_update.SequentialUpdate() | in_gradient.Uphill(first=1) | in_gradient.FactorOfTwo(first=1):
+                return self.data.recipe.size > 1
             case in_gradient.SumNotMean() | in_gradient.DividedTwice():
                 return self.lr is not None  # or it is only another rate
             case in_gradient.FactorOfTwo(first, others) if first == others:

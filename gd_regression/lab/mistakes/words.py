@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.equation import fit_text
+from gd_regression.lab.mistakes.drawn_rows import Drawn
 from gd_regression.lab.mistakes.finding import FEW, Departure, Finding
 from gd_regression.lab.mistakes.habits import Habit
 from gd_regression.lab.mistakes.match import Match
@@ -196,7 +197,7 @@ class Review(Shown):
                 yield "Clue", f"The {name} moved {number(ratio, 4)} times as far as it should."
         yield (
             "Next",
-            "Print that update's predictions, errors and gradient, and compare them with the working. A right loop "
+            "Print your predictions, errors and gradient for the update worked above, and compare. A right loop "
             "also differs if it has other data, shuffles, or needs --optimizer, --schedule, --loss or --ridge.",
         )
 
@@ -231,5 +232,6 @@ def _doing(match: Match) -> str:
     ways = [change.does for change in loop.changes if isinstance(change, Habit)]
     ways += ["keeps its velocity as an average, beta·v + (1 − beta)·g"] * (loop.share != 1)
     ways += [f"trains with --scale {loop.problem.scale}"] * (loop.problem.scale != "none")
+    ways += ["draws its own rows, so the verdict is that of a run with other draws"] * isinstance(loop.batches, Drawn)
     digits = "to the digits given" if match.exact else "to within the last digit, or the precision of 32-bit numbers"
     return f"It follows {method}, {digits}." + "".join(f" It {way}." for way in ways)
