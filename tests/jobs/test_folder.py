@@ -33,6 +33,7 @@ def test_what_each_job_writes_and_that_two_never_mix(cli, write):
         "history.csv",
         "line.svg",
         "notes.txt",
+        "report.html",
         "results.json",
     ]
     assert shown("results/five-points/earlier/1-run") == [name for name in run if name != "notes.txt"]
