@@ -52,8 +52,8 @@ class Layout:
                 self.leave("repeated header", row)
             elif row.is_rule or self.is_comment(row):
                 self.leave("rule" if row.is_rule else "comment", row)
-        kept = (row for row in rows if row.line < self.end_line and row.line not in self.left)
-        return [row for row in kept if self.options.in_place or any(row.cells)]
+        end, left, in_place = self.end_line, self.left, self.options.in_place
+        return [row for row in rows if row.line < end and row.line not in left and (in_place or any(row.cells))]
 
     def end_at_second_table(self, rows: Sequence[Row], values: int) -> None:
         if self.options.all_rows or not (found := second_table(rows, self.header, values)):
@@ -123,7 +123,7 @@ def lay_out(layout: Layout, every: Sequence[Row], row_names: str = "") -> None:
     layout.end_at_second_table(rows, values=2)
     rows = [row for row in rows if row.line < layout.end_line]
     rows = _without_remarks(rows, heading) if layout.aligned else rows
-    plain = [row for row in rows if not is_hashed(row.cells[0])]
+    plain = [row for row in rows if row.cells[0][:1] != "#" or not is_hashed(row.cells[0])]
     if body := _body(plain) or _body(rows):
         layout.all_hashed = is_hashed(body[0].cells[0])
         heading = _lay_out_values(layout, rows, body, heading, row_names)
@@ -134,7 +134,7 @@ def lay_out(layout: Layout, every: Sequence[Row], row_names: str = "") -> None:
         heading = heading or max(plain or rows, key=lambda row: lengths[len(row.cells)])
         layout.sorts, layout.first_line = ["text"] * heading.extent, heading.line + (given != 0)
         layout.header = None if given == 0 else heading.cells[: heading.extent]
-    for row in every:
+    for row in every[: layout.first_line]:
         if row.line < layout.first_line and not (heading and row.line == heading.line):
             layout.leave("comment" if is_hashed(row.cells[0]) else "rule" if row.is_rule else "title", row)
 

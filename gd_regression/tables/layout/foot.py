@@ -46,17 +46,16 @@ def leave_out_totals(rows: Sequence[Row], layout: Layout, middle: Middle | None 
 
 
 def mentions_total(text: str) -> bool:
-    return any(letter in text and word in text for letter, word in (("l", "otal"), ("L", "OTAL"), ("m", "summe")))
+    return ("l" in text and "otal" in text) or ("L" in text and "OTAL" in text) or ("m" in text and "summe" in text)
 
 
 def total_is_a_level(head: Sequence[Row], layout: Layout) -> bool:
     """Whether the word recurs among the first rows without marking totals, so that a large file needs no search."""
     rows, trial = [row for row in head[:FOOT_ROWS] if row.filled], replace(layout, left={}, remarks=[])
-    if sum(mentions_total("".join(row.cells)) for row in rows) > 2:
+    if recurs := sum(mentions_total("".join(row.cells)) for row in rows) > 2:
         with suppress(InputError):
             _Totals(rows, trial, None).find()
-        return len(trial.left) < 3
-    return False
+    return recurs and len(trial.left) < 3
 
 
 class _Totals:
@@ -72,7 +71,7 @@ class _Totals:
         if len(rows) > 3 and _label(rows[0]) and self.guesses and self._adds_up(0):
             layout.leave("totals", rows[0])
         for at, row in enumerate(rows[1:], 1):
-            is_sought = min(at, len(rows) - at) < FOOT_ROWS or mentions_total("".join(row.cells))
+            is_sought = not FOOT_ROWS <= at <= len(rows) - FOOT_ROWS or mentions_total("".join(row.cells))
             if not is_sought or folded(label := _label(row)) in ordinary:
                 continue
             if self._is_total(at, label):
@@ -110,7 +109,7 @@ class _Totals:
     def _adds_up(self, at: int) -> bool:
         """Whether a row that does not say so is a total. It must be beyond chance; if it is in doubt, ask."""
         row, below, apart = self.rows[at], self.rows[at + 1 : at + 10], self._has_gap(self.rows[at])
-        if (len(self.rows) > FOOT_ROWS or not at) and not self._towers(row, 2 if self.middle else 1):
+        if (len(self.rows) > 50 or not at) and not self._towers(row, 2 if self.middle else 1):
             return False  # which spares an ordinary file a second reading
         numbers = _numbers(row)
         sums = self._matches(at, fewest=2 if apart and len(numbers) > 1 else 3)[0]

@@ -72,9 +72,7 @@ def is_units(row: Row, sorts: Sequence[Sort]) -> bool:
     if len(row.cells) > 1 and set(row.filled) == {"-"}:
         return True
     words = [cell for cell in cells if sort_of(cell) == "text"]
-    if not words or any(map(is_value, cells)):
-        return False
-    return _looks_like_units(words) or sum(map(is_word, words)) > 1
+    return bool(words) and not any(map(is_value, cells)) and (_looks_like_units(words) or sum(map(is_word, words)) > 1)
 
 
 def names_index(row: Row, sorts: Sequence[Sort]) -> bool:
@@ -113,9 +111,7 @@ def _commented_heading(above: Sequence[Row], length: int, aligned: bool) -> Row 
         if not is_hashed(first) or len(cells) != length or any(map(is_value, cells)) or not cells[-1]:
             break
         headings.append(Row(row.line, cells))
-    if len(headings) == 2 and _looks_like_units(headings[0].cells):
-        return headings[1]
-    return headings[0] if headings else None
+    return headings[-1 if _looks_like_units(headings[0].cells) else 0] if headings else None
 
 
 def _count_names(row: Row, sorts: Sequence[Sort], aligned: bool, last: bool) -> int:
