@@ -33,8 +33,8 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Linear regression by gradient descent. The parameters are those of `descend`.
 
     With no `lr`, `optimizer`, `schedule` or `batch_size`, the descent tunes itself and stops on the gradient.
-    After `fit`: `coef_` (0 for a column that was left out), `intercept_`, `n_iter_`, `verdict_`, and the history in
-    `recorded_`, `path_`, `loss_curve_` and `gaps_`.
+    After `fit`: `coef_` (0 for a column that was left out), `intercept_`, `n_iter_`, `verdict_`, the `ridge_` and
+    `lasso_` that were used, and the history in `recorded_`, `path_`, `loss_curve_` and `gaps_`.
     """
 
     def __init__(
@@ -44,9 +44,11 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         optimizer: Any = None,
         schedule: Any = None,
         loss: Any = "mse",
-        ridge: float = 0.0,
-        lasso: float = 0.0,
+        ridge: float | str = 0.0,
+        lasso: float | str = 0.0,
         penalty_units: str | None = None,
+        folds: int | None = None,
+        early_stop: bool = False,
         steps: int | None = None,
         batch_size: int | None = None,
         epochs: int | None = None,
@@ -65,6 +67,8 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.ridge = ridge
         self.lasso = lasso
         self.penalty_units = penalty_units
+        self.folds = folds
+        self.early_stop = early_stop
         self.steps = steps
         self.batch_size = batch_size
         self.epochs = epochs
@@ -92,7 +96,7 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         (run,) = one_descent(data, options)
         if run.verdict == "diverged":
             raise DivergenceError(f"The descent diverged. {run.advice}")
-        if run.verdict != "converged":
+        if run.verdict not in ("converged", "stopped"):
             warnings.warn(
                 f"The descent has not arrived ({run.verdict}). {run.advice}", ConvergenceWarning, stacklevel=2
             )
@@ -100,7 +104,8 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.path_ = np.zeros((len(run.path), 1 + len(names)))
         self.path_[:, [0, *(1 + names.index(name) for name in run.features)]] = run.path
         self.intercept_, self.coef_ = float(self.path_[-1, 0]), self.path_[-1, 1:].copy()
-        self.n_iter_, self.verdict_ = run.steps, run.verdict
+        self.ridge_, self.lasso_ = run.problem.penalty.ridge, run.problem.penalty.lasso
+        self.n_iter_, self.verdict_ = run.stopped_at or run.steps, run.verdict
         self.recorded_, self.loss_curve_, self.gaps_ = run.recorded, run.losses, run.gaps
         return self
 

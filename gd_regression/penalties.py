@@ -44,6 +44,9 @@ class Penalty:
         strengths = ", ".join(f"{kind} {number(getattr(self, kind))}" for kind in KINDS if getattr(self, kind))
         return strengths + " in standard units" * (bool(self) and self.units == "standard")
 
+    def times(self, factor: float) -> Self:
+        return replace(self, ridge=factor * self.ridge, lasso=factor * self.lasso)
+
     @property
     def formula(self) -> str:
         """What it adds to the formula of a loss."""

@@ -9,6 +9,7 @@ import os
 import numpy as np
 import pytest
 from scipy.optimize import linprog, minimize
+from sklearn.model_selection import train_test_split
 
 import gd_regression as gd
 from gd_regression.cli.main import main
@@ -22,7 +23,9 @@ COSTS = {
     "log-cosh": lambda r: np.logaddexp(r, -r) - np.log(2),
     "quantile": lambda r: np.abs(r) / 2,
 }
-VERDICTS = {"converged", "slow", "oscillating", "stalled", "diverged"}
+VERDICTS = {"converged", "slow", "oscillating", "stalled", "diverged", "stopped"}
+SQUARED = ("mse", "half-mse", "sse")
+REFUSALS = ("endpoints", "90%", "5 rows", "3 rows", "--scale whiten", "--early-stop", "cannot determine")
 
 
 def combination(seed):
@@ -48,7 +51,20 @@ def combination(seed):
         "lr": None if command == "sweep" else pick(None, None, 0.01, 1e4, "90%", "zigzag"),
         "count": 24 if command == "sweep" else None,
     }
-    return command, pick("five-points", "ten-points", "outliers", "plane", "houses"), options, pick(True, True, False)
+    source, intercept = pick("five-points", "ten-points", "outliers", "plane", "houses"), pick(True, True, False)
+    models = {
+        "lasso": pick(0, 0.3, "auto"),
+        "ridge": pick(options["ridge"], options["ridge"], "auto"),
+        "degree": pick(options["degree"], options["degree"], "auto"),
+        "penalty-units": pick(None, "data", "standard"),
+        "folds": 2,
+        "test-size": pick(None, 0.25),
+        "test-rows": pick(None, "last"),
+        "early-stop": pick(None, None, True),
+    }
+    if options["loss"] not in SQUARED and "auto" in (models["ridge"], models["lasso"]):  # a fit for every candidate
+        models |= {"degree": 1} | ({"ridge": 0} if models["lasso"] else {})
+    return command, source, options | (models if pick(True, False, False) else {}), intercept
 
 
 def columns_for(seed, source):
@@ -72,14 +88,14 @@ def columns_for(seed, source):
     )
 
 
-def least_loss(design, y, weights, loss, objective, ridge):
+def least_loss(design, y, weights, loss, objective, penalised):
     """Exact for squared and absolute loss; otherwise the best that a general minimiser finds."""
     sizes = np.linalg.norm(design, axis=0)
-    if loss in ("mae", "quantile") and not ridge:
+    if loss in ("mae", "quantile") and not penalised:
         dual = linprog(-y, A_eq=(design / sizes).T, b_eq=0 * sizes, bounds=np.outer(weights, [-1, 1]))
         return -dual.fun / weights.sum() / (2 if loss == "quantile" else 1)
     squares = np.linalg.lstsq(weights[:, None] ** 0.5 * design / sizes, weights**0.5 * y)[0] / sizes
-    if loss in ("mse", "half-mse", "sse") and not ridge:
+    if loss in SQUARED and not penalised:
         return objective(squares)
     return minimize(lambda shift: objective(squares + shift * np.linalg.norm(y) / sizes), 0 * sizes).fun
 
@@ -91,7 +107,7 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
         command,
         source,
         "--json",
-        *(f"--{key}={value}" for key, value in options.items() if value is not None),
+        *(f"--{key}={value}".removesuffix("=True") for key, value in options.items() if value is not None),
     ]
     flags, table, y, weights = columns_for(seed, source)
     arguments += flags
@@ -104,21 +120,28 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
     if status == 2:
         assert err.startswith("Error: ")
         assert err.count("\n") == 1
-        assert any(cause in err for cause in ("endpoints", "90%", "5 rows")), arguments
+        assert any(cause in err for cause in REFUSALS), arguments
         assert not out
         return
     result = json.loads(out, parse_constant=pytest.fail)
     assert status == (command == "fit" and result["runs"][0]["verdict"] == "diverged")
 
+    options |= {key.replace("_", "-"): value for key, value in result.get("selection", {}).items()}
     data = gd.Dataset(table, y, degree=options["degree"], intercept=intercept)
     columns = dict(zip(data.features, data.x.T, strict=True))
     design = np.column_stack([np.ones(len(data))] * intercept + [columns[name] for name in result["data"]["features"]])
+    for share in filter(None, [options.get("test-size"), options.get("early-stop") and 0.2]):
+        split = {"test_size": share, "random_state": 0, "shuffle": options["test-rows"] != "last"}
+        design, y, weights = train_test_split(design, y, weights, **split)[::2]
+    spreads = np.average((design - intercept * np.average(design, 0, weights)) ** 2, 0, weights)[intercept:] ** 0.5
+    sizes, lasso = spreads if options.get("penalty-units") == "standard" else 1.0, options.get("lasso", 0)
 
     def cost(errors):
         return weights @ COSTS[options["loss"]](errors) / (1 if options["loss"] == "sse" else weights.sum())
 
     def objective(params):
-        return cost(design @ params - y) + options["ridge"] * np.sum(params[intercept:] ** 2)
+        b = params[intercept:] * sizes
+        return cost(design @ params - y) + options["ridge"] * np.sum(b**2) + lasso * np.abs(b).sum()
 
     for run in result["runs"]:
         params = np.array([run["intercept"]] * intercept + list(run["coefficients"].values()))
@@ -127,5 +150,5 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
         assert "–" not in run["advice"]
         assert run["loss"] == pytest.approx(objective(params), rel=1e-7), arguments
         if run["verdict"] == "converged":
-            least = least_loss(design, y, weights, options["loss"], objective, options["ridge"])
+            least = least_loss(design, y, weights, options["loss"], objective, options["ridge"] or lasso)
             assert run["loss"] - least <= 2e-6 * cost(y - y.mean()), arguments

@@ -92,3 +92,22 @@ def test_momentum():
     assert run.steps == 30
     assert run.gap < gd.descend(gd.load("noisy-line"), run.lr, steps=100, start=run.path[0])[0].gap
     assert (np.diff(np.sign(np.diff(run.path[:, 1]))) != 0).sum() >= 4
+
+
+def test_overfitting():
+    whole, stopped = lesson("overfitting")
+    held_out, data = whole.held_out_losses, whole.problem.data
+    exact = np.mean((gd.least_squares(data).at(data.held_out.values) - data.held_out.y) ** 2)
+    assert (np.diff(whole.losses) < 0).all()
+    assert 350 < whole.recorded[held_out.argmin()] < 450
+    assert 1.9 < held_out[-1] / held_out.min() < 2.3
+    assert 90 < exact / held_out.min() < 130
+    assert stopped.held_out_losses[-1] < (held_out.min() + held_out[-1]) / 2
+
+
+def test_lasso():
+    lasso, *others = runs = lesson("lasso")
+    assert {run.verdict for run in runs} == {"converged"}
+    assert np.flatnonzero(lasso.coefficients).tolist() == [0, 1, 2]
+    assert all(run.coefficients.all() for run in others)
+    assert (np.abs(lasso.coefficients[:3]) < np.abs(others[1].coefficients[:3])).all()

@@ -8,12 +8,13 @@ clearly different directions. Where they do not, a pilot factor from a sample of
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from gd_regression.data.features import Recipe, middle
 from gd_regression.data.triangular import condition, invert, triangle
-from gd_regression.support.arrays import EPS, Array
+from gd_regression.support.arrays import EPS, Array, Indices
 
 BLOCK_CELLS = 2**16
 QR_IS_CHEAP_CELLS = 50_000
@@ -21,6 +22,37 @@ CHOLESKY_CONDITION = 50.0
 """Cholesky squares the condition number: under this one it keeps about 12 digits."""
 PILOT_CONDITION = 1e5
 PILOT_ROWS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Condensed:
+    """Condensed rows on their own. They can be merged, and cut to fewer features, with no look at the real ones."""
+
+    recipe: Recipe
+    rows: Array
+    """The factor, scaled so that its sum of squares is the real rows' mean square."""
+    weight: float
+    """That of all the real rows, or their number."""
+
+    def merged(self, other: "Condensed") -> "Condensed":
+        weight = self.weight + other.weight
+        both = [np.sqrt(each.weight / weight) * each.rows for each in (self, other)]
+        return Condensed(self.recipe, triangle(np.vstack(both)), weight)
+
+    def narrowed(self, recipe: Recipe) -> "Condensed":
+        """For a recipe with only some of these features."""
+        if recipe is self.recipe:
+            return self
+        places = {feature: place for place, feature in enumerate(self.recipe.features, recipe.intercept)}
+        kept = np.array([0] * recipe.intercept + [places[feature] for feature in recipe.features])
+        return Condensed(recipe, self.of_columns(kept), self.weight)
+
+    def of_columns(self, kept: Indices) -> Array:
+        return triangle(self.rows[:, np.append(kept, -1)])
+
+    def mean_squares(self, centred: Array) -> Array:
+        """mean(r²) for each column of parameters."""
+        return np.asarray(((self.rows[:, :-1] @ centred - self.rows[:, -1:]) ** 2).sum(axis=0))
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:

@@ -6,11 +6,11 @@ from copy import copy
 from functools import cached_property
 from numbers import Integral, Real
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, Final, Literal, Self
 
 import numpy as np
 
-from gd_regression.data.condense import condense
+from gd_regression.data.condense import Condensed, condense
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.features import Recipe
 from gd_regression.data.gather import gather
@@ -18,10 +18,12 @@ from gd_regression.data.points import MAX_MAGNITUDE, Points
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
-from gd_regression.support.ranges import Range
 
 MAX_DEGREE = 20
 MAX_FEATURES = 1_000
+AUTO: Final = "auto"
+TEST_ROWS = ("random", "last")
+VALIDATION_SHARE = 0.2
 
 
 class Dataset(Shown):
@@ -36,8 +38,10 @@ class Dataset(Shown):
     points: Points
     """Those to train on."""
     held_out: Points | None
+    validation: Points | None = None
+    """Training rows that were set aside, to say when to stop: see `validating`."""
     shape: dict[str, Any]
-    """The degree, intercept, test size and seed that it was made with."""
+    """The degree, intercept, test size, test rows and seed that it was made with."""
     reading: Mapping[str, Any] = MappingProxyType({})
     """If it was loaded from a table: the options that were given for reading it, and its name as `source`."""
     recipe: Recipe
@@ -46,6 +50,7 @@ class Dataset(Shown):
     rows_dropped: int
     notes: tuple[str, ...]
     _read_notes: tuple[str, ...]
+    _whole: "Dataset | None" = None
 
     def __init__(
         self,
@@ -53,9 +58,10 @@ class Dataset(Shown):
         y: Any,
         *,
         weights: Any = None,
-        degree: int = 1,
+        degree: int | Literal["auto"] = 1,
         intercept: bool = True,
         test_size: float | None = None,
+        test_rows: str | None = None,
         seed: int = 0,
         names: Sequence[str] | None = None,
         target: str | None = None,
@@ -63,7 +69,7 @@ class Dataset(Shown):
         given, notes = gather(x, y, weights, names, target)
         points, dropped = given.complete()
         notes = notes + dropped + points.notes_on_codes()
-        self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, seed)
+        self._prepare(points, len(given) - len(points), notes, degree, intercept, test_size, test_rows, seed)
 
     @classmethod
     def of(cls, points: Points, dropped: int, notes: Sequence[str], **options: Any) -> Self:
@@ -77,34 +83,36 @@ class Dataset(Shown):
         points: Points,
         dropped: int,
         notes: list[str],
-        degree: int = 1,
+        degree: int | Literal["auto"] = 1,
         intercept: bool = True,
         test_size: float | None = None,
+        test_rows: str | None = None,
         seed: int = 0,
     ) -> None:
-        _check_shape(degree, intercept, test_size)
+        _check_shape(degree, intercept, test_size, test_rows)
         if len(points) < 2:
             remedy = f"{notes[-1]} Fill the gaps, or choose another --x." if dropped and notes else "Add rows."
             raise InputError(f"A fit needs at least 2 complete rows, and the data has {len(points)}. {remedy}")
         self.complete, self.rows_dropped, self.held_out, self._read_notes = points, dropped, None, tuple(notes)
-        self.shape = {"degree": int(degree), "intercept": bool(intercept), "test_size": test_size, "seed": seed}
+        powers = 1 if degree == AUTO else int(degree)  # until a loss is known, by which to choose
+        self.shape = {"degree": AUTO if degree == AUTO else powers, "intercept": bool(intercept)}
+        self.shape |= {"test_size": test_size, "test_rows": test_rows, "seed": seed}
         if test_size:
-            Range(0, 2**32, whole=True).check("--seed", seed)
-            points, held_out = points.split(float(test_size), int(seed))
+            points, held_out = points.split(float(test_size), seed, last=self.is_series)
             self.held_out = _scorable(held_out.with_levels_of(points), notes)
         self.points, self.notes = points.with_levels_of(points), tuple(notes)
         for part in filter(None, (self.complete, self.points, self.held_out)):
             part.freeze()
         with np.errstate(all="ignore"):
-            self.recipe = self.points.recipe(int(degree), bool(intercept))
+            self.recipe = self.points.recipe(powers, bool(intercept))
         refuse_above(MAX_FEATURES, len(self.features), "features", "Choose fewer with --x, or lower --degree.")
         self._check_names()
         with np.errstate(all="ignore"):
             self.factor = condense(self.recipe, self.points.values, self.y, self.points.relative_weights)
-            self._check_sizes(int(degree))
+            self._check_sizes(powers)
 
     def changed(self, **shape: Any) -> "Dataset":
-        """The same points with another degree, intercept, test size or seed."""
+        """The same points with another degree, intercept, test size, test rows or seed."""
         for key in shape.keys() - self.shape.keys():
             raise InputError(f"A dataset has no {key!r} to change. {suggestion(key, self.shape)}")
         if self.shape | shape == self.shape:
@@ -112,6 +120,43 @@ class Dataset(Shown):
         data = self.of(self.complete, self.rows_dropped, self._read_notes, **self.shape | shape)
         data.reading = self.reading
         return data
+
+    def on(self, points: Points, recipe: Recipe | None = None) -> "Dataset":
+        """The same features, or these, on other rows of the same table."""
+        data = copy(self)
+        for key in [key for key in vars(data) if isinstance(getattr(type(data), key, None), cached_property)]:
+            del vars(data)[key]
+        data.points, data.recipe = points, recipe or self.recipe
+        data.factor = condense(data.recipe, points.values, points.y, points.relative_weights)
+        return data
+
+    def validating(self, seed: int) -> "Dataset":
+        """The dataset with a share of its training rows moved to `validation`."""
+        if seed not in self._validating:
+            if len(self) < 1 / VALIDATION_SHARE:
+                raise InputError(f"--early-stop cannot spare a fifth of {len(self)} rows to validate on. Add rows.")
+            kept, validation = self.points.split(VALIDATION_SHARE, seed, last=self.is_series)
+            self._validating[seed] = data = self.on(kept)
+            data.validation, data._whole = validation, self
+        return self._validating[seed]
+
+    @cached_property
+    def _validating(self) -> dict[int, "Dataset"]:
+        return {}
+
+    @property
+    def whole(self) -> "Dataset":
+        """With any validation rows back among the others."""
+        return self._whole or self
+
+    @property
+    def is_series(self) -> bool:
+        """Whether the rows run in time, so that only later ones may test a fit."""
+        return bool(self.shape["test_rows"] == "last")
+
+    @property
+    def condensed(self) -> Condensed:
+        return Condensed(self.recipe, self.factor / np.sqrt(len(self)), len(self) * self.points.mean_weight)
 
     @property
     def rows_used(self) -> int:
@@ -185,9 +230,7 @@ class Dataset(Shown):
         kept = [feature for place, feature in enumerate(self.recipe.features) if place not in dependent]
         if not kept:
             self._undetermined(f"{names} varies only in its last digits, so no slope can be fitted. Give another --x.")
-        data = copy(self)
-        data.recipe = self.recipe.keeping(kept)
-        data.factor = condense(data.recipe, self.points.values, self.y, self.points.relative_weights)
+        data = self.on(self.points, self.recipe.keeping(kept))
         data.notes += (f"Left out {names}: constant, or an exact combination of earlier columns.",)
         vars(data)["_reduced"] = None
         return data
@@ -233,9 +276,13 @@ def require_dataset(data: object) -> Dataset:
     return data
 
 
-def _check_shape(degree: object, intercept: object, test_size: object) -> None:
-    if not isinstance(degree, Integral) or not 1 <= int(degree) <= MAX_DEGREE:
-        raise InputError(f"--degree must be a whole number from 1 to the limit of {MAX_DEGREE}, not {degree!r}.")
+def _check_shape(degree: object, intercept: object, test_size: object, test_rows: object) -> None:
+    if not (1 <= int(degree) <= MAX_DEGREE if isinstance(degree, Integral) else str(degree) == AUTO):
+        raise InputError(
+            f"--degree must be a whole number from 1 to the limit of {MAX_DEGREE}, or auto, not {degree!r}."
+        )
+    if test_rows is not None and str(test_rows) not in TEST_ROWS:
+        raise InputError(f"Unknown --test-rows {test_rows!r}. {suggestion(str(test_rows), TEST_ROWS)}")
     if intercept not in (True, False):
         raise InputError(f"intercept must be True or False, not {intercept!r}.")
     if test_size is not None and not (isinstance(test_size, Real) and 0 <= float(test_size) < 1):

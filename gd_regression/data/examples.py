@@ -56,6 +56,17 @@ def _inverse_cube(random: RandomState) -> Columns:
     return {"x": x, "y": (x**-3 + random.normal(0, 0.015, 41)).round(3)}
 
 
+def _wave(random: RandomState) -> Columns:
+    x = np.linspace(-1, 1, 41).round(2)
+    return {"x": x, "y": (np.sin(np.pi * x) + random.normal(0, 0.3, 41)).round(2)}
+
+
+def _sparse(random: RandomState) -> Columns:
+    x = random.normal(0, 1, (10, 30)).round(2)
+    y = 1 + 3 * x[0] - 2 * x[1] + x[2] + random.normal(0, 1, 30)
+    return {f"x{place}": column for place, column in enumerate(x, 1)} | {"y": y.round(2)}
+
+
 EXAMPLES = {
     "five-points": Example("small enough to work by hand", lambda _: {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}),
     "ten-points": Example("the default", lambda _: {"x": list(range(10)), "y": [1, 3, 2, 5, 7, 8, 8, 9, 10, 12]}),
@@ -65,5 +76,7 @@ EXAMPLES = {
     "plane": Example("two features", _plane),
     "square": Example("y = x² and noise, fitted at degree 2", _square, degree=2),
     "inverse-cube": Example("y = x⁻³ and noise, fitted at degree 3", _inverse_cube, degree=3),
+    "wave": Example("y = sin πx and noise, fitted at too high a degree, 12", _wave, degree=12),
+    "sparse": Example("ten features, of which three matter", _sparse),
 }
 DEFAULT_EXAMPLE = "ten-points"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,9 +27,10 @@ def load(
     y: Key | None = None,
     *,
     weights: Key | None = None,
-    degree: int | None = None,
+    degree: int | Literal["auto"] | None = None,
     intercept: bool = True,
     test_size: float | None = None,
+    test_rows: str | None = None,
     seed: int = 0,
     category: Key | Sequence[Key] | None = None,
     names: str | Sequence[str] | None = None,
@@ -94,6 +95,7 @@ def load(
         degree=1 if degree is None else degree,
         intercept=intercept,
         test_size=test_size,
+        test_rows=test_rows,
         seed=seed,
     )
     data.reading = called | options.given() | ({"category": list(kinds)} if kinds else {})

@@ -15,6 +15,7 @@ from gd_regression.data.features import Recipe
 from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.display import counted, number
 from gd_regression.support.errors import InputError, listing
+from gd_regression.support.ranges import Range
 from gd_regression.tables.column import Column, Lines
 
 MAX_MAGNITUDE = 1e100
@@ -191,14 +192,19 @@ class Points:
         note = f"Dropped {counted(len(rows), 'row')} with a missing value in {names} ({self.where(rows)})."
         return self.take(~missing), [note]
 
-    def split(self, test_size: float, seed: int) -> tuple[Self, Self]:
+    def order(self, seed: int, *, shuffled: bool = True) -> Indices:
+        """The positions of the rows, shuffled as scikit-learn shuffles them."""
+        Range(0, 2**32, whole=True).check("--seed", seed)
+        return np.random.RandomState(int(seed)).permutation(len(self)) if shuffled else np.arange(len(self))
+
+    def split(self, test_size: float, seed: int, *, last: bool = False) -> tuple[Self, Self]:
         """Training and held-out rows, the same as scikit-learn's `train_test_split` gives."""
         held = ceil(test_size * len(self))
         if len(self) - held < 2:
             raise InputError(
                 f"--test-size {test_size:g} leaves fewer than 2 of {len(self)} rows to train on. Lower it."
             )
-        order = np.random.RandomState(seed).permutation(len(self))
+        order = np.roll(self.order(seed, shuffled=not last), held * last)
         return self.take(order[held:]), self.take(order[:held])
 
     def with_levels_of(self, other: "Points") -> Self:

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from gd_regression.data.condense import Condensed
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.dependence import ROUNDING
 from gd_regression.data.triangular import invert, penalised
@@ -29,11 +30,11 @@ class Scaling:
     from_raw: Array
 
 
-def penalty_sizes(data: Dataset, units: Units) -> Array:
+def penalty_sizes(data: Condensed, units: Units) -> Array:
     """What each coefficient is multiplied by before it is penalised. That of a constant feature keeps 1."""
     if units == "data":
-        return np.ones(len(data.features))
-    first, design = int(data.recipe.intercept), data.factor[:-1, :-1] / np.sqrt(len(data))
+        return np.ones(len(data.recipe.features))
+    first, design = int(data.recipe.intercept), data.rows[:-1, :-1]
     varies = np.linalg.norm(design[first:, first:], axis=0) > ROUNDING * np.linalg.norm(design[:, first:], axis=0)
     return np.where(varies, np.linalg.norm((design @ data.recipe.to_centred)[first:, first:], axis=0), 1.0)
 
@@ -41,20 +42,22 @@ def penalty_sizes(data: Dataset, units: Units) -> Array:
 def scaling(data: Dataset, name: Scale, penalty: Penalty = NO_PENALTY, relative_ridge: float = 0.0) -> Scaling:
     """`relative_ridge` is the ridge as it weighs against mean(r²), which is what whitening must flatten."""
     recipe, first = data.recipe, int(data.recipe.intercept)
-    design = data.factor[:-1, :-1] / np.sqrt(len(data))
+    design = (condensed := data.condensed).rows[:-1, :-1]
     raw = design @ recipe.to_centred
     means = raw[0, 1:] / raw[0, 0] if first else np.zeros(recipe.size)
     deviations = np.linalg.norm(raw[first:, first:], axis=0)
 
     if name == "none":
         return Scaling(name, means, deviations, recipe.to_centred, np.eye(recipe.size), np.eye(recipe.size))
-    priced = penalty_sizes(data, penalty.units)
+    priced = penalty_sizes(condensed, penalty.units)
     if name == "whiten":
         root = penalised(design, priced[:, None] * recipe.to_raw[first:], relative_ridge)
         inverse = invert(root)
         return Scaling(name, means, deviations, inverse, recipe.to_raw @ inverse, root @ recipe.to_centred)
 
-    spreads = np.sqrt(deviations**2 + penalty.ridge * priced**2) if penalty.ridge else penalty_sizes(data, "standard")
+    spreads = (
+        np.sqrt(deviations**2 + penalty.ridge * priced**2) if penalty.ridge else penalty_sizes(condensed, "standard")
+    )
     sizes = np.concatenate([[1.0] * first, spreads])
     to_centred, to_raw, from_raw = recipe.to_centred / sizes, np.diag(1 / sizes), np.diag(sizes)
     if first:

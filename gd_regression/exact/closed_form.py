@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gd_regression.data.dataset import Dataset, require_dataset
+from gd_regression.data.dataset import AUTO, Dataset, require_dataset
 from gd_regression.data.model import Model, input_values
 from gd_regression.exact.scores import Scores, explained, scores
 from gd_regression.exact.solve import solve
@@ -15,6 +15,7 @@ from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.penalties import Penalty, Units
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Grid, number
+from gd_regression.support.errors import InputError
 from gd_regression.support.ranges import Range
 
 
@@ -139,7 +140,9 @@ class LeastSquares(Model):
 
 def posed(data: Dataset, penalty: Penalty) -> Dataset:
     """The data of a problem with one best set of predictions. Without a penalty, that takes independent features."""
-    return require_dataset(data) if penalty else require_dataset(data).independent()
+    if require_dataset(data).shape["degree"] == AUTO:
+        raise InputError("This dataset's degree is still auto. Give it to fit or descend, which choose one.")
+    return data if penalty else data.independent()
 
 
 def least_squares(data: Dataset, ridge: float = 0.0, penalty_units: Units = "data") -> LeastSquares:

@@ -6,11 +6,11 @@ While that set stands, the answer is a straight line in the lasso's strength, so
 its last point.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.condense import Condensed
 from gd_regression.data.dependence import ROUNDING
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import penalty_sizes
@@ -20,37 +20,39 @@ from gd_regression.support.arrays import EPS, Array
 
 @dataclass(frozen=True, eq=False)
 class Slopes:
-    """mean(r²) + ridge·|b|², as |design @ b − target|² plus a constant. The intercept is always at its best."""
+    """mean(r²), as |design @ b − target|² plus a constant. The intercept is always at its best."""
 
-    data: Dataset
+    data: Condensed
     sizes: Array
     """Here b is each coefficient times its size: the thing that is penalised."""
     design: Array
     target: Array
 
     @classmethod
-    def of(cls, data: Dataset, units: Units, ridge: float = 0.0) -> "Slopes":
+    def of(cls, data: Condensed, units: Units) -> "Slopes":
         first, sizes = int(data.recipe.intercept), penalty_sizes(data, units)
-        rows = data.factor[first:-1] / np.sqrt(len(data))
-        design, target = (rows[:, :-1] @ data.recipe.to_centred)[:, first:] / sizes, rows[:, -1]
-        if ridge:
-            design, target = np.vstack([design, np.sqrt(ridge) * np.eye(len(sizes))]), np.append(target, 0 * sizes)
-        return cls(data, sizes, design, target)
+        rows = data.rows[first:-1]
+        return cls(data, sizes, (rows[:, :-1] @ data.recipe.to_centred)[:, first:] / sizes, rows[:, -1])
+
+    def with_ridge(self, ridge: float) -> "Slopes":
+        """ridge·|b|² is so many more rows."""
+        rows = np.sqrt(ridge) * np.eye(len(self.sizes) if ridge else 0, len(self.sizes))
+        return replace(self, design=np.vstack([self.design, rows]), target=np.pad(self.target, (0, len(rows))))
 
     def centred(self, path: Array) -> Array:
         """The parameters on centred features, for each column of b."""
-        recipe, top = self.data.recipe, self.data.factor[0]
+        recipe, top = self.data.recipe, self.data.rows[0]
         params: Array = recipe.to_centred[:, recipe.intercept :] @ (path / self.sizes[:, None])
         if recipe.intercept:
             params[0] = (top[-1] - top[1:-1] @ params[1:]) / top[0]
         return params
 
-    def minimum(self, lasso: float) -> tuple[Model, bool]:
+    def minimum(self, lasso: float, target: str) -> tuple[Model, bool]:
         """With lasso·Σ|b| added, and whether it is the only one."""
         recipe, path = self.data.recipe, lasso_path(self.design, self.target, np.array([lasso]))
         centred = self.centred(path)[:, 0]
         raw = np.append((recipe.to_raw @ centred)[: recipe.intercept], path[:, 0] / self.sizes)
-        return Model(recipe, self.data.target, raw, centred), self._is_only(path[:, 0], lasso)
+        return Model(recipe, target, raw, centred), self._is_only(path[:, 0], lasso)
 
     def _is_only(self, best: Array, lasso: float) -> bool:
         """It is, unless the columns that are pulled as hard as the lasso allows can stand in for each other."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.objectives import weighed
+from gd_regression.exact.lasso import lasso_path
 from gd_regression.losses import MAE, Loss
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
@@ -62,9 +63,8 @@ def minimise(objective: Objective, params: Array, size: float) -> tuple[Array, b
         return _by_bfgs(objective, params, size), True
     typical = float(np.abs(objective.loss.slope(np.array([-size, size]))).max()) / size or 1.0
     search = Search(objective, size, typical)
-    prices = _prices(objective)
-    place, width = (None if prices.any() else search.directly(start)) or search.by_narrowing(start)
-    return np.where((prices > 0) & (np.abs(place.params) < width), 0.0, place.params), search.is_held(place, width)
+    place, width = search.directly(start) or search.by_narrowing(start)
+    return place.params, search.is_held(place, width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,10 @@ class Search:
                 break
             if moved <= self._resolution(place):
                 return place, guide.width
-            place, moved = self._move(place, self.objective.loss, bends, (guide.width, guide.width))
+            if _prices(self.objective).any():
+                place, moved = self._move_with_lasso(place, bends)
+            else:
+                place, moved = self._move(place, self.objective.loss, bends, (guide.width, guide.width))
         return None
 
     def by_narrowing(self, place: Place) -> tuple[Place, float]:
@@ -103,7 +106,8 @@ class Search:
                     break
                 last = moved
             if not width > 2 * self._resolution(place):
-                return place, width
+                cornered = (_prices(self.objective) > 0) & (np.abs(place.params) < width)
+                return Place(np.where(cornered, 0.0, place.params), place.errors), width
 
     def is_held(self, place: Place, width: float) -> bool:
         """Whether the loss bends in every direction. A point at the very edge of a corner holds only one way."""
@@ -122,6 +126,28 @@ class Search:
         rounding = 4 * EPS * float(np.linalg.norm(place.params))
         return max(NARROWEST * float(np.median(np.abs(place.errors))), rounding, 1e-24 * self.size)
 
+    def _solvable(self, hessian: Array) -> Array:
+        """With a trace of curvature everywhere, for the directions that are flat."""
+        return hessian + np.eye(len(hessian)) * (1e-12 * float(np.trace(hessian)) or self._curvature)
+
+    def _move_with_lasso(self, place: Place, bends: Array) -> tuple[Place, float]:
+        """To the exact minimum of Newton's parabola plus the lasso, or part of the way if the loss rises there."""
+        objective, params, prices = self.objective, place.params, _prices(self.objective)
+        hessian, first = _hessian(objective, bends), int(prices[0] == 0)  # the intercept goes free
+        root = np.linalg.cholesky(self._solvable(hessian), upper=True)
+        target = root @ params - np.linalg.solve(root.T, objective.gradient(params))
+        best = np.zeros(len(params))
+        best[first:] = (
+            lasso_path(root[first:, first:] / prices[first:], target[first:], np.array([2.0]))[:, 0] / prices[first:]
+        )
+        best[:first] = (target[0] - root[0] @ best) / root[0, 0]
+        moved, ceiling = float(np.linalg.norm(best - params)), (1 + 16 * EPS) * objective.value(params)
+        for _ in range(MOST_ITERATIONS):
+            if objective.value(best) <= ceiling:
+                break
+            best = (params + best) / 2
+        return Place(best, objective.errors(best)), moved
+
     def _move(self, place: Place, loss: Loss, bends: Array, widths: tuple[float, float]) -> tuple[Place, float]:
         """Newton's step, cut or stretched to where the loss stops falling, and its length.
 
@@ -135,9 +161,7 @@ class Search:
 
         gradient = objective.weight * (weighed(objective, loss.slope(errors)) @ objective.design) + pull(params)
         hessian = _hessian(objective, bends) + np.diag(prices * Blurred(MAE(), widths[0]).bend(params))
-        # A trace of curvature everywhere keeps flat directions solvable.
-        hessian += np.eye(len(params)) * (1e-12 * np.trace(hessian) or self._curvature)
-        move = -np.linalg.solve(hessian, gradient).astype(np.float64)
+        move = -np.linalg.solve(self._solvable(hessian), gradient).astype(np.float64)
         change = objective.design @ move
         counted = weighed(objective, change)
 

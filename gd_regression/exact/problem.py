@@ -66,7 +66,17 @@ class Problem:
 
     def shares_minimum(self, other: "Problem") -> bool:
         """Whether two problems on one dataset differ at most in their scale."""
-        return (self.loss, self.penalty) == (other.loss, other.penalty)
+        return (self.loss, self.penalty, self.data.validation) == (other.loss, other.penalty, other.data.validation)
+
+    def on(self, data: Dataset) -> "Problem":
+        """What the same parameters cost on other rows, with no penalty."""
+        other = Problem(data.on(data.points, self.data.recipe) if data.recipe != self.data.recipe else data, self.loss)
+        vars(other).update(scale=self.scale, scaling=self.scaling)
+        return other
+
+    @cached_property
+    def held_out(self) -> "Problem | None":
+        return self.on(self.data.on(self.data.held_out)) if self.data.held_out else None
 
     @property
     def is_least_squares(self) -> bool:
@@ -93,13 +103,17 @@ class Problem:
         return (self.loss.quadratic or 0.5) * (self.weight * len(self.data) if self.loss.summed else 1)
 
     @property
-    def relative_ridge(self) -> float:
-        """The ridge as it weighs against mean(r²). Another loss counts as the parabola it resembles at y's scale."""
-        ridge = self.penalty.ridge
-        if self.loss.quadratic or not ridge:
-            return ridge / self.stiffness
+    def steepness(self) -> float:
+        """The same, but with another loss taken as the parabola that it resembles at y's scale."""
+        if self.loss.quadratic:
+            return self.stiffness
         slopes = self.loss.slope(np.array([-1.0, 1.0]) * self.data.y_scale)
-        return ridge / (self.stiffness * (float(slopes[1] - slopes[0]) / (2 * self.data.y_scale) or 1.0))
+        return self.stiffness * (float(slopes[1] - slopes[0]) / (2 * self.data.y_scale) or 1.0)
+
+    @property
+    def relative_ridge(self) -> float:
+        """The ridge as it weighs against mean(r²)."""
+        return self.penalty.ridge and self.penalty.ridge / self.steepness
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -117,7 +131,8 @@ class Problem:
     @cached_property
     def _to_penalised(self) -> Array:
         """The matrix that turns parameters into the coefficients, in the penalty's units."""
-        return penalty_sizes(self.data, self.penalty.units)[:, None] * self.scaling.to_raw[self.data.recipe.intercept :]
+        sizes = penalty_sizes(self.data.condensed, self.penalty.units)
+        return sizes[:, None] * self.scaling.to_raw[self.data.recipe.intercept :]
 
     @cached_property
     def _penalty_term(self) -> PenaltyTerm | None:
@@ -187,10 +202,11 @@ class Problem:
 
     def _solved(self) -> tuple[Model, bool]:
         """As if the loss were squared."""
-        lasso, units = self.penalty.lasso / self.stiffness, self.penalty.units
-        if lasso:
-            return Slopes.of(self.data, units, self.relative_ridge).minimum(lasso)
-        return least_squares(self.data, self.relative_ridge, units), True
+        data, penalty = self.data, self.penalty
+        if penalty.lasso:
+            slopes = Slopes.of(data.condensed, penalty.units).with_ridge(self.relative_ridge)
+            return slopes.minimum(penalty.lasso / self.steepness, data.target)
+        return least_squares(data, self.relative_ridge, penalty.units), True
 
     def _search(self) -> tuple[Model, bool]:
         """From the fit under squared loss."""

@@ -40,7 +40,7 @@ class Solution(NamedTuple):
 
 def solve(data: Dataset, penalty: float = 0.0, units: Units = "data") -> Solution:
     """Minimise SSE + penalty·|coefficients|², with the coefficients in these units."""
-    recipe, first, sizes = data.recipe, int(data.recipe.intercept), penalty_sizes(data, units)
+    recipe, first, sizes = data.recipe, int(data.recipe.intercept), penalty_sizes(data.condensed, units)
     factor = penalised(data.factor, np.pad(sizes[:, None] * recipe.to_raw[first:], ((0, 0), (0, 1))), penalty)
     inverse = invert(factor[:-1, :-1])
     if penalty and not all_distinct(inverse, np.linalg.norm(data.factor[:, :-1], axis=0)):

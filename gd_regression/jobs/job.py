@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.dataset import AUTO, Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE
 from gd_regression.data.load import load
 from gd_regression.jobs.config.merge import overridden, run_entries, still_true
 from gd_regression.jobs.config.points import fingerprint, inline_table, retyped
-from gd_regression.jobs.config.settings import DESTINATIONS, OPTIONS, SHAPE_KEYS, STYLE_KEYS, Settings
+from gd_regression.jobs.config.settings import DESTINATIONS, OPTIONS, SHAPE_KEYS, STYLE_KEYS, Settings, flag
 from gd_regression.jobs.config.source import Source, read_source, table_name
 from gd_regression.jobs.config.validate import Values, checked, refuse_foreign
 from gd_regression.lab.options import Options
+from gd_regression.penalties import KINDS
 from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file
@@ -130,8 +131,28 @@ class Job:
     @property
     def notes(self) -> tuple[str, ...]:
         if self.source.file and not self.given.keys() & {"data", "points"}:
-            return (f"{self.source.file} names no data, so the example {DEFAULT_EXAMPLE} stands in.",)
-        return ()
+            return (f"{self.source.file} names no data, so the example {DEFAULT_EXAMPLE} stands in.", *self._idle())
+        return tuple(self._idle())
+
+    def _idle(self) -> Iterator[str]:
+        """A note on each option that has nothing to act on."""
+        entries = run_entries(self.given)
+        stops, penalised = (any(each.get(key) for each in entries for key in keys) for keys in (["early_stop"], KINDS))
+        needs = {
+            "folds": (self.selects, "auto for --ridge, --lasso or --degree"),
+            "penalty_units": (penalised or self.settings.vary, "--ridge or --lasso"),
+            "test_rows": (self.data.held_out or self.selects or stops, "--test-size, --early-stop or auto"),
+        }
+        for key, (acts, partner) in needs.items():
+            if key in self.options and not acts:
+                yield f"{flag(key)} does nothing without {partner}."
+
+    @property
+    def selects(self) -> bool:
+        """Whether anything is left to cross-validation."""
+        degree = self.source.in_memory.shape["degree"] if isinstance(self.source.in_memory, Dataset) else None
+        strengths = (entry.get(kind) for entry in run_entries(self.given) for kind in KINDS)
+        return AUTO in (self.given.get("degree", degree), *strengths)
 
     def descents(self) -> list[Options]:
         return [options for entry in run_entries(self.given) for options in Options.each(**entry)]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from pydantic_core import to_jsonable_python
 
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.dataset import AUTO, Dataset
 from gd_regression.data.model import Model
 from gd_regression.exact.closed_form import LeastSquares, least_squares
 from gd_regression.exact.problem import Problem
@@ -21,6 +21,8 @@ from gd_regression.jobs.output.folder import Writer, write_folder
 from gd_regression.jobs.output.json import json_text
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.runs import Runs
+from gd_regression.lab.selection.selection import Selection
+from gd_regression.penalties import KINDS
 from gd_regression.support.display import Shown, counted
 from gd_regression.support.errors import listing
 from gd_regression.support.files import PathLike
@@ -72,13 +74,42 @@ class Result(Shown):
     def save(self, folder: PathLike) -> Path:
         """Write the results folder, and move a different job that is there into its `earlier` folder."""
         folder, writers = Path(folder), self.writers()
+        writers[f"selection.{self.job.settings.stills}"] = self._draw_selection
         chosen: dict[str, Writer] = {RESULT_FILE: lambda path: path.write_text(self.to_json(folder) + "\n")}
-        chosen |= {name: writers[name] for name in self.file_names(self.job)}
+        chosen |= {
+            name: writers[name]
+            for name in self.file_names(self.job)
+            if self.selection or not name.startswith("selection")
+        }
         kept = write_folder(folder, chosen, self.job.table_file)
         self.written.append(f"Wrote {listing(chosen)} to {folder}.")
         if kept:
             self.written.append(f"Moved the earlier job to {kept}.")
         return folder
+
+    def _draw_selection(self, path: Path) -> None:
+        from gd_regression.pictures.layout.figure import save_figure
+        from gd_regression.pictures.stills.selection import selection_still
+
+        style = self.job.style
+        save_figure(selection_still(cast(Selection, self.selection), style).figure(style), path)
+
+    @property
+    def selection(self) -> Selection | None:
+        """What cross-validation chose, for the first run that left anything to it."""
+        return next(filter(None, (run.selection for run in self.runs)), None)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """What to give in place of each of the job's `auto`s, unless its runs came to different values."""
+        chosen: dict[str, Any] = {}
+        if self.job.data.shape["degree"] == AUTO:
+            chosen["degree"] = self.data.shape["degree"]
+        penalties = {run.problem.penalty for run in self.runs}
+        if len(penalties) == 1 and (kinds := [kind for kind in KINDS if self.job.given.get(kind) == AUTO]):
+            (penalty,) = penalties
+            chosen |= {kind: getattr(penalty, kind) for kind in kinds} | {"penalty_units": penalty.units}
+        return chosen
 
     @property
     def problem(self) -> Problem:
@@ -118,13 +149,14 @@ class Result(Shown):
 
     def title(self) -> str:
         data = self.data
-        held_out = f", and {len(data.held_out):,} held out" if data.held_out else ""
+        held_out = f", {len(data.validation):,} to stop by" if data.validation else ""
+        held_out += f", and {len(data.held_out):,} held out" if data.held_out else ""
         columns = listing((data.recipe.inputs[place].name for place in data.recipe.used), 6)
         return f"{self.job.name}: {data.target} from {columns}; {counted(len(data), 'row')}{held_out}{data.weighting}"
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings that replay this result from a file in `folder`."""
-        config = {"name": self.job.name} | portable(self.job, folder)
+        config = {"name": self.job.name} | portable(self.job, folder) | self.chosen
         if "data" in config:
             return config | {"fingerprint": self._fingerprint}
         return config | {"rows_dropped": self.data.rows_dropped}
@@ -156,6 +188,8 @@ class Result(Shown):
             "curvature": self.curvature.to_dict(),
             "runs": [run.to_dict() for run in self.runs],
         }
+        if self.selection:
+            values["selection"] = self.selection.to_dict()
         if self.minimum is not self.closed_form:
             values["minimum"] = self.minimum.to_dict() | {"unique": self.problem.unique}
         if self.least_squares and self.least_squares is not self.closed_form:
@@ -169,4 +203,5 @@ class Result(Shown):
 
 def pictures(job: Job, stills: Iterable[str], others: Iterable[str] = ()) -> list[str]:
     """The names of the picture files, if any are wanted."""
+    stills = [*stills, *["selection"] * job.selects]
     return [*(f"{name}.{job.settings.stills}" for name in stills), *others] if job.settings.pictures else []

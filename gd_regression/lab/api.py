@@ -13,7 +13,8 @@ from gd_regression.lab.options import Options, Rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.settle import settle
-from gd_regression.lab.train import stepping, train
+from gd_regression.lab.stopping import train_and_stop
+from gd_regression.lab.train import stepping
 from gd_regression.support.arrays import Array, State
 from gd_regression.support.display import distinct, number
 from gd_regression.support.errors import InputError
@@ -35,7 +36,11 @@ def compare(data: Dataset, asked: Sequence[Options]) -> Runs:
     """The runs of several sets of options."""
     settled, notes = settle(data, asked)
     rates = [np.array([each.rate(rate) for rate in each.plan.options.lr]) for each in settled]
-    diagnoses = [Diagnosis(each, train(each.plan, lr)) for each, lr in zip(settled, rates, strict=True)]
+    columns = []
+    for each, lr in zip(settled, rates, strict=True):
+        trace, stops = train_and_stop(each.plan, lr)
+        diagnosis = Diagnosis(each, trace)
+        columns += [(diagnosis, place, stop) for place, stop in enumerate(stops)]
     plans = [each.plan for each in settled]
     notes += [
         f"{plan.optimizer.name} on {plan.problem.loss.name} takes steps of a bounded size, so overshoot is a very high "
@@ -43,9 +48,9 @@ def compare(data: Dataset, asked: Sequence[Options]) -> Runs:
         for plan in plans
         if "overshoot" in plan.options.lr and not plan.can_explode
     ]
-    columns = [(diagnosis, place) for diagnosis in diagnoses for place in range(len(diagnosis.trace.lr))]
     names = distinct(_names([plan.options for plan in plans]))
-    return Runs((Run(name, *column) for name, column in zip(names, columns, strict=True)), notes)
+    named = zip(names, columns, strict=True)
+    return Runs((Run(name, diagnosis, place, stopped_at=stop) for name, (diagnosis, place, stop) in named), notes)
 
 
 def _names(settled: Sequence[Options]) -> Iterator[str]:
@@ -89,6 +94,8 @@ def iterate(data: Dataset, lr: Rate = "good", **options: Any) -> Iterator[Update
     asked = Options.of(lr=lr, **options)
     if len(asked.lr) > 1:
         raise InputError("iterate follows one run. Give one rate, or use descend.")
+    if asked.early_stop:
+        raise InputError("iterate yields each update as it comes, so it cannot take early_stop. Use descend.")
     (settled,), _ = settle(data, [asked])
     return _updates(settled.plan, settled.rate(asked.lr[0]))
 

@@ -6,13 +6,13 @@ Replays, remedies, the slider's stops and the names of runs are all printed from
 # ruff: noqa: RUF009 (parts are immutable, so they can be defaults)
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.dataset import AUTO, Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.descent import Batches
 from gd_regression.exact.problem import Problem
@@ -28,7 +28,11 @@ from gd_regression.support.part import Part
 from gd_regression.support.ranges import Range
 from gd_regression.support.spelling import Option, as_flags, flag_of
 
+if TYPE_CHECKING:
+    from gd_regression.lab.selection.selection import Selection
+
 Rate = float | str
+Strength = float | Literal["auto"]
 NAMED_RATES = ("small", "good", "zigzag", "overshoot")
 DEFAULT_RATES = ("small", "good", "overshoot")
 DRIVERS = ("auto", "numpy", "numba")
@@ -36,6 +40,7 @@ WHOLE, COUNT = Range(0, whole=True), Range(1, whole=True)
 
 MAX_STEPS = 100_000_000
 MAX_RUNS = 1_000_000
+MAX_FOLDS = 1_000
 MAX_UPDATES = 20_000_000_000
 
 
@@ -91,13 +96,20 @@ def _part(family: type[Part], help: str, **more: Any) -> Option:
     return _option("NAME", help, read=read, label=str, **more)
 
 
+def _strength(kind: str, help: str) -> Option:
+    def read(given: Any) -> Any:
+        return AUTO if isinstance(given, str) and given == AUTO else Range(0).number(flag_of(kind), given)
+
+    return _option("L", f"{help} auto chooses L by cross-validation.", read=read, label=_labelled(kind))
+
+
 def _labelled(word: str, if_none: str = "") -> Callable[[Any], str]:
     return lambda value: if_none if value is None else f"{word} {number(value) if isinstance(value, float) else value}"
 
 
 @dataclass(frozen=True)
 class Options:
-    """What was asked for. Those of a `Plan` are settled: they name a scale and a length."""
+    """What was asked for. Those of a `Plan` are settled: they name a scale and a length, and nothing is auto."""
 
     lr: Annotated[
         tuple[Rate, ...],
@@ -114,17 +126,28 @@ class Options:
     ] = GD()
     schedule: Annotated[Schedule, _part(Schedule, "{schedule}. All take warmup and length.")] = Constant()
     loss: Annotated[Loss, _part(Loss, "{loss}. The default, mse, is mean(r²).")] = MSE()
-    ridge: Annotated[
-        float, Range(0), _option("L", "Add L·|b|² to the loss, sparing the intercept.", label=_labelled("ridge"))
-    ] = 0.0
-    lasso: Annotated[
-        float, Range(0), _option("L", "Add L·sum|b|, which sets weak coefficients to 0.", label=_labelled("lasso"))
-    ] = 0.0
+    ridge: Annotated[Strength, _strength("ridge", "Add L·|b|² to the loss, sparing the intercept.")] = 0.0
+    lasso: Annotated[Strength, _strength("lasso", "Add L·sum|b|, which sets weak coefficients to 0.")] = 0.0
     penalty_units: Annotated[
         Units | None,
         UNITS,
-        _option("HOW", "data, or standard: penalise each b times its feature's deviation.", label=_labelled("units")),
+        _option(
+            "HOW",
+            "data, or standard (the default for auto): penalise each b times its feature's deviation.",
+            label=_labelled("units"),
+        ),
     ] = None
+    folds: Annotated[
+        int | None, Range(2, MAX_FOLDS, "[]", whole=True), _option("N", "The folds of cross-validation, for auto (5).")
+    ] = None
+    early_stop: Annotated[
+        bool,
+        _option(
+            "",
+            "Keep the step that does best on a fifth of the training rows, set aside.",
+            label=lambda on: "early stop" * on,
+        ),
+    ] = False
     batch_size: Annotated[
         int | None, COUNT, _option("N", "Rows in each update. By default, all.", label=_labelled("batch", "full batch"))
     ] = None
@@ -148,6 +171,8 @@ class Options:
     ] = "auto"
     name: str | list[str] | None = None
     """For all of its runs, or one for each rate. It is no flag."""
+    selection: "Selection | None" = field(default=None, repr=False, compare=False)
+    """How cross-validation settled what was `auto`."""
 
     @classmethod
     def of(cls, name: str | list[str] | None = None, **given: Any) -> "Options":
@@ -176,12 +201,12 @@ class Options:
 
     @property
     def penalty(self) -> Penalty:
-        return Penalty(self.ridge, self.lasso, self.penalty_units or "data")
+        return Penalty(float(self.ridge), float(self.lasso), self.penalty_units or "data")
 
     def problem(self, data: Dataset, known: Iterable[Problem] = ()) -> Problem:
         """The problem that they pose on the data. It shares all it can with those that are `known`."""
         scale = "none" if self.scale == "auto" else self.scale
-        posed = Problem.of(data, self.loss, self.penalty)
+        posed = Problem.of(data.whole.validating(self.seed) if self.early_stop else data.whole, self.loss, self.penalty)
         alike = sorted(filter(posed.shares_minimum, known), key=lambda other: other.scale != scale)
         return next(iter(alike), posed).scaled(scale)
 
@@ -217,7 +242,7 @@ class Options:
         return {key: option.label(getattr(self, key)) for key, option in OPTIONS.items() if option.label}
 
 
-HINTS = {key: hint for key, hint in Options.__annotations__.items() if key != "name"}
+HINTS = {key: hint for key, hint in Options.__annotations__.items() if key not in ("name", "selection")}
 OPTIONS: dict[str, Option] = {key: hint.__metadata__[-1] for key, hint in HINTS.items()}
 
 

@@ -1,9 +1,9 @@
 """Finished runs, as users see them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from gd_regression.exact.problem import Problem
 from gd_regression.lab.advice import arrival
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options
+from gd_regression.lab.overfitting import held_out_text, stop_text
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.selection.selection import Selection
 from gd_regression.lab.summary import comparison
 from gd_regression.lab.trace import FEWEST_CHECKPOINTS, Trace, checkpoints
 from gd_regression.lab.verdicts import Cause, Verdict
@@ -34,6 +36,8 @@ class Run(Shown):
     name: str
     diagnosis: Diagnosis
     place: int
+    stopped_at: int | None = field(default=None, kw_only=True)
+    """The step that early stopping kept. The later rows repeat it."""
 
     @cached_property
     def trace(self) -> Trace:
@@ -65,17 +69,23 @@ class Run(Shown):
         return self.plan.options.changed(lr=(self.lr,), name=None)
 
     @property
+    def selection(self) -> Selection | None:
+        """How cross-validation settled what was `auto`."""
+        return self.plan.options.selection
+
+    @property
     def options(self) -> str:
         """The rate as it must be retyped: under scaling, it means nothing without its scale."""
         return self.settled.flags("lr", "scale")
 
     @property
-    def verdict(self) -> Verdict:
-        return Cause(self.diagnosis.causes[self.place]).verdict
+    def verdict(self) -> Verdict | Literal["stopped"]:
+        return "stopped" if self.stopped_at else Cause(self.diagnosis.causes[self.place]).verdict
 
     @cached_property
     def advice(self) -> str:
-        return self.diagnosis.advice(self.place)
+        advice = stop_text(self) if self.stopped_at else self.diagnosis.advice(self.place)
+        return f"{advice} {held_out_text(self)}".rstrip()
 
     @property
     def model(self) -> Model:
@@ -120,10 +130,18 @@ class Run(Shown):
     @cached_property
     def affordable_losses(self) -> Array:
         """At every finite row or, where that would take too long, at the first, the last and a spread. Else NaN."""
+        return self._affordable(self.problem)
+
+    @cached_property
+    def held_out_losses(self) -> Array | None:
+        """The same on the held-out rows, if there are any, and without any penalty."""
+        return self._affordable(self.problem.held_out) if self.problem.held_out else None
+
+    def _affordable(self, problem: Problem) -> Array:
         losses = np.full(len(self.recorded), np.nan)
-        most = max(MOST_ERRORS // len(self.problem.objective.target), FEWEST_CHECKPOINTS)
+        most = max(MOST_ERRORS // len(problem.objective.target), FEWEST_CHECKPOINTS)
         rows = checkpoints(self.finite_rows - 1, most)
-        losses[rows] = self.problem.losses(self.trained[rows].T)
+        losses[rows] = problem.losses(self.trained[rows].T)
         return losses
 
     @property
@@ -170,6 +188,7 @@ class Run(Shown):
             "loss": self.loss,
             "gap": self.gap,
             "arrived_at": self.arrived_at,
+            **({"stopped_at": self.stopped_at} if self.stopped_at else {}),
             "predicted_steps": self.predicted_steps,
             "overflowed_at": int(self.recorded[self.finite_rows]) if self.trace.overflow[0] else None,
             "optimizer": str(plan.optimizer),
@@ -214,13 +233,13 @@ class Runs(Shown, Sequence[Run]):
         return len(self._runs)
 
     def __add__(self, other: "Runs") -> "Runs":
-        if self.data.points is not other.data.points:
+        if self.data.whole.points is not other.data.whole.points:
             raise InputError("These runs are on different datasets. Descend on one Dataset to compare them.")
         runs = [*self, *other]
         names = [run.name for run in runs]
         if len(set(names)) < len(names) and len({str(run.plan.optimizer) for run in runs}) > 1:
             names = [f"{run.plan.optimizer} {run.name}" for run in runs]
-        renamed = (Run(name, run.diagnosis, run.place) for name, run in zip(distinct(names), runs, strict=True))
+        renamed = (replace(run, name=name) for name, run in zip(distinct(names), runs, strict=True))
         return Runs(renamed, self.notes + other.notes)
 
     def entries(self) -> list[Options]:

@@ -15,6 +15,7 @@ from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run, Runs
+from gd_regression.lab.selection.search import chosen
 from gd_regression.lab.train import train_until
 from gd_regression.optimizers import Momentum, Nesterov
 from gd_regression.schedules import Constant, Exponential
@@ -33,7 +34,9 @@ def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
     asked, *others = Options.each(**{"lr": "good", "name": "descent"} | given)
     if others or len(asked.lr) > 1:
         raise InputError("fit trains one descent. Give one --lr and one --optimizer, or compare several with run.")
-    return compare(data, [asked]) if given.keys() & HAND_TUNING else self_tuned(data, asked)
+    data, (asked,) = chosen(data, [asked])
+    # A tuned descent arrives in a few leaps, which leave nowhere to stop.
+    return compare(data, [asked]) if given.keys() & HAND_TUNING or asked.early_stop else self_tuned(data, asked)
 
 
 def self_tuned(data: Dataset, options: Options) -> Runs:

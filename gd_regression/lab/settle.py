@@ -5,12 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset, require_dataset
+from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
 from gd_regression.lab.options import NAMED_RATES, Options
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.selection.search import chosen
 from gd_regression.support.display import number
 
 Trials = Callable[[Scale], list[Curvature]]
@@ -19,7 +20,7 @@ Trials = Callable[[Scale], list[Curvature]]
 
 def settle(data: Dataset, asked: Sequence[Options]) -> tuple[list[Curvature], list[str]]:
     """A plan for each set of options, inside what is now known of its rates; and notes on the data and the choices."""
-    require_dataset(data)
+    data, asked = chosen(data, asked)
     problems: list[Problem] = []
 
     @cache
@@ -70,6 +71,8 @@ def _mildest_scale(trials: Trials) -> tuple[Scale, list[str]]:
 def _worthwhile_scales(trials: Trials) -> list[Scale]:
     """Measuring is slow, so skip a scale that is hopeless, or that changes next to nothing."""
     possible = min((trial.plan.problem.scales for trial in trials("none")), key=len)
+    if any(trial.plan.options.early_stop for trial in trials("none")):
+        possible = possible[:2]  # whitened, a run learns the noise as fast as the signal, and no step is worth keeping
     if all(trial.plan.exact for trial in trials("none")):
         return list(possible)
     scales: list[Scale] = []

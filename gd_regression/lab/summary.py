@@ -28,6 +28,8 @@ def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:
         if not problem.is_least_squares:
             others = "" if problem.unique else ", among others"
             found.append((f"Best {problem.loss.name}", fit_text(problem.minimum) + others))
+    for selection in dict.fromkeys(filter(None, (run.selection for run in runs))):
+        found += selection.facts()
     if _share_a_limit(runs):
         found += runs[0].diagnosis.curvature.facts()
     first, *others_traits = ([*traits(plan), counted(plan.steps, "step")] for plan in {run.plan: 0 for run in runs})

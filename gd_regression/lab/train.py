@@ -19,8 +19,11 @@ MAX_HISTORY = 100_000_000
 USUAL_HISTORY = 12_000_000
 """Numbers kept in all, above which paths are thinned further."""
 
+Watcher = Callable[[Iterator[Move], slice], Iterator[Move]]
+"""Passes on the moves of these runs, and so sees every one."""
 
-def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
+
+def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watcher | None = None) -> Trace:
     """Run the plan at each rate, keeping at most so many checkpoints."""
     check_size(len(rates), plan.steps)
     width = len(rates) * (len(plan.origin) + 1)
@@ -35,9 +38,13 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Trace:
     groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
     with progress(plan.steps * len(groups), "descending") as advance, np.errstate(all="ignore"):
         compiling = wants_compiling(plan, len(rates))
-        obstacle = record_compiled(plan, rates, (recorded, trained, used), advance) if compiling else None
+        obstacle = "early stopping must see every step" if watched else None
+        if compiling and not watched:
+            obstacle = record_compiled(plan, rates, (recorded, trained, used), advance)
         for runs in groups if obstacle or not compiling else []:
             steps = stepping(plan, rates if together else float(rates[runs]))
+            if watched:
+                steps = watched(steps, runs if isinstance(runs, slice) else slice(runs, runs + 1))
             _record(steps, recorded, trained[..., runs], None if plan.steady else used[:, runs], advance)
     trace = Trace.of(plan.problem, rates, recorded, trained, None if plan.steady else used)
     return replace(trace, notes=fallback_notes(plan, obstacle))
@@ -63,6 +70,7 @@ def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
 
 
 def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:
+    """The plan's moves. Whatever changes them belongs here, where every way of training goes through it."""
     keep_memory_warm()
     params = np.repeat(plan.origin[:, None], len(lr), axis=1) if isinstance(lr, np.ndarray) else plan.origin.copy()
     return moves(plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)

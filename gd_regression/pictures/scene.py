@@ -19,7 +19,7 @@ from gd_regression.pictures.panels.fit import PredictedPanel, data_panel
 from gd_regression.pictures.panels.landscape import Landscape
 from gd_regression.pictures.panels.panel import Panel, PixelMap
 from gd_regression.pictures.panels.parabola import ParabolaPanel, in_one_line
-from gd_regression.pictures.panels.steps import GapPanel, LossPanel, RatePanel
+from gd_regression.pictures.panels.steps import GapPanel, HeldOutPanel, LossPanel, RatePanel
 from gd_regression.pictures.strokes import ARROW, strokes
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
@@ -29,7 +29,12 @@ from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, listing
 
 MOST_RUNS = {"overlay": len(MARKERS), "per-run": 6}
-BY_STEP: dict[str, Callable[[Sequence[Run]], Panel]] = {"gap": GapPanel, "loss": LossPanel, "rate": RatePanel}
+BY_STEP: dict[str, Callable[[Sequence[Run]], Panel]] = {
+    "gap": GapPanel,
+    "loss": LossPanel,
+    "held-out": HeldOutPanel,
+    "rate": RatePanel,
+}
 BY_PLACE: dict[str, Callable[[Landscape], Panel]] = {
     "bowl": BowlPanel,
     "parabola": ParabolaPanel,
@@ -150,7 +155,8 @@ class Scene:
         many = isinstance(data_panel(self.data, self._guides(), self._reach()), PredictedPanel)
         surface = "parabola" if in_one_line(self.land) else "contours"
         scheduled = not all(run.plan.steady for run in self.runs)
-        return ["fit", *["coefficients"] * many, surface, "loss", *["gap"] * (not self.per_run), *["rate"] * scheduled]
+        loss = "held-out" if self.data.held_out else "loss"
+        return ["fit", *["coefficients"] * many, surface, loss, *["gap"] * (not self.per_run), *["rate"] * scheduled]
 
     def _swatch(self, pen: Pen) -> dict[str, Any]:
         return {"color": pen.colour, "lw": 1.8, "marker": pen.marker, "ms": 7.5, "mec": self.theme.paper, "mew": 0.7}
@@ -169,6 +175,7 @@ def _settings(run: Run) -> list[str]:
         *([f"batches of {plan.batches.size:,}"] if plan.batches else []),
         f"loss {problem.loss.formula if problem.loss.quadratic else problem.loss}",
         *[str(problem.penalty)] * bool(problem.penalty),
+        *["stopping early"] * plan.options.early_stop,
     ]
 
 

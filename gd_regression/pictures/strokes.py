@@ -25,7 +25,9 @@ BADGES = ("arrows", "dots")
 
 def bottom_up(runs: Sequence[Run]) -> list[int]:
     """Runs that flail go at the bottom. A slow one goes on top of a quick one, which shows beyond its end."""
-    return sorted(range(len(runs)), key=lambda place: (runs[place].verdict in ("converged", "slow"), runs[place].gap))
+    return sorted(
+        range(len(runs)), key=lambda place: (runs[place].verdict in ("converged", "slow", "stopped"), runs[place].gap)
+    )
 
 
 def strokes(panel: Panel, window: PixelMap, run: Run, rows: Indices, lane: float, detail: int = 0) -> Iterator[Mark]:

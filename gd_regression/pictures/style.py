@@ -20,6 +20,7 @@ PANELS = {
     "parabola": "points hopping on the loss between the start and the optimum",
     "gap": "the distance from the best fit at each step, on a log scale",
     "loss": "the loss at each step",
+    "held-out": "the loss on the held-out rows at each step, beside the training loss",
     "rate": "the learning rate at each step",
 }
 FILMS, STILLS, PAGE = (".gif", ".webp", ".mp4"), (".png", ".svg", ".pdf"), ".html"

@@ -31,6 +31,8 @@ DESCENT = {
     "loss": st.builds(gd.Huber, SHARES) | st.sampled_from(["half-mse", "huber:delta=auto"]),
     "ridge": SHARES,
     "lasso": SHARES,
+    "folds": st.just(2),
+    "early_stop": st.booleans(),
     "penalty_units": st.sampled_from(["data", "standard"]),
     "batch_size": st.integers(1, 20),
     "shuffle": st.booleans(),
@@ -41,7 +43,13 @@ DESCENT = {
     "seed": st.integers(0, 99),
     "driver": st.just("numpy"),
 }
-SHAPE = {"degree": st.just(2), "intercept": st.booleans(), "test_size": st.just(0.2), "category": st.just("grade")}
+SHAPE = {
+    "degree": st.just(2),
+    "test_rows": st.just("last"),
+    "intercept": st.booleans(),
+    "test_size": st.just(0.2),
+    "category": st.just("grade"),
+}
 READINGS = {
     "plain.csv": {},
     "coded.csv": {"missing": [-999, "2.125"]},
@@ -75,7 +83,7 @@ def assert_same(found, run):
 
 
 def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimator():
-    keys = {field.name for field in fields(Options)} - {"name"}
+    keys = {field.name for field in fields(Options)} - {"name", "selection"}
     assert keys == {*DESCENT, "steps"} <= OPTIONS.keys()
     assert keys - {"seed"} <= signature(GDRegressor).parameters.keys()
 
@@ -92,6 +100,9 @@ def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimat
     descent=st.fixed_dictionaries({}, optional=DESCENT),
     shape=st.fixed_dictionaries({}, optional=SHAPE),
 )
+@example(table="plain.csv", descent={"lasso": "auto", "early_stop": True, "seed": 3}, shape={"test_size": 0.2})
+@example(table="coded.csv", descent={"ridge": "auto", "loss": "huber", "folds": 2}, shape={"test_rows": "last"})
+@example(table="odd.txt", descent={"ridge": "auto", "penalty_units": "data"}, shape={"degree": "auto"})
 @example(table="plain.csv", descent={"lr": "95%"}, shape={"category": "grade"})
 def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     assume(not ("lasso" in descent and descent.get("scale") == "whiten"))

@@ -1,5 +1,6 @@
 """The answer: the closed form with its statistics, beside one self-tuned descent."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,6 @@ from gd_regression.jobs.result import Result, pictures
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.self_tuned import HAND_TUNING, one_descent
 from gd_regression.lab.starts import given_params
-from gd_regression.penalties import KINDS
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Heading, number
 from gd_regression.support.errors import InputError, listing
@@ -41,7 +41,7 @@ STEERING = HAND_TUNING | {"scale", "steps", "epochs", "start", "tolerance"}
 
 
 class FitResult(Result):
-    """`minimum` is the exact fit under the loss in use, and `runs` holds the one descent."""
+    """`answer` is the fit, and `runs` holds the one descent."""
 
     command = "fit"
     line: Model | None = None
@@ -53,30 +53,41 @@ class FitResult(Result):
         super().__init__(job)
         settings = job.settings
         self.descent = single_entry(job.given, job.options)
-        data = job.data if any(map(self.descent.get, KINDS)) else job.data.independent()
+        self.runs = one_descent(job.data, self.descent)
+        data = self.data
         if settings.line is not None:
             self.line = model_of(data.recipe, data.target, given_params(settings.line, data, "--line"))
         if settings.at is not None:
             self.places = read_places(settings.at, data, settings.decimal, settings.date_format)
-        self.runs = one_descent(data, self.descent)
         self.explanations = [explain(self.runs[0], settings.explain)] if settings.explain else []
 
     @property
     def diverged(self) -> bool:
         return self.runs[0].verdict == "diverged"
 
+    @property
+    def stopped(self) -> bool:
+        return self.runs[0].verdict == "stopped"
+
+    @cached_property
+    def answer(self) -> Model:
+        """The exact minimum of the loss in use, or where the descent stopped early. Once chosen, it has no tests."""
+        best = self.runs[0].model if self.stopped else self.minimum
+        chosen = self.selection and isinstance(best, LeastSquares) and best.uncertainty
+        return Model(best.recipe, best.target, best.raw, best.centred) if chosen else best
+
     @cached_property
     def model(self) -> SavedModel:
-        """The exact minimum of the loss in use, with what `predict` needs."""
-        return SavedModel.of(self.problem)
+        """The answer, with what `predict` needs."""
+        return SavedModel.of(self.answer, self.problem)
 
     def predict(self, x: Any) -> Array:
-        return self.minimum.predict(x)
+        return self.answer.predict(x)
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
         """On the training rows (`train`) and, if there are any, the held-out ones (`test`)."""
-        best, held_out = self.minimum, self.data.held_out
+        best, held_out = self.answer, self.data.held_out
         train = best.scores if isinstance(best, LeastSquares) else scores(best, self.data.points)
         return {"train": train, "test": scores(best, held_out)} if held_out else {"train": train}
 
@@ -121,7 +132,8 @@ class FitResult(Result):
         if self.diverged:
             raise InputError("The descent diverged, so there is no model to save. Lower --lr, or leave it out.")
         save_model(self.model, path)
-        self.written.append(f"Saved the model as {path}. It holds the exact fit, not the descent's.")
+        held = "the step at which the descent stopped" if self.stopped else "the exact fit, not the descent's"
+        self.written.append(f"Saved the model as {path}. It holds {held}.")
 
     def write_outputs(self) -> None:
         super().write_outputs()
@@ -139,22 +151,27 @@ class FitResult(Result):
     def _write_page(self, path: Path) -> None:
         from gd_regression.pictures.page.fit import fit_page
         from gd_regression.pictures.stills.fit import fit_still, line_still
+        from gd_regression.pictures.stills.selection import selection_still
 
         style = self.job.style
-        fit = fit_still(self.minimum, self.data, style, self.cautions)
-        line = line_still(self.minimum, self.line, self.data, style) if self.line else None
-        path.write_text(fit_page(self.problem, fit, line, self.blocks(), self.notes, style), encoding="utf-8")
+        fit = fit_still(self.answer, self.data, style, self.cautions)
+        line = line_still(self.answer, self.line, self.data, style) if self.line else None
+        more = {"line": line, "selection": self.selection and selection_still(self.selection, style)}
+        page = fit_page(self.answer, self.problem, fit, more, self.blocks(), self.notes, style)
+        path.write_text(page, encoding="utf-8")
 
     def _draw(self, path: Path) -> None:
         from gd_regression.pictures.layout.figure import save_figure
         from gd_regression.pictures.stills.fit import fit_figure, line_figure
 
         if self.line and path.stem == "line":
-            save_figure(line_figure(self.minimum, self.line, self.data, self.job.style), path)
+            save_figure(line_figure(self.answer, self.line, self.data, self.job.style), path)
         else:
-            save_figure(fit_figure(self.minimum, self.data, self.job.style, self.cautions), path)
+            save_figure(fit_figure(self.answer, self.data, self.job.style, self.cautions), path)
 
     def _statistics(self, exact: LeastSquares) -> dict[str, Any]:
+        if self.selection or self.problem.penalty or self.stopped:
+            exact = replace(exact, uncertainty=None)
         tests = {"t": exact.t_values, "p": exact.p_values, "intervals": exact.intervals}
         return exact.to_dict() | {"mae": exact.mae} | {key: exact.by_name(tests[key]) for key in tests}
 
@@ -176,14 +193,14 @@ class FitResult(Result):
     def blocks(self) -> list[Block]:
         run = self.runs[0]
         in_full = bool(self.descent.keys() & STEERING or self.explanations) or run.verdict != "converged"
-        blocks = [Heading(self.title()), *answer_blocks(self.problem, self.scores)]
+        blocks = [Heading(self.title()), *answer_blocks(self.answer, run, self.scores)]
         if self.places:
             blocks.append(prediction_facts(self.places, self.model, run))
         blocks += caution_blocks(self.cautions, self.problem)
         brief = [] if in_full else [("Descent", outcome(run))]
-        blocks += [Facts([*detail_facts(self.problem, self.means), *brief]), *caveats(self.problem)]
+        blocks += [Facts([*detail_facts(self.answer, self.problem, self.means), *brief]), *caveats(self.answer, run)]
         if self.line:
-            blocks += line_blocks(self.line, self.minimum, self.data)
+            blocks += line_blocks(self.line, self.answer, self.data)
         if in_full:
             blocks += [Heading("The descent"), *descent_blocks(run)]
         return blocks + [block for each in self.explanations for block in each.blocks()]

@@ -1,6 +1,7 @@
 """What `fit` says, as blocks that the terminal and its page both show."""
 
 from collections.abc import Mapping
+from itertools import compress
 from math import floor
 
 import numpy as np
@@ -17,24 +18,27 @@ from gd_regression.jobs.output.model import SavedModel
 from gd_regression.lab.runs import Run
 from gd_regression.lab.summary import coefficient_grid, loss_text
 from gd_regression.support.display import Block, Facts, Grid, Heading, counted, number
+from gd_regression.support.errors import listing
 from gd_regression.tables.column import Column
 
 MOST_RESIDUALS = 25
 PARTS = {"train": "training", "test": "held out"}
 
 
-def answer_blocks(problem: Problem, found: Mapping[str, Scores]) -> list[Block]:
+def answer_blocks(best: Model, run: Run, found: Mapping[str, Scores]) -> list[Block]:
     """The fit, its one table of coefficients, and its scores."""
-    best, data = problem.minimum, problem.data
+    problem, data, alone = run.problem, run.problem.data, run.problem.unique or run.verdict == "stopped"
     answer = Facts(
         [
-            ("Fit", fit_text(best) + ("" if problem.unique else ", among others that are as good")),
+            ("Fit", fit_text(best) + ("" if alone else ", among others that are as good")),
             *centred_facts(best, data),
             *_baselines(data),
             ("Score", _headline_score(found, data)),
+            *_zeros(best, problem),
+            *(run.selection.facts() if run.selection else []),
         ]
     )
-    return [answer, _coefficient_table(problem), _score_grid({PARTS[part]: each for part, each in found.items()})]
+    return [answer, _coefficient_table(best, problem), _score_grid({PARTS[part]: each for part, each in found.items()})]
 
 
 def _headline_score(found: Mapping[str, Scores], data: Dataset) -> str:
@@ -46,17 +50,25 @@ def _headline_score(found: Mapping[str, Scores], data: Dataset) -> str:
     return f"{explained}RMSE {number(score.rmse, 4)} on the {counted(score.rows, f'{rows} row')}"
 
 
-def _coefficient_table(problem: Problem) -> Grid:
-    best, squares = problem.minimum, problem.least_squares
+def _zeros(best: Model, problem: Problem) -> list[tuple[str, str]]:
+    if not problem.penalty.lasso:
+        return []
+    names = list(compress(best.features, best.coefficients == 0))
+    which = f": {listing(names, 8)}" if names else ""
+    return [("Lasso", f"sets {len(names) or 'none'} of {counted(len(best.features), 'coefficient')} to zero{which}")]
+
+
+def _coefficient_table(best: Model, problem: Problem) -> Grid:
+    squares = problem.least_squares
     if isinstance(best, LeastSquares) and best.uncertainty:
         return best.table()
-    beside = {"least squares": squares} if squares and squares is not best else {}
+    beside = {"least squares": squares} if squares and squares.raw is not best.raw else {}
     return coefficient_grid({"estimate": best, **beside})
 
 
-def detail_facts(problem: Problem, means: Mapping[str, float]) -> list[tuple[str, str]]:
+def detail_facts(best: Model, problem: Problem, means: Mapping[str, float]) -> list[tuple[str, str]]:
     """What a textbook gives beside the answer. The means serve hand work, which a long equation is past."""
-    best, points = problem.minimum, problem.data.points
+    points = problem.data.points
     facts = [("Loss", loss_text(problem))]
     if isinstance(best, LeastSquares) and best.uncertainty:
         adjusted = "" if np.isnan(best.adjusted_r_squared) else f", adjusted R² {number(best.adjusted_r_squared)}"
@@ -67,12 +79,17 @@ def detail_facts(problem: Problem, means: Mapping[str, float]) -> list[tuple[str
     return facts
 
 
-def caveats(problem: Problem) -> list[str]:
+def caveats(best: Model, run: Run) -> list[str]:
     """Which statistics are missing, and why."""
-    if isinstance(problem.minimum, LeastSquares):
-        return problem.minimum.caveats
-    cause = "a lasso, which picks and shrinks" if problem.penalty.lasso else f"{problem.loss.name} loss"
-    return [f"Standard errors, p-values and intervals do not apply under {cause}."]
+    if isinstance(best, LeastSquares):
+        return best.caveats
+    causes = {
+        "to a fit that was stopped early": run.verdict == "stopped",
+        "under a lasso, which picks and shrinks": run.problem.penalty.lasso,
+        f"under {run.problem.loss.name} loss": not run.problem.loss.quadratic,
+        "once the same rows have chosen the degree": run.selection,
+    }
+    return [f"Standard errors, p-values and intervals do not apply {next(filter(causes.get, causes))}."]
 
 
 def _baselines(data: Dataset) -> list[tuple[str, str]]:
@@ -134,7 +151,9 @@ def prediction_facts(places: Places, model: SavedModel, run: Run) -> Facts:
         place = ", ".join(f"{name} = {text}" for name, text in places.texts(row).items())
         weight = "" if places.weights is None else f" of weight {number(places.weights[row])}"
         spread = f"; 95% of new points{weight} fall from {' to '.join(map(number, interval))}" if interval else ""
-        other = "" if run.verdict == "converged" else f"; the descent's own fit gives {number(reached[row])}"
+        other = (
+            "" if run.verdict in ("converged", "stopped") else f"; the descent's own fit gives {number(reached[row])}"
+        )
         facts.append((f"At {place}", f"{model.predicted} = {number(prediction)}{spread}{other}"))
     return Facts(facts)
 

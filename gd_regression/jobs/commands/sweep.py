@@ -69,7 +69,7 @@ class SweepResult(Result):
         settled, given = sweep.recommended.settled, self.job.options
         kept = settled.keywords(against=Options()).keys() | given.keys()
         of_table = {key: given[key] for key in OPTIONS if key in given and OPTIONS[key].group in ("Data", "Reading")}
-        return {key: value for key, value in settled.keywords().items() if key in kept} | of_table
+        return {key: value for key, value in settled.keywords().items() if key in kept} | of_table | self.chosen
 
     def figure(self, name: str = "sweep") -> "Figure":
         """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""

@@ -10,6 +10,7 @@ from gd_regression.lab.sweeps.range_test import RAMP_STEPS, RangeTest
 from gd_regression.lab.sweeps.rate_map import RateMap
 from gd_regression.lab.sweeps.sweep import MARGIN, Sweep
 from gd_regression.optimizers import GD
+from gd_regression.penalties import KINDS
 from gd_regression.support.display import Block, Facts, Grid, counted, number
 
 MAP_ROWS = 8
@@ -23,6 +24,7 @@ def findings(sweep: Sweep) -> list[Block]:
     facts = [
         ("Sweep", f"{', '.join(traits(plan))}; {budget}"),
         ("Loss", loss_text(problem)),
+        *(plan.options.selection.facts() if plan.options.selection else []),
     ]
     if not sweep.curvature.measured:
         facts.append(("Theory", _theory(sweep)))
@@ -80,7 +82,7 @@ def map_blocks(rate_map: RateMap) -> list[Block]:
     """A few values of the setting, the best among them."""
     key, best = rate_map.vary.label, rate_map.best
     places = {*np.linspace(0, len(rate_map.values) - 1, MAP_ROWS - 1).round().astype(int), *(best or ())[:1]}
-    limits = {"measured_limit": "measured limit", "limit": "in theory"}
+    limits = {"held_out_loss": "held-out loss", "measured_limit": "measured limit", "limit": "in theory"}
     found = [rate_map.row(place) for place in sorted(places)]
     limits = {name: label for name, label in limits.items() if any(np.isfinite(row[name]) for row in found)}
     rows = [
@@ -88,15 +90,23 @@ def map_blocks(rate_map: RateMap) -> list[Block]:
             number(row["value"], 3) + " (best)" * bool(best and place == best[0]),
             "–" if row["verdict"] == "diverged" else number(row["lr"], 3),
             _outcome(row["arrived_at"], row["gap"]),
-            *(number(row[name], 3) for name in limits),
+            *(number(row[name], 5 if name == "held_out_loss" else 3) for name in limits),
         ]
         for place, row in zip(sorted(places), found, strict=True)
     ]
     intro = f"{rate_map.name} at {len(rate_map.values):,} values of {key}, with {len(rate_map.rates):,} rates for each:"
     blocks: list[Block] = [intro, Grid([key, "best rate", "result", *limits.values()], rows)]
+    if rate_map.moves_minimum:
+        blocks.append(f"Each {key} has its own minimum, so arriving sooner makes none better.{_ranking(rate_map)}")
     if best:
         blocks.append(f"For a safe rate at the best {key}, sweep again with {rate_map.option(best[0])}.")
     return blocks
+
+
+def _ranking(rate_map: RateMap) -> str:
+    if np.isfinite(rate_map.held_out_losses).all():
+        return " They are ranked by the held-out loss at that minimum, which flatters the winner a little."
+    return f" To rank them, add --test-size, or give fit --{rate_map.vary.key} auto." * (rate_map.vary.key in KINDS)
 
 
 def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:

@@ -39,7 +39,7 @@ def _descent_field(key: str) -> Any:
     option, default = descent.OPTIONS[key], getattr(descent.Options, key)
     if isinstance(default, bool):
         return Annotated[bool, option], default
-    types: dict[Any, Any] = {int: Whole, int | None: Whole, float: Number}
+    types: dict[Any, Any] = {int: Whole, int | None: Whole, float: Number, descent.Strength: Number | Literal["auto"]}
     typed: Any = Annotated[list[Any], Several] if option.repeats else types.get(descent.HINTS[key].__origin__, Any)
     return Annotated[typed | None, option], None
 
@@ -75,9 +75,16 @@ class Settings(RunSettings):
     weights: Annotated[
         ColumnKey | None, Option("Data", "COL", "How much each row counts: a column, or as in 1/sd^2.")
     ] = None
-    degree: Annotated[Whole | None, Option("Data", "N", "Fit powers of each numeric x up to N.")] = None
+    degree: Annotated[
+        Whole | Literal["auto"] | None,
+        Option("Data", "N", "Fit powers of each numeric x up to N. auto chooses N by cross-validation."),
+    ] = None
     intercept: Annotated[bool, Option("Data", "", "Fit through the origin.")] = True
     test_size: Annotated[Share | None, Option("Data", "F", "Hold out this share of the rows, as in 0.2.")] = None
+    test_rows: Annotated[
+        Literal["random", "last"] | None,
+        Option("Data", "WHICH", "random (default), or last for a series: folds then run forward in time too."),
+    ] = None
     category: Annotated[
         Annotated[list[ColumnKey], Several] | None,
         Option("Data", "COL", "A column whose numbers are codes for categories.", repeats=True),
@@ -160,7 +167,7 @@ OPTIONS: dict[str, Option] = {
 RUN_KEYS = tuple(descent.OPTIONS)
 READING_KEYS = tuple(key for key, option in OPTIONS.items() if option.group == "Reading")
 STYLE_KEYS = ("fps", "frames", "size", "panels", "theme", "layout", "title", "finding")
-SHAPE_KEYS = ("degree", "intercept", "test_size", "seed")
+SHAPE_KEYS = ("degree", "intercept", "test_size", "test_rows", "seed")
 
 
 def is_switch(key: str) -> bool:

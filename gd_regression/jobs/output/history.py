@@ -10,13 +10,19 @@ from gd_regression.tables.table import open_table
 
 HISTORY_FILE = "history.csv"
 MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
+HELD_OUT = "held_out_loss"
 
 
 def write_history(runs: Runs, path: Path) -> None:
     from gd_regression.jobs.output.csv import write_csv
 
     features = list(dict.fromkeys(name for run in runs for name in run.features))
-    names = [*MEASURES[1:], *(f"coefficient of {name}" if name in MEASURES else name for name in features)]
+    extra = [HELD_OUT] if runs.data.held_out else []  # last, so that the other columns keep their places
+    names = [
+        *MEASURES[1:],
+        *(f"coefficient of {name}" if name in (*MEASURES, *extra) else name for name in features),
+        *extra,
+    ]
     columns = np.vstack([_rows(run, features) for run in runs]).T
     labels = open_table({"run": [run.name for run in runs for _ in range(run.finite_rows)]})
     with path.open("wb") as stream:
@@ -28,4 +34,6 @@ def _rows(run: Run, features: list[str]) -> Array:
     coefficients[:, [features.index(name) for name in run.features]] = run.path[:, 1:]
     rates = np.append(np.nan, run.rates[1:])  # no update led to the start
     rows = np.column_stack([run.recorded, rates, run.affordable_losses, run.gaps, run.path[:, 0], coefficients])
+    if run.held_out_losses is not None:
+        rows = np.column_stack([rows, run.held_out_losses])
     return rows[: run.finite_rows]

@@ -160,6 +160,9 @@ class Explanation(Shown):
             yield "n", f"the number of rows in the batch, {plan.batches.size:,}{last}"
         elif not self._loss.summed:
             yield "n", f"the number of rows, {len(problem.data):,}"
+        if problem.penalty.lasso:
+            yield "lasso", "g ← g + clip(p/rate − g, −price, price): a pull towards 0, but no more than lands p there"
+            yield "", "a coefficient's price is what a unit of it adds to the lasso term"
         if not self._plain:
             settings = "".join(f", {key} = {value}" for key, value in plan.optimizer.settings.items())
             yield "optimizer", plan.optimizer.name + settings + "; t is the update's number" * self._counts_steps
@@ -204,7 +207,8 @@ class Explanation(Shown):
         over = "" if self._loss.summed else f"/{sheet.count}"
         costs = f"{number(square)}·" * (square != 1) + number(sheet.cost / square) + over
         ridge = "" if sheet.penalty is None else f" + {number(float(update.before @ sheet.penalty @ update.before))}"
-        yield "loss", _equals(costs + ridge, update.loss)
+        lasso = "" if sheet.prices is None else f" + {number(float(sheet.prices @ np.abs(update.before)))}"
+        yield "loss", _equals(costs + ridge + lasso, update.loss)
         for place, name in enumerate(self._symbols):
             working = f"{number(factor)}{over}·{_term(sheet.sums[place] / factor)}"
             if sheet.penalty is not None and place >= self._first:
@@ -212,7 +216,13 @@ class Explanation(Shown):
                 alone = np.count_nonzero(row) == 1  # whitening mixes the coefficients
                 slope = f"2·{number(row[place])}·{_term(update.before[place])}"
                 working += f" + {slope if alone else _term(2 * row @ update.before)}"
-            yield f"g for {name}", _equals(working, update.gradient[place])
+            if sheet.prices is None or place < self._first:
+                yield f"g for {name}", _equals(working, update.gradient[place])
+                continue
+            g, price = sheet.slope[place], number(sheet.prices[place])
+            yield f"g for {name}", _equals(working, g)
+            pull = f"clip({number(update.before[place])}/{number(update.lr)} − {_term(g)}, −{price}, {price})"
+            yield "with the lasso", _equals(f"{number(g)} + {pull}", update.gradient[place])
 
     def _direction(self, update: Worked) -> Lines:
         if self._plain:
@@ -236,7 +246,10 @@ class Explanation(Shown):
         for name, before, direction, after in zip(
             self._symbols, update.before, update.direction, update.after, strict=False
         ):
-            yield f"new {name}", _equals(f"{number(before)} − {rate}·{_term(direction)}", after)
+            if after == 0 and abs(before - update.lr * direction) > 1e-12 * abs(before):
+                yield f"new {name}", "0, where the lasso holds it"
+            else:
+                yield f"new {name}", _equals(f"{number(before)} − {rate}·{_term(direction)}", after)
         if run.scale != "none":
             raw = run.plan.problem.model(update.after).raw
             names = (name.removesuffix("′") for name in self._symbols)

@@ -37,6 +37,10 @@ class Sheet:
     """For each parameter, the sum of pull × feature."""
     penalty: Array | None
     """Ridge adds params @ penalty @ params to the loss."""
+    prices: Array | None
+    """A lasso adds prices @ |params|."""
+    slope: Array
+    """The gradient of all but the lasso."""
 
     @classmethod
     def of(cls, batch: Objective, rows: Indices, params: Array) -> "Sheet":
@@ -57,7 +61,9 @@ class Sheet:
             pulls=kept_pulls,
             cost=float(costs.sum()),
             sums=batch.design.T @ pulls,
-            penalty=batch.penalty.ridge.T @ batch.penalty.ridge if batch.penalty else None,
+            penalty=batch.penalty.ridge.T @ batch.penalty.ridge if batch.penalty and len(batch.penalty.ridge) else None,
+            prices=batch.penalty.lasso if batch.penalty else None,
+            slope=batch.gradient(params),
         )
 
 

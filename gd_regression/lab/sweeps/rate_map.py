@@ -10,6 +10,7 @@ from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CONVERGED, Scan
 from gd_regression.lab.verdicts import VERDICTS
+from gd_regression.penalties import KINDS
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import rounded
 from gd_regression.support.errors import InputError
@@ -17,7 +18,7 @@ from gd_regression.support.ranges import Range
 from gd_regression.support.spelling import as_flags
 
 PARTS = ("optimizer", "schedule", "loss")
-OWN_KEYS = {"ridge": Range(0), "lasso": Range(0), "batch_size": Range(1, whole=True)}
+OWN_KEYS = dict.fromkeys(KINDS, Range(0)) | {"batch_size": Range(1, whole=True)}
 OPTIMIZER_VALUES, OTHER_VALUES = 100, 16
 """An optimizer's settings are trained side by side. Any other value needs a pass of its own."""
 
@@ -115,9 +116,30 @@ class RateMap:
         return self.scan.costs(max(plan.steps for plan in self.plans), self.plans[0].tolerance)
 
     @property
+    def moves_minimum(self) -> bool:
+        """Whether the setting changes the answer, and not only the way there."""
+        return not self.plans[0].problem.shares_minimum(self.plans[-1].problem)
+
+    @cached_property
+    def held_out_losses(self) -> Array:
+        """At the minimum for each value of a penalty. NaN for other settings, or with no held-out rows."""
+        problems = [plan.problem for plan in self.plans]
+        ranked = self.vary.key in KINDS
+        losses = [
+            each.held_out.losses(each.best[:, None])[0] if ranked and each.held_out else None for each in problems
+        ]
+        return np.array(losses, dtype=float)
+
+    @property
     def best(self) -> tuple[int, int] | None:
-        """The row and column of the run that arrived first or, if none did, ended closest. None if all diverged."""
-        row, column = divmod(int(self.costs.argmin()), len(self.rates))
+        """The row and column of the run that arrived first or, if none did, ended closest. None if all diverged.
+
+        Where the rows differ in their minimum, only held-out rows can say which is best.
+        """
+        row = int((self.held_out_losses if self.moves_minimum else self.costs.min(axis=1)).argmin())
+        if self.moves_minimum and np.isnan(self.held_out_losses[row]):
+            return None
+        column = int(self.costs[row].argmin())
         return (row, column) if np.isfinite(self.costs[row, column]) else None
 
     @property
@@ -145,6 +167,7 @@ class RateMap:
             "verdict": VERDICTS[self.scan.codes[row, column]],
             "arrived_at": float(self.scan.arrivals[row, column]),
             "gap": float(self.scan.closeness[row, column]),
+            "held_out_loss": float(self.held_out_losses[row]),
             "measured_limit": float(self.measured_limits[row]),
             "limit": float(self.theory_limits[row]),
         }
@@ -153,7 +176,8 @@ class RateMap:
         """That value of the setting, as it is typed."""
         options = self.plans[row].options
         owner = str(self.vary.owner(options))
-        return as_flags({owner: options.keywords()[owner]})
+        units = {"penalty_units": options.penalty_units} if owner in KINDS and options.penalty_units else {}
+        return as_flags({owner: options.keywords()[owner]} | units)
 
     def to_dict(self) -> dict[str, Any]:
         rows = [self.row(row) for row in range(len(self.values))]

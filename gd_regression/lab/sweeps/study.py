@@ -11,6 +11,7 @@ from gd_regression.lab.curvature import MEASURED_STEPS, Curvature
 from gd_regression.lab.options import Options, Rate, check_size, parse_rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CHECKPOINTS, rate_span, scan_each
+from gd_regression.lab.selection.search import chosen
 from gd_regression.lab.settle import settle
 from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.rate_map import RateMap, Vary, variable_keys
@@ -50,6 +51,8 @@ class Scope:
 
     def check(self, asked: Sequence[Options]) -> None:
         """Refuse what can be refused before any data is read."""
+        if any(options.early_stop for options in asked):
+            raise InputError("sweep ranks rates by how soon they arrive, so it cannot take --early-stop. Use run.")
         passes = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in asked)
         refuse_above(MAX_PASSES, passes, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
         steps = max(options.steps or options.epochs or MEASURED_STEPS for options in asked)
@@ -71,8 +74,14 @@ class Study:
     """A sweep for each options, the best first, and any maps and range tests."""
 
     def __init__(self, data: Dataset, asked: Sequence[Options], scope: Scope) -> None:
+        data, asked = chosen(data, asked)
         self.scope, self._data = scope, data
         asked = [options.changed(lr=scope.lr_range or ("good",)) for options in asked]
+        if scope.vary and scope.vary.key == "lasso":  # so that the shared scale is one that a lasso can take
+            asked = [
+                options.changed(scale="standard") if options.scale == "auto" and not scope.lr_range else options
+                for options in asked
+            ]
         self._check_repeats(asked, len(data))
         self._check_work(asked, MEASURED_STEPS)
         settled, self.notes = settle(data, asked)

@@ -108,6 +108,8 @@ class PanelGrid:
         shares = (box.left, self._height - box.top - box.height, box.width, box.height)
         left, bottom, across, up = (a / b for a, b in zip(shares, (self._width, self._height) * 2, strict=True))
         axes = self.figure.add_axes((left, bottom, across, up), label=title)
+        if view.x.spacing == "log":
+            axes.set_xscale("log")
         if view.y.spacing == "log":
             axes.set_yscale("log")
         axes.set(xlim=(view.x.low, view.x.high), ylim=(view.y.low, view.y.high), autoscale_on=False)

@@ -1,10 +1,11 @@
 """A finished fit as one web page: what the terminal says, with pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from gd_regression.data.model import Model
 from gd_regression.exact.problem import Problem
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.page.backdrop import Backdrops
@@ -33,8 +34,7 @@ class Effect(NamedTuple):
 class Effects:
     """The coefficients on one axis. To be comparable, each is drawn times a typical change of its feature."""
 
-    def __init__(self, problem: Problem) -> None:
-        model = problem.minimum
+    def __init__(self, model: Model, problem: Problem) -> None:
         features = model.recipe.features
         self.scaled = [feature.level is None and len(features) > 1 for feature in features]
         """A category's level changes by 1, and a lone feature has no other to be compared with."""
@@ -57,9 +57,15 @@ class Effects:
 
 
 def fit_page(
-    problem: Problem, fit: Still, line: Still | None, blocks: Sequence[Block], notes: Sequence[str], style: Style
+    model: Model,
+    problem: Problem,
+    fit: Still,
+    more: Mapping[str, Still | None],
+    blocks: Sequence[Block],
+    notes: Sequence[str],
+    style: Style,
 ) -> str:
-    """The blocks begin with a heading and the answer, which the pictures follow. `line` shows the user's own."""
+    """The blocks begin with a heading and the answer, which the pictures follow. Any `more` come last."""
     data = problem.data
     heading, answer, *rest = blocks
     return rendered(
@@ -72,6 +78,7 @@ def fit_page(
         notes=notes,
         target=data.target,
         fit=fit,
-        line=line,
-        effects=Effects(problem),
+        more={name: still for name, still in more.items() if still},
+        exact=np.array_equal(model.raw, problem.minimum.raw),
+        effects=Effects(model, problem),
     )

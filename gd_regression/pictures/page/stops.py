@@ -94,6 +94,9 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     Where that would take too long it trains on a sample of the rows, then for fewer steps, and at worst not at all.
     """
     first = runs[0].plan
+    if first.options.early_stop:  # the slider is about rates, so its runs go on to their end
+        options = first.options.changed(early_stop=False)
+        first = Plan(options.problem(first.problem.data), options, first.start)
     sampled = first.sampled
     optimizers = {str(each): each for each in (*(run.plan.optimizer for run in runs), *USUAL_OPTIMIZERS)}
     # Compiling the loop for each optimizer would take longer than these short runs.

@@ -45,7 +45,8 @@ class ContourPanel(LandscapePanel):
         y = self.y.widened(max(natural / stretch, 1), towards=self.slice.centre[1])
 
         condition = f"condition number {number(self.land.problem.valley.condition_number, 3)}"
-        notes = [condition] * bool(self.land.problem.loss.quadratic) if self.slice.whole else ["slice at the optimum"]
+        notes = [condition] * self.land.problem.is_quadratic if self.slice.whole else ["slice at the optimum"]
+        notes += ["corners at zero"] * bool(self.slice.corners)
         if stretch != 1:
             notes.append(
                 f"{'vertical' if stretch > 1 else 'horizontal'} stretched {number(max(stretch, 1 / stretch), 2)}×"
@@ -61,6 +62,8 @@ class ContourPanel(LandscapePanel):
             shades = np.linspace(to_rgb(theme.valley), to_rgb(theme.paper), len(levels))[:-1]
             axes.contourf(*mesh.T, depth.T, levels, colors=shades, zorder=0)
             axes.contour(*mesh.T, depth.T, levels[1:-1], colors=theme.frame, linewidths=0.5, zorder=1)
+        for side in self.slice.corners:
+            (axes.axhline if side else axes.axvline)(0, color=theme.muted, linewidth=0.6, zorder=1, label="corner")
         for place, optimum in self.slice.optima.items():
             axes.plot(*optimum, zorder=3, label="optimum", **optimum_key(theme.pen(place).colour).style)
         self._draw_ends(axes, self.slice.centre, theme)

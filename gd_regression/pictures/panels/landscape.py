@@ -90,18 +90,23 @@ class Landscape:
     def heights(self, offsets: Array) -> Array:
         """The loss above its minimum."""
         with np.errstate(all="ignore"):
-            if self.problem.loss.quadratic:
+            if self.problem.is_quadratic:
                 return np.asarray(((offsets @ self.root.T) ** 2).sum(axis=-1))
-            flat, best, rows = offsets.reshape(-1, self.recipe.size), self.problem.best, self.rows
+            flat, best = offsets.reshape(-1, self.recipe.size), self.problem.best
+            rows = self.problem.condensed if self.problem.loss.quadratic else self.rows
             if self.problem.loss.elementwise:
                 losses = [rows.value((best + part).T) for part in np.array_split(flat, 1 + len(flat) // 64)]
             else:
                 losses = [rows.value(best + offset) for offset in flat]
             heights = np.hstack(losses) - rows.value(best)
-            if len(self.problem.data) > MOST_ROWS:
+            if len(self.problem.objective.target) > len(rows.target):
                 # A sample's own minimum lies a little aside. Taking its tilt out puts it back.
-                heights -= flat @ rows.gradient(best)
+                heights -= flat @ self._tilt
             return np.asarray(np.maximum(heights, 0)).reshape(offsets.shape[:-1])
+
+    @cached_property
+    def _tilt(self) -> Array:
+        return self.rows.gradient(self.problem.best) - self.problem.objective.gradient(self.problem.best)
 
     @cached_property
     def rows(self) -> Objective:

@@ -53,7 +53,7 @@ def in_one_line(land: Landscape) -> bool:
     """Whether all paths run straight at the optimum, so that from above they would hide each other."""
     if land.recipe.size == 1:
         return True
-    if not (land.is_round and land.is_shared and land.problem.loss.quadratic):
+    if not (land.is_round and land.is_shared and land.problem.is_quadratic):
         return False
     size = np.linalg.norm(land.start)
     offsets, way = np.vstack([land.steady_path(run) for run in land.runs]) / size, land.start / size

@@ -20,7 +20,8 @@ class Slice:
     """A plane through the optimum. With two parameters it is the whole landscape, and they are its coordinates.
 
     With more, it is spanned by the flattest and the stiffest direction: the one that makes descent slow, and the one
-    that makes it diverge. Plain descent moves along each as if the others were not there.
+    that makes it diverge. Plain descent moves along each as if the others were not there. A lasso has its corners
+    where a coefficient is zero, so there the plane is that of two coefficients.
     """
 
     land: Landscape
@@ -30,10 +31,32 @@ class Slice:
         return self.land.recipe.size == 2
 
     @cached_property
+    def places(self) -> list[int]:
+        """The two parameters that are its coordinates, if any are. Under a lasso: the strongest and the weakest."""
+        problem, first = self.land.problem, int(self.land.recipe.intercept)
+        if self.whole or not problem.penalty.lasso:
+            return [0, 1] * self.whole
+        # Of those that end at zero, the one that goes furthest on the way has most to show.
+        sizes, roams = (
+            np.abs(problem.minimum.coefficients) * problem.scaling.deviations,
+            self.land.steady_path(self.land.runs[0]),
+        )
+        order = first + np.lexsort(
+            (-(np.abs(roams).max(axis=0) * np.linalg.norm(self.land.root, axis=0))[first:], sizes)
+        )
+        return [int(order[-1]), int(order[0])]
+
+    @property
+    def corners(self) -> list[int]:
+        """The sides, 0 for across and 1 for up, along which the loss has a corner at zero."""
+        lasso, first = self.land.problem.penalty.lasso, self.land.recipe.intercept
+        return [side for side, place in enumerate(self.places) if lasso and place >= first]
+
+    @cached_property
     def basis(self) -> Array:
         """Its two directions, as rows."""
-        if self.whole:
-            return np.eye(2)
+        if self.places:
+            return np.eye(self.land.recipe.size)[self.places]
         _, sizes, directions = np.linalg.svd(self.land.root)
         errors = directions @ self.land.start
         moved = np.flatnonzero(sizes * np.abs(errors) > 1e-9 * np.linalg.norm(sizes * errors))
@@ -43,7 +66,7 @@ class Slice:
 
     @property
     def centre(self) -> Array:
-        return self.land.problem.best if self.whole else np.zeros(2)
+        return self.land.problem.best[self.places] if self.places else np.zeros(2)
 
     def place(self, offsets: Array) -> Array:
         return np.asarray(self.centre + offsets @ self.basis.T)
@@ -54,9 +77,9 @@ class Slice:
     @property
     def labels(self) -> list[str]:
         scale = self.land.problem.scale
-        if not self.whole:
+        if not self.places:
             return ["one direction", "another"] if self.land.is_round else ["flattest direction", "stiffest direction"]
-        names = parameter_names(self.land.recipe)
+        names = [parameter_names(self.land.recipe)[place] for place in self.places]
         scaled = "whitened" if scale == "whiten" else "standardised"
         return names if scale == "none" else [f"{name.removesuffix(' (per day)')}, {scaled}" for name in names]
 
@@ -97,6 +120,13 @@ class Slice:
 
     def mesh(self, x: Axis, y: Axis) -> Array:
         """Points that cover the window, in rows along the valley and closest at its floor, however narrow that is."""
+        if self.corners:  # a corner stays sharp only if the mesh has a line along it
+            sides = zip((x, y), self.centre, strict=True)
+            across, up = (
+                np.union1d(np.linspace(axis.low, axis.high, 3 * GRID), np.clip([0, at], axis.low, axis.high))
+                for axis, at in sides
+            )
+            return pairs(across[:, None], up)
         spans = np.array([x.span, y.span])
         _, sizes, directions = np.linalg.svd(self.land.root @ self.basis.T * spans)
         corners = np.array([(across, up) for across in (x.low, x.high) for up in (y.low, y.high)])

@@ -2,18 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.data import exact_style
 from gd_regression.pictures.panels.panel import Panel, pairs
 from gd_regression.pictures.theme import Theme
 from gd_regression.pictures.timeline import Timeline
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
+from gd_regression.support.errors import InputError
 
 HEADROOM = 1e3
 MOST_GAP = 1e30
@@ -94,8 +97,67 @@ class LossPanel(StepPanel):
             self.y = Axis.around("loss", *self._held(runs, 2), self.levels)
 
     def values(self, run: Run) -> Array:
-        known = ~np.isnan(run.affordable_losses)
-        return np.interp(run.recorded, run.recorded[known], run.affordable_losses[known])
+        return _joined(run, run.affordable_losses)
+
+
+class HeldOutPanel(StepPanel):
+    """The runs move along their held-out loss. Their training loss stands behind, and each lowest point is marked."""
+
+    title = "Loss on held-out rows"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        if not runs[0].problem.held_out:
+            raise InputError("The held-out panel needs held-out rows. Add --test-size.")
+        super().__init__(runs)
+        self.runs, held = runs, self._held(runs, 10)
+        self.lows = np.array([self.trail(run)[self.values(run).argmin()] for run in runs])
+        best = runs[int(self.lows[:, 1].argmin())]
+        step = best.recorded[self.values(best).argmin()]
+        self.note = f"lowest: {number(self.lows[:, 1].min(), 4)} at step {step:,}" + f" of {best.name}" * (
+            len(runs) > 1
+        )
+        training = [np.nanmin(run.affordable_losses) for run in runs]
+        low, high = min(*training, self.lows[:, 1].min()), max(each.max() for each in held)
+        if low > 0 and high > 10 * low:
+            self.y = Axis.around("loss (log scale)", *held, max(low, self.lows[:, 1].min() / 100), spacing="log")
+        else:
+            self.y = Axis.around("loss", *self._held(runs, 2), low)
+
+    def values(self, run: Run) -> Array:
+        return _joined(run, cast(Array, run.held_out_losses))
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        super().draw(axes, theme)
+        for place, run in enumerate(self.runs):
+            if self.only in (None, run):
+                colour, training = theme.pen(place).colour, _joined(run, run.affordable_losses)
+                axes.plot(
+                    self.timeline.times(run),
+                    training.clip(max=1e3 * self.y.high),
+                    label="training",
+                    **_training_style(colour),
+                )
+                axes.plot(*self.lows[place], label="lowest", **_lowest_style(colour))
+
+    def keys(self, theme: Theme) -> list[Key]:
+        return [
+            Key("training loss", "", _training_style(theme.ink)),
+            Key("lowest held-out loss", "", _lowest_style(theme.ink)),
+        ]
+
+
+def _joined(run: Run, losses: Array) -> Array:
+    """Straight across the rows at which the loss was not worked out."""
+    known = ~np.isnan(losses)
+    return np.interp(run.recorded, run.recorded[known], losses[known])
+
+
+def _training_style(colour: str) -> dict[str, Any]:
+    return {"color": colour, "lw": 1.2, "ls": (0, (1, 1.4))}
+
+
+def _lowest_style(colour: str) -> dict[str, Any]:
+    return {"ls": "", "marker": "D", "ms": 10, "mfc": "none", "mec": colour, "mew": 1.2}
 
 
 class RatePanel(StepPanel):

@@ -63,7 +63,10 @@ def fit_still(model: Model, data: Dataset, style: Style, cautions: Cautions | No
     name = "fit" if squares is None else "ridge" if squares.ridge else "least squares"
     guides = [Guide(name, model, {"color": colour, "linewidth": 1.8})]
     if name != "least squares" and len(data) >= data.recipe.size:
-        guides.append(Guide("least squares", least_squares(data), exact_style(theme.ink)))
+        plain = least_squares(data)
+        guides += (
+            [] if np.array_equal(plain.raw, model.raw) else [Guide("least squares", plain, exact_style(theme.ink))]
+        )
 
     fit = data_panel(data, guides)
     keys = [] if isinstance(fit, PredictedPanel) else [Key(guide.name, "", guide.style) for guide in guides]

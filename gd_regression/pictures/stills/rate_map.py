@@ -99,9 +99,11 @@ class MapPanel(Panel):
 
     def _finding(self) -> str:
         if not self.map.best:
-            return "every run diverges"
+            return "each row has a minimum of its own; none is best" if self.map.moves_minimum else "every run diverges"
         best = self.map.row(self.map.best[0])
         place = f"{self.map.vary.label} {number(best['value'], 3)}, rate {number(best['lr'], 3)}"
+        if self.map.moves_minimum:
+            return f"least held-out loss: {place}"
         if self.map.arrives:
             return f"best: {place}, in {counted(int(best['arrived_at']), 'step')}"
         return f"no run arrives; closest: {place}, gap {number(best['gap'], 2)}"
