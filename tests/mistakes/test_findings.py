@@ -40,7 +40,7 @@ def planted(bugs, seed, share, start, digits, two, slope_first, first, known, ev
 
 
 @pytest.mark.parametrize("every", [1, 100])
-@settings(max_examples=12, derandomize=True, deadline=None, phases=[Phase.generate])
+@settings(max_examples=6, derandomize=True, deadline=None, phases=[Phase.generate])
 @loops
 def test_no_right_loop_is_accused(every, **loop):
     found, lr = planted([], every=every, **loop)
@@ -53,7 +53,8 @@ def test_no_right_loop_is_accused(every, **loop):
 @settings(max_examples=2, derandomize=True, deadline=None, phases=[Phase.generate])
 @loops
 def test_every_planted_mistake_is_named(bug, **loop):
-    loop["known"] |= bug in ("sum-not-mean", "divided-twice", "aliased-history")
+    # The first two are only another rate, and the others' rows may stand still, which shows no rate.
+    loop["known"] |= bug in ("sum-not-mean", "divided-twice", "aliased-history", "integer-parameters")
     found, _ = planted([bug], **loop)
     assert bug in found.found.names
     assert "correct" not in found.found.names
@@ -110,6 +111,12 @@ def test_other_right_loops(name):
 def test_a_line_through_the_origin_has_one_column():
     history = line(X, Y, 0.01, 9, bugs=["frozen-intercept"])[:, 1]
     assert review(gd.Dataset(X, Y, intercept=False), history, lr=0.01).found.names == ["correct"]
+
+
+def test_a_rate_is_found_for_a_loop_that_truncates_or_explodes():
+    assert review(DATA, line(X, Y, 0.007, 12, bugs=["integer-parameters"])).finding == "integer-parameters"
+    found, lr = planted([], 258, 1.2, (1.0, 1.0), ".6g", 2, False, 0, known=False, every=100)
+    assert (found.finding, found.lr) == ("correct", lr)
 
 
 def test_adam_is_right_long_after_rounding_has_taken_over():

@@ -89,6 +89,7 @@ def test_the_digits_that_were_given_are_held_to():
         ("a,b\n", "no rows"),
         ("epoch 1 loss 3.5\nepoch 2 loss 2.5\nepoch 3 loss 2.25\n", "0 columns of parameters"),
         ([3.5, 2.5, 2.25, 2.1, 2.05, 2.02, 2.01], "1 column of parameters"),
+        ("1,3.5,\n2,2.5,\n3,2.25,\n4,2.1,\n", "1 column of parameters"),
         (np.full((4, 2), np.nan), "no finite row"),
         ("0 0 0\n5000000 1.5 2.5\n", "over the limit"),
         (7, "no history"),

@@ -90,7 +90,9 @@ def readings(printout: Printout, data: Dataset, start: Array, length: int | None
     size, others = data.recipe.size, list(range(len(names)))
     counters = [place for place in others if _counts(printout.values[:, place])]
     named = [place for place in counters if re.fullmatch(COUNTER, names[place]) and names[place] not in features]
-    counter = next(iter(named or counters * (len(names) > size)), None)
+    # With no column to spare, rising whole numbers are a parameter only beside other whole numbers, or by chance.
+    spare = len(names) > size or (len(printout.values) > 3 and bool((printout.values % 1 > 0).any()))
+    counter = next(iter(named or counters * spare), None)
     others = [
         place
         for place in others

@@ -91,7 +91,7 @@ class Search:
             return self._ranked([right, *wrong]) if wrong else self._with_rivals(right)
         stages = [
             (self._singles(self.stated), [each for each in self._numbered if each.hides_start]),
-            (self._pairs(), shown),
+            (self._pairs(), [each for each in shown if self.lr or not each.columns.still]),
             (self._singles(self._unstated(), rarer=False), shown),
             (self._singles(self.stated, rarer=False), [each for each in self.readings if each.stride > 1]),
         ]

@@ -139,7 +139,7 @@ class Review(Shown):
         if found.search.lr is not None or not found.explanations:
             yield "Rate", number(self.lr) + ", a guess: give --lr" * (found.search.lr is None)
             return
-        proportional = "loss" not in found.stated and loop.optimizer.limit(1.0) is not None
+        proportional = "loss" not in found.stated and loop.optimizer.limit(1.0) is not None and not loop.batches
         others = (
             f". That is {number(2 * self.lr)} under half-mse; a loop that forgot to divide by n would look the same at "
             f"{number(self.lr / len(found.search.data))}, so give --lr to rule that out"
