@@ -176,3 +176,14 @@ def test_the_estimator_takes_sample_weights():
     np.testing.assert_allclose([model.intercept_, *model.coef_], sm.WLS(Y, DESIGN, weights).fit().params, rtol=1e-8)
     with pytest.raises(ValueError, match="NaN"):
         GDRegressor().fit(DESIGN[:, 1:], Y, sample_weight=np.where(weights, weights, np.nan))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"degree": "auto"}, {"lasso": "auto", "test_size": 0.2}, {"early_stop": True, "loss": "huber:delta=auto"}],
+)
+def test_choosing_and_stopping_treat_an_expression_as_its_column(options):
+    ours = gd.fit(TABLE, x=["log(u)", "u*v"], y="y/2", weights="1/count", **options)
+    theirs = gd.fit({"a": np.log(U), "b": U * V, "w": 1 / W, "y": Y / 2}, y="y", weights="w", **options)
+    np.testing.assert_allclose(ours.minimum.params, theirs.minimum.params, rtol=1e-9)
+    np.testing.assert_allclose(ours.runs[0].path[-1], theirs.runs[0].path[-1], rtol=1e-7)
