@@ -113,10 +113,11 @@ def test_a_line_through_the_origin_has_one_column():
     assert review(gd.Dataset(X, Y, intercept=False), history, lr=0.01).found.names == ["correct"]
 
 
-def test_a_rate_is_found_for_a_loop_that_truncates_or_explodes():
+def test_a_loop_that_truncates_or_explodes_is_known_without_its_rate():
     assert review(DATA, line(X, Y, 0.007, 12, bugs=["integer-parameters"])).finding == "integer-parameters"
-    found, lr = planted([], 258, 1.2, (1.0, 1.0), ".6g", 2, False, 0, known=False, every=100)
-    assert (found.finding, found.lr) == ("correct", lr)
+    # An explosion shows only its growth from row to row, so with unnumbered rows several rates fit.
+    found, _ = planted([], 258, 1.2, (1.0, 1.0), ".6g", 2, False, 0, known=False, every=100)
+    assert found.finding == "correct"
 
 
 def test_adam_is_right_long_after_rounding_has_taken_over():
@@ -209,7 +210,13 @@ def test_a_hint_stops_before_the_cure():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"lasso": 0.1}, "--lasso"), ({"lr": "good"}, "one number"), ({"optimizer": ["gd", "adam"]}, "one --optimizer")],
+    [
+        ({"lasso": 0.1}, "--lasso"),
+        ({"ridge": "auto"}, "--ridge"),
+        ({"early_stop": True}, "--early-stop"),
+        ({"lr": "good"}, "one number"),
+        ({"optimizer": ["gd", "adam"]}, "one --optimizer"),
+    ],
 )
 def test_what_cannot_be_followed_is_refused_by_name(options, words):
     with pytest.raises(gd.InputError, match=words):

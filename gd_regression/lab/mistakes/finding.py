@@ -1,7 +1,7 @@
 """What was found, and the right loop to set beside it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, cast
@@ -122,7 +122,7 @@ class Finding:
         if recorded[0] > 0 or len(recorded) == 1:
             recorded, trained = np.append(0, np.maximum(recorded, 1)), np.vstack([right.trained[:1], trained])
         trace = Trace.of(right.problem, np.array([right.lr]), recorded, trained[..., None])
-        return Runs([right, Theirs("your loop", replace(right.diagnosis, trace=trace), 0, self.name)])
+        return Runs([right, Theirs("your loop", replace(right.diagnosis, trace=trace), 0, found=self.name)])
 
     def _in_data_units(self, params: Array) -> Array:
         loop = self.match.loop
@@ -166,12 +166,12 @@ class Finding:
 class Theirs(Run):
     """The learner's history as a run to draw. No theory or remedy holds for it, so its finding is its verdict."""
 
-    finding: str
+    found: str = field(kw_only=True)
 
     @property
     def verdict(self) -> Verdict:
         exploded = self.finite_rows < len(self.recorded) or self.gap > 10 * max(self.gaps[0], 1)
-        return "diverged" if exploded else cast(Verdict, self.finding)
+        return "diverged" if exploded else cast(Verdict, self.found)
 
     @cached_property
     def advice(self) -> str:
