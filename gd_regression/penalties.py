@@ -5,6 +5,7 @@ corner is what holds a weak coefficient at exactly zero, and it takes a step of 
 """
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Literal, Self, get_args
 
 import numpy as np
@@ -12,7 +13,6 @@ import numpy as np
 from gd_regression.support.arrays import Array, Mask
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, suggestion
-from gd_regression.support.ranges import Range
 
 Units = Literal["data", "standard"]
 UNITS: tuple[Units, ...] = get_args(Units)
@@ -31,9 +31,10 @@ class Penalty:
 
     def __post_init__(self) -> None:
         for kind in KINDS:
-            Range(0).check(f"--{kind}", strength := getattr(self, kind))
-            if np.ndim(strength) or float(strength) > MAX_PENALTY:
-                raise InputError(f"--{kind} must be one number, no larger than the limit of {MAX_PENALTY:.0e}.")
+            strength = getattr(self, kind)
+            if isinstance(strength, bool) or not (isinstance(strength, Real) and 0 <= float(strength) <= MAX_PENALTY):
+                limits = f"at least 0 and no larger than the limit of {MAX_PENALTY:.0e}"
+                raise InputError(f"--{kind} must be one number, {limits}, not {strength!r:.40}.")
         if self.units not in UNITS:
             raise InputError(f"Unknown --penalty-units {self.units!r}. {suggestion(str(self.units), UNITS)}")
 

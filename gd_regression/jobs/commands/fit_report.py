@@ -54,8 +54,8 @@ def _zeros(best: Model, problem: Problem) -> list[tuple[str, str]]:
     if not problem.penalty.lasso:
         return []
     names = list(compress(best.features, best.coefficients == 0))
-    which = f": {listing(names, 8)}" if names else ""
-    return [("Lasso", f"sets {len(names) or 'none'} of {counted(len(best.features), 'coefficient')} to zero{which}")]
+    kept = f"keeps {len(best.features) - len(names):,} of {counted(len(best.features), 'feature')}"
+    return [("Lasso", f"{kept}, and gives 0 to {listing(names, 8)}" if names else kept)]
 
 
 def _coefficient_table(best: Model, problem: Problem) -> Grid:

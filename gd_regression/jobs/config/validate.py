@@ -21,6 +21,7 @@ from gd_regression.jobs.config.settings import (
 )
 from gd_regression.lab.explain.explanation import MAX_EXPLAINED
 from gd_regression.lab.options import Options
+from gd_regression.penalties import KINDS
 from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions
@@ -119,6 +120,7 @@ def _worded(error: ErrorDetails, where: Locator | None) -> str:
         return f"{key} takes a name. For values in memory, give Dataset(x, y), a frame or a dict as the source."
     reason = error["msg"].removeprefix("Value error, ").split(", unable")[0].replace("Input should", "it should")
     name = flag(key) if key in OPTIONS and not where else key
+    reason += ", or auto" * (key in ("degree", *KINDS))
     return f"{place}{name} cannot be {error['input']!r:.60}: {reason}."
 
 

@@ -107,13 +107,14 @@ def _penalised(folds: Folds, recipe: Recipe, options: Options) -> tuple[Penalty,
 
 def _span(kind: str, slopes: Slopes) -> Array:
     """Against mean(r²): from a strength that leaves next to nothing of any coefficient, to one that hardly shows."""
-    sizes = np.linalg.svd(slopes.design, compute_uv=False)
-    stiffest = float(sizes[0]) or 1.0
+    # Ridge acts along the valley's own directions, and the lasso along each feature.
+    sizes = np.linalg.svd(slopes.design, compute_uv=False) if kind == "ridge" else np.linalg.norm(slopes.design, axis=0)
+    stiffest = float(sizes.max()) or 1.0
     narrowness = max(sizes[sizes > 1e-12 * stiffest].min(initial=stiffest) / stiffest, 1e-5)
     if kind == "ridge":
         return stiffest**2 * np.array([1e3, 1e-4 * narrowness**2])
     all_zero = 2 * float(np.abs(slopes.target @ slopes.design).max()) or 1.0
-    return all_zero * np.array([2, 1e-4 * narrowness])
+    return all_zero * np.array([2, 1e-5 * narrowness])
 
 
 def _strengths(span: Array, count: int) -> Array:
