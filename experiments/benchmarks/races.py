@@ -86,6 +86,12 @@ RACES = [
     ),
     _closed_form("Closed form, 1,000,000 × 20", TALL, 4),
     _closed_form("Closed form, 10,000,000 × 1", Task(10_000_000, 1), 2),
+    Race(
+        "Lasso by cross-validation, 500,000 × 20",
+        partial(training.lasso_auto, Task(500_000, 20)),
+        # The two try different strengths, so they agree only to within the shrinkage.
+        [Peer("LassoCV", partial(training.sklearn_fit, Task(500_000, 20), "LassoCV"), 10, agreement=0.01)],
+    ),
     _film("GIF, 120 frames", ".gif", 15),
     _film("MP4, 120 frames", ".mp4", 10),
     _fit("Command fit, 50 rows", 50),

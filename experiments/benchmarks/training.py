@@ -121,6 +121,13 @@ def to_the_answer(task: Task) -> Work:
     return lambda: gd.fit(gd.Dataset(x, y)).runs[0].model.params
 
 
+def lasso_auto(task: Task) -> Work:
+    import gd_regression as gd
+
+    x, y = task.data()
+    return lambda: gd.fit(gd.Dataset(x, y), lasso="auto").answer.params
+
+
 def closed_form(task: Task) -> Work:
     import gd_regression as gd
 

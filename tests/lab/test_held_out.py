@@ -9,6 +9,8 @@ from sklearn.model_selection import train_test_split
 
 import gd_regression as gd
 from gd_regression.estimator import GDRegressor
+from gd_regression.pictures.scene import Scene
+from gd_regression.pictures.style import Style
 
 RANDOM = np.random.default_rng(1)
 X = RANDOM.normal(size=(40, 18))
@@ -93,3 +95,12 @@ def test_advice_says_when_arriving_would_predict_worse():
     assert "It predicted better on its way" in gd.descend(data, "good")[0].advice
     for sound in (gd.load("noisy-line", test_size=0.3), gd.Dataset(X[:, 0], 2 * X[:, 0], test_size=0.3)):
         assert not any("predict" in run.advice for run in gd.descend(sound))
+
+
+def test_the_picture_marks_the_lowest_step_beside_the_training_loss():
+    (run,) = runs = gd.descend(gd.load("wave", test_size=0.5), "good", scale="standard", steps=600)
+    scene = Scene(runs, Style())
+    lines = {line.get_label(): line.get_xydata() for axes in scene.grid().figure.axes for line in axes.lines}
+    assert_allclose(scene.panels["held-out"].trail(run)[:, 1], run.held_out_losses)
+    assert_allclose(lines["lowest"], [[run.held_out_losses.argmin(), run.held_out_losses.min()]])
+    assert_allclose(lines["training"][:, 1], run.losses)

@@ -7,6 +7,8 @@ from sklearn.linear_model import Lasso
 
 import gd_regression as gd
 from gd_regression.estimator import GDRegressor
+from gd_regression.pictures.scene import Scene
+from gd_regression.pictures.style import Style
 
 RANDOM = np.random.default_rng(5)
 X = (RANDOM.normal(size=(50, 4)) + 0.5 * RANDOM.normal(size=(50, 1))) * [1, 2, 0.5, 1] + 1
@@ -64,3 +66,21 @@ def test_the_estimator_and_a_saved_model_keep_the_lasso(tmp_path):
     model = gd.load_model(tmp_path / "model.json")
     assert_allclose(model.predict(X), THEIRS.predict(X), rtol=1e-9)
     assert (model.penalty.lasso, list(model.apply(list(X.T)))) == (0.4, ["prediction"])
+
+
+def test_the_contours_are_the_true_loss_with_a_line_along_each_corner():
+    plane = Scene(gd.descend(DATA, 0.04, lasso=0.4, steps=9), Style()).panels["contours"].slice
+    mesh, best = plane.mesh(*plane.window), np.append(THEIRS.intercept_, THEIRS.coef_)
+    assert (mesh[..., 1] == 0).any()
+    points = mesh.reshape(-1, 2)[::997]
+    params = np.tile(best, (len(points) + 1, 1))
+    params[1:, plane.places] = points
+    losses = np.mean((params[:, :1] + params[:, 1:] @ X.T - Y) ** 2, axis=1) + 0.4 * np.abs(params[:, 1:]).sum(axis=1)
+    assert_allclose(plane.heights(points), losses[1:] - losses[0], atol=1e-9)
+
+
+def test_explain_works_the_pull_that_lands_a_coefficient_on_zero():
+    data = gd.Dataset([-1, 0, 1], [0, 1, 0])
+    text = str(gd.explain(gd.descend(data, 0.1, lasso=1, start=[0, 0.03], steps=1)[0]))
+    assert "0.04 + clip(0.03/0.1 − 0.04, −1, 1) = 0.3" in text
+    assert "0.03 − 0.1·0.3 = 0\n" in text

@@ -10,6 +10,8 @@ from sklearn.model_selection import KFold, TimeSeriesSplit
 
 import gd_regression as gd
 from gd_regression.estimator import GDRegressor
+from gd_regression.pictures.stills.selection import selection_still
+from gd_regression.pictures.style import Style
 
 RANDOM = np.random.default_rng(3)
 X = RANDOM.normal(size=(43, 5)) * [1, 10, 0.1, 1, 1] + 2
@@ -155,3 +157,13 @@ def test_a_sweep_over_a_penalty_ranks_by_held_out_loss_or_not_at_all():
     errors = [np.mean((Ridge(21 * each).fit(X[:21], Y[:21]).predict(X[21:]) - Y[21:]) ** 2) for each in ranked.values]
     assert_allclose(ranked.held_out_losses, errors)
     assert ranked.best[0] == np.argmin(errors)
+
+
+def test_the_picture_draws_each_curve_and_marks_each_choice():
+    found = selection(gd.Dataset(U, CUBIC, degree="auto"), ridge="auto")
+    degree, ridge, paths, rows = selection_still(found, Style()).figure(Style()).axes
+    for axes, curve in ((degree, found.curves["degree"]), (ridge, found.curves["ridge"])):
+        errors, chosen = axes.lines
+        assert_allclose(errors.get_xydata(), np.c_[curve.values, curve.means])
+        assert chosen.get_xdata()[0] == curve.values[curve.choice]
+    assert (ridge.get_xscale(), len(paths.lines), len(rows.lines)) == ("log", 3 + 1, 2)

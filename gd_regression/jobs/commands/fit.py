@@ -156,7 +156,7 @@ class FitResult(Result):
         style = self.job.style
         fit = fit_still(self.answer, self.data, style, self.cautions)
         line = line_still(self.answer, self.line, self.data, style) if self.line else None
-        more = {"line": line, "selection": self.selection and selection_still(self.selection, style)}
+        more = {"line": line, "selection": selection_still(self.selection, style) if self.selection else None}
         page = fit_page(self.answer, self.problem, fit, more, self.blocks(), self.notes, style)
         path.write_text(page, encoding="utf-8")
 
@@ -196,7 +196,7 @@ class FitResult(Result):
         blocks = [Heading(self.title()), *answer_blocks(self.answer, run, self.scores)]
         if self.places:
             blocks.append(prediction_facts(self.places, self.model, run))
-        blocks += caution_blocks(self.cautions, self.problem)
+        blocks += caution_blocks(self.cautions, self.problem, degree_is_open="degree" not in self.chosen)
         brief = [] if in_full else [("Descent", outcome(run))]
         blocks += [Facts([*detail_facts(self.answer, self.problem, self.means), *brief]), *caveats(self.answer, run)]
         if self.line:

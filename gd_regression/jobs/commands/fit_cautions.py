@@ -14,12 +14,12 @@ from gd_regression.support.spelling import as_flags
 MOST_NAMED = 6
 
 
-def caution_blocks(cautions: Cautions | None, problem: Problem) -> list[Block]:
+def caution_blocks(cautions: Cautions | None, problem: Problem, degree_is_open: bool) -> list[Block]:
     """A penalty is the remedy for features that overlap, so a fit that has one is not told of them."""
     if cautions is None:
         return []
     sentences = [_influence(cautions, problem)] if len(cautions.rows) else []
-    sentences += [_curve(cautions)] if cautions.curved else []
+    sentences += [_curve(cautions, degree_is_open)] if cautions.curved else []
     sentences += [_overlap(cautions)] if cautions.collinear and not problem.penalty else []
     return [Facts([("Caution", sentence) for sentence in sentences])] if sentences else []
 
@@ -58,12 +58,12 @@ def _without(cautions: Cautions, it: str) -> str:
     return f": without {it} {', and '.join(changes)}"
 
 
-def _curve(cautions: Cautions) -> str:
+def _curve(cautions: Cautions, degree_is_open: bool) -> str:
     fit = cautions.fit
     chance = f"p = {number(cautions.curve_p, 2)}" if cautions.curve_p > 1e-15 else "p < 1e-15"
     inputs = [fit.recipe.inputs[place] for place in fit.recipe.used]
     numbers = [source for source in inputs if source.kind != "category"]
-    tries = [f"--degree {fit.data.shape['degree'] + 1}"] if numbers else []
+    tries = [f"--degree {fit.data.shape['degree'] + 1}"] if numbers and degree_is_open else []
     if fit.recipe.has_expressions:  # their powers may be among the features already
         tries = ["one more --x, such as a power"]
     if len(numbers) > 1:
@@ -72,7 +72,7 @@ def _curve(cautions: Cautions) -> str:
         tries.append(as_flags({"y": f"log({spelling(fit.target)})"}))
     if not fit.recipe.intercept:
         tries.insert(0, "a fit with an intercept")
-    remedy = ", or ".join(tries) or "a column for each pair of levels"
+    remedy = ", or ".join(tries) or ("one more --x" if numbers else "a column for each pair of levels")
     return f"The residuals follow a curve that the fit misses ({chance}). Try {remedy}."
 
 

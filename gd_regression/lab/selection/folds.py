@@ -14,7 +14,6 @@ import numpy as np
 from gd_regression.data.condense import Condensed
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Recipe
-from gd_regression.data.objectives import keep_memory_warm
 from gd_regression.exact.paths import path_of
 from gd_regression.exact.problem import Problem
 from gd_regression.losses import Loss
@@ -87,7 +86,6 @@ class Folds:
 
     @cached_property
     def _pieces(self) -> list[Condensed]:
-        keep_memory_warm()
         return [self.subset(rows, self.recipe).condensed for rows in self.pieces]
 
     @cached_property

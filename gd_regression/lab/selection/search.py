@@ -94,7 +94,7 @@ def _penalised(folds: Folds, recipe: Recipe, options: Options) -> tuple[Penalty,
         slopes, steepness = Slopes.of(folds.whole(recipe), units), Problem(folds.data, folds.loss).steepness
         for kind in asked.keys() - tried.keys():
             quick = folds.loss.quadratic and (kind == "lasso" or not options.lasso)
-            tried[kind] = _strengths(steepness * _span(kind, slopes), FINE if quick else COARSE)
+            tried[kind] = _strengths(steepness * np.array(_span(kind, slopes)), FINE if quick else COARSE)
     penalties = [Penalty(ridge, lasso, units) for ridge in tried["ridge"].tolist() for lasso in tried["lasso"].tolist()]
     errors = folds.errors(recipe, penalties).reshape(len(tried["ridge"]), len(tried["lasso"]), -1)
     ridge, lasso = divmod(best := int(errors.mean(axis=-1).argmin()), len(tried["lasso"]))
@@ -105,16 +105,16 @@ def _penalised(folds: Folds, recipe: Recipe, options: Options) -> tuple[Penalty,
     return penalties[best], errors[ridge, lasso], {kind: curves[kind] for kind in KINDS if asked[kind] == AUTO}
 
 
-def _span(kind: str, slopes: Slopes) -> Array:
+def _span(kind: str, slopes: Slopes) -> tuple[float, float]:
     """Against mean(r²): from a strength that leaves next to nothing of any coefficient, to one that hardly shows."""
     # Ridge acts along the valley's own directions, and the lasso along each feature.
     sizes = np.linalg.svd(slopes.design, compute_uv=False) if kind == "ridge" else np.linalg.norm(slopes.design, axis=0)
     stiffest = float(sizes.max()) or 1.0
     narrowness = max(sizes[sizes > 1e-12 * stiffest].min(initial=stiffest) / stiffest, 1e-5)
     if kind == "ridge":
-        return stiffest**2 * np.array([1e3, 1e-4 * narrowness**2])
+        return 1e3 * stiffest**2, 1e-4 * (narrowness * stiffest) ** 2
     all_zero = 2 * float(np.abs(slopes.target @ slopes.design).max()) or 1.0
-    return all_zero * np.array([2, 1e-5 * narrowness])
+    return 2 * all_zero, 1e-5 * narrowness * all_zero
 
 
 def _strengths(span: Array, count: int) -> Array:

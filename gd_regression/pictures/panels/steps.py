@@ -153,7 +153,7 @@ def _joined(run: Run, losses: Array) -> Array:
 
 
 def _training_style(colour: str) -> dict[str, Any]:
-    return {"color": colour, "lw": 1.2, "ls": (0, (1, 1.4))}
+    return {"color": colour, "lw": 1.2, "linestyle": (0, (1, 1.4))}
 
 
 def _lowest_style(colour: str) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class ValidationPanel(Panel):
     def __init__(self, selection: Selection, key: str) -> None:
         self.curve = curve = selection.curves[key]
         self.title, self.x = f"Error against {key}", _tried_axis(selection, key)
-        rule = "the lowest within the least one’s band" if key == "degree" else "the one with the least error"
+        rule = "the lowest that is as good, within error" if key == "degree" else "the one with the least error"
         self.note = f"chosen: {rule}"
         least = int(curve.means.argmin())
         self.y = _error_axis(
@@ -119,4 +119,4 @@ def _left_out_style(theme: Theme) -> dict[str, Any]:
 
 
 def _trained_style(theme: Theme) -> dict[str, Any]:
-    return {"color": theme.muted, "lw": 1.4, "ls": (0, (1, 1.6))}
+    return {"color": theme.muted, "lw": 1.4, "linestyle": (0, (1, 1.6))}
