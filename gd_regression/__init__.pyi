@@ -15,6 +15,7 @@ from .lab.check.claims import check as check
 from .lab.curvature import Curvature as Curvature
 from .lab.explain.explanation import explain as explain
 from .lab.runs import Run as Run, Runs as Runs
+from .logistic import Logistic as Logistic
 from .losses import (
     MAE as MAE,
     MSE as MSE,

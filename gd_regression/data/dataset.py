@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral, Real
 from types import MappingProxyType
@@ -10,6 +11,7 @@ from typing import Any, Final, Literal, Self
 
 import numpy as np
 
+from gd_regression.data.classes import in_classes
 from gd_regression.data.condense import Condensed, condense
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.features import Recipe
@@ -27,7 +29,7 @@ VALIDATION_SHARE = 0.2
 
 
 class Dataset(Shown):
-    """Points to fit. `x` is a list, array, series, frame or dict of columns; `y` is one column of numbers.
+    """Points to fit. `x` is a list, array, series, frame or dict of columns; `y` is numbers, or two classes.
 
     `weights` says how much each row counts. Rows with a missing value or no weight are dropped, with a note. A dataset
     is a snapshot: it copies what it is given, and its own arrays are read-only.
@@ -130,6 +132,32 @@ class Dataset(Shown):
         data.factor = condense(data.recipe, points.values, points.y, points.relative_weights)
         return data
 
+    def as_classes(self) -> "Dataset":
+        """The dataset for logistic loss, in which y is 1 for the event and 0 for the other class."""
+        data = self if self.recipe.classes else self._in_classes
+        if data.y.min() == data.y.max():
+            raise InputError(
+                f"--loss logistic needs a y of two classes, but {self.target} is {data.recipe.classes[int(data.y[0])]} "
+                "in every row to train on. Add rows of the other class, or hold fewer out."
+            )
+        return data
+
+    @cached_property
+    def _in_classes(self) -> "Dataset":
+        points = replace(self.complete, target=in_classes(self.complete.target))
+        data = self.of(points, self.rows_dropped, self._read_notes, **self.shape)
+        data.reading = self.reading
+        return data
+
+    def as_numbers(self) -> "Dataset":
+        """The dataset for any other loss."""
+        if self.recipe.classes:
+            raise InputError(
+                f"{self.target} holds categories ({listing(self.recipe.classes)}). For two classes, add --loss "
+                "logistic. Or give --y a column of numbers."
+            )
+        return self
+
     def validating(self, seed: int) -> "Dataset":
         """The dataset with a share of its training rows moved to `validation`."""
         if seed not in self._validating:
@@ -198,7 +226,12 @@ class Dataset(Shown):
 
     @cached_property
     def y_scale(self) -> float:
-        """The yardstick of the gap: y's standard deviation, unless that is lost in y's own rounding."""
+        """The yardstick of the gap: y's standard deviation, unless that is lost in y's own rounding.
+
+        For two classes it is 1, a unit of log-odds.
+        """
+        if self.recipe.classes:
+            return 1.0
         if self.recipe.intercept:
             deviation = np.linalg.norm(self.factor[1:, -1]) / np.sqrt(len(self))
         else:

@@ -48,7 +48,7 @@ def centred_facts(model: Model, data: Dataset) -> list[tuple[str, str]]:
     if recipe.intercept:
         names.insert(0, "")
     terms_text = " + ".join(f"{number(value)}{name}" for value, name in zip(model.centred, names, strict=True))
-    equation = f"{model.target} = {terms_text}".replace(" + -", " − ").replace(" = -", " = −")
+    equation = f"{model.fitted} = {terms_text}".replace(" + -", " − ").replace(" = -", " = −")
     return [("Centred", f"{equation}. Predict with this form: the plain terms cancel, and lose their digits.")]
 
 

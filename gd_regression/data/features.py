@@ -69,6 +69,8 @@ class Recipe:
     """More inputs, which the recipe works out from those."""
     target: Term | None = None
     """What y is, if it is an expression."""
+    classes: tuple[str, ...] = ()
+    """If y has two classes: the other one, then the event. A fit then gives the event's log-odds."""
 
     @classmethod
     def of(cls, columns: Sequence[Column], terms: Sequence[Term], degree: int, intercept: bool) -> Self:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from gd_regression.data.classes import are_words, two_classes
 from gd_regression.data.points import Points
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError
@@ -29,7 +31,13 @@ def gather(x: Any, y: Any, weights: Any, names: Sequence[str] | None, target: st
         pieces = _columns(values, role)
         if len(pieces) != 1:
             raise InputError(f"{role} must be one column, not {len(pieces)}. Fit each on its own.")
-        column = _column(str(name or pieces[0][0]), pieces[0][1], notes, "number")
+        read = partial(_column, str(name or pieces[0][0]), pieces[0][1], notes)
+        try:
+            column = read("number")
+        except InputError:
+            if role != "y" or not are_words(read):
+                raise
+            column = two_classes(read())
         if len(column.values) != len(columns[0].values):
             raise InputError(f"x has {counted(len(columns[0].values), 'row')} but {role} has {len(column.values):,}.")
         given.append((role, pieces[0][1]))

@@ -1,13 +1,13 @@
 """From a table to a dataset: choose y and x, and drop the rows with gaps."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from gd_regression.data.classes import are_words, two_classes
 from gd_regression.data.codes import refuse_codes
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import DEFAULT_EXAMPLE, EXAMPLES
@@ -118,20 +118,10 @@ def _read(table: Table, chosen: list[str], target: Term, others: list[str], kind
     try:
         return table.read([*chosen, target.name], others, kinds=kinds | {target.name: "number"})
     except InputError:
-        # A y of words is not one bad cell, and has another remedy.
-        if levels := _levels(table, target.name):
-            raise InputError(
-                f"{target.name} holds categories ({listing(levels, 4)}). Give --y a column of numbers."
-            ) from None
-        raise
-
-
-def _levels(table: Table, name: str) -> tuple[str, ...]:
-    """Its levels, if the column reads as categories of words."""
-    with suppress(InputError, KeyError):
-        levels = table.read([], [name]).columns[name].levels
-        return () if any(level[:1].isdigit() for level in levels) else levels
-    return ()
+        if not are_words(lambda: table.read([target.name]).columns[target.name]):
+            raise
+    reading = table.read([*chosen, target.name], others, kinds=kinds)
+    return replace(reading, columns=reading.columns | {target.name: two_classes(reading.columns[target.name])})
 
 
 def _only_target(table: Table, chosen: list[str], aside: tuple[str, ...]) -> str:

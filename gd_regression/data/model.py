@@ -15,6 +15,7 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Input, Recipe
 from gd_regression.data.gather import as_array, by_column
+from gd_regression.logistic import sigmoid
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted, number
 from gd_regression.support.errors import InputError, listing, suggestion
@@ -52,18 +53,33 @@ class Model(Shown):
         return self.params[1:]
 
     def predict(self, x: Any) -> Array:
-        """The prediction for each row of `x`, given like the x of a dataset. A missing value gives NaN."""
+        """The prediction for each row of `x`, given like the x of a dataset. A missing value gives NaN.
+
+        For two classes, it is the probability of the event.
+        """
         return self.restored(self.at(input_values(self.recipe, x)))
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """For a logistic fit: the other class, then the event."""
+        return self.recipe.classes
+
+    @property
+    def fitted(self) -> str:
+        """What the equation gives."""
+        return f"log-odds({self.target} = {self.classes[1]})" if self.classes else self.target
 
     @property
     def predicted(self) -> str:
         """What `predict` gives: under log(y) or sqrt(y), y itself."""
+        if self.classes:
+            return f"P({self.target} = {self.classes[1]})"
         target = self.recipe.target
         return target.columns[0] if target and target.inverse else self.target
 
     def restored(self, fitted: Array) -> Array:
         """Values of the target, in the units of what is `predicted`."""
-        inverse = self.recipe.target and self.recipe.target.inverse
+        inverse = sigmoid if self.classes else self.recipe.target and self.recipe.target.inverse
         with np.errstate(over="ignore"):
             return inverse(fitted) if inverse else fitted
 
@@ -108,11 +124,15 @@ class Model(Shown):
         terms = [(self.intercept, "")] * self.recipe.intercept
         terms += [(float(value), f"·{name}") for value, name in zip(self.coefficients, self.factors, strict=True)]
         text = "".join(f" {'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms)
-        return f"{self.target} = {'−' * (terms[0][0] < 0)}{text[3:]}"
+        return f"{self.fitted} = {'−' * (terms[0][0] < 0)}{text[3:]}"
+
+    def by_name(self, values: Array) -> dict[str, Any]:
+        """A value for each of `params`."""
+        intercept, *rest = values.tolist()
+        return {"intercept": intercept, "coefficients": dict(zip(self.features, rest, strict=True))}
 
     def to_dict(self) -> dict[str, Any]:
-        coefficients = dict(zip(self.features, self.coefficients.tolist(), strict=True))
-        return {"intercept": self.intercept, "coefficients": coefficients}
+        return self.by_name(self.params)
 
     def blocks(self) -> list[Block]:
         return [self.equation]

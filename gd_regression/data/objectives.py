@@ -7,11 +7,14 @@ from typing import Self
 
 import numpy as np
 
+from gd_regression.logistic import LogisticObjective
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices
 
 CACHE_CELLS = 2**19
 FEWEST_ROWS = 64
+LARGEST_POWER = 300.0
+"""Of e. An error smaller than that makes no difference, and numbers near underflow are slow to work with."""
 
 
 @dataclass(eq=False)
@@ -76,6 +79,25 @@ class Weighted(Blocked):
         cut = super().rows(index)
         cut.weights = self.weights[index]
         return cut
+
+
+@dataclass(eq=False)
+class BlockedLogistic(LogisticObjective, Blocked):
+    def scores(self, params: Array) -> Array:
+        return params.T @ self.design.T
+
+    def errors(self, params: Array) -> Array:
+        """As ±sigmoid(±score), worked in place. Unlike p − 1, that keeps the digits of a near certain event."""
+        sides, errors = 2 * self.target - 1, self.scores(params)
+        errors *= sides
+        np.exp(np.minimum(errors, LARGEST_POWER, out=errors), out=errors)
+        errors += 1
+        return np.divide(-sides, errors, out=errors)
+
+
+@dataclass(eq=False)
+class WeightedLogistic(Weighted, BlockedLogistic):
+    """The two together."""
 
 
 def weights_of(objective: Objective) -> Array | None:

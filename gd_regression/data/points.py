@@ -71,7 +71,7 @@ class Points:
     def recipe(self, degree: int, intercept: bool) -> Recipe:
         target = term_of(self.target)
         recipe = Recipe.of(self.columns, self.terms, degree, intercept)
-        return replace(recipe, target=target) if target.formula else recipe
+        return replace(recipe, target=target if target.formula else None, classes=self.target.levels)
 
     def lines_of(self, rows: Indices | Mask | slice) -> Indices:
         """Where these rows stood in the table."""

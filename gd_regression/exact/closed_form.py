@@ -102,10 +102,6 @@ class LeastSquares(Model):
             caveats.append(f"{self.target} is constant, so R² is undefined.")
         return caveats
 
-    def by_name(self, values: Array) -> dict[str, Any]:
-        intercept, *rest = values.tolist()
-        return {"intercept": intercept, "coefficients": dict(zip(self.features, rest, strict=True))}
-
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "sse": self.sse,
@@ -147,7 +143,7 @@ def posed(data: Dataset, penalty: Penalty) -> Dataset:
 
 def least_squares(data: Dataset, ridge: float = 0.0, penalty_units: Units = "data") -> LeastSquares:
     """The exact minimum of mean(r²) + ridge·|coefficients|². For the units, see `Penalty`."""
-    data, ridge = posed(require_dataset(data), Penalty(ridge, units=penalty_units)), float(ridge)
+    data, ridge = posed(require_dataset(data).as_numbers(), Penalty(ridge, units=penalty_units)), float(ridge)
     solution = solve(data, ridge * len(data), penalty_units)
     freedom = len(data) - data.recipe.size
     # The fit needs only relative weights. Its statistics are in those that were given.

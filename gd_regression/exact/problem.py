@@ -10,17 +10,20 @@ from functools import cached_property
 import numpy as np
 
 from gd_regression.data.condense import row_blocks
-from gd_regression.data.dataset import Dataset
+from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.model import Model
-from gd_regression.data.objectives import Blocked, Quadratic, Weighted
+from gd_regression.data.objectives import Blocked, BlockedLogistic, Quadratic, Weighted, WeightedLogistic
 from gd_regression.data.scaling import SCALES, Scale, Scaling, penalty_sizes, scaling
 from gd_regression.data.triangular import penalised, triangle
 from gd_regression.exact.closed_form import LeastSquares, least_squares, posed
 from gd_regression.exact.lasso import Slopes
+from gd_regression.exact.logistic.fit import LogisticFit, logistic_fit
+from gd_regression.exact.logistic.separation import Separation, separation_of
 from gd_regression.exact.minima import is_separable, minimise
 from gd_regression.exact.robust import notes_on_delta, settled
 from gd_regression.exact.valley import Valley
+from gd_regression.logistic import STEEPEST, Logistic
 from gd_regression.losses import Huber, Loss
 from gd_regression.objective import Objective
 from gd_regression.penalties import NO_PENALTY, Penalty, PenaltyTerm
@@ -28,6 +31,13 @@ from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.errors import InputError
 
 LOSS_COLUMNS = 256
+FAINT = Penalty(ridge=1e-6, units="standard")
+"""Where the classes separate there is no minimum, and the fit under this penalty stands in as a landmark."""
+
+
+def read_for(loss: Loss, data: Dataset) -> Dataset:
+    """The data with y as this loss takes it."""
+    return require_dataset(data).as_classes() if isinstance(loss, Logistic) else require_dataset(data).as_numbers()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +51,9 @@ class Problem:
 
     @classmethod
     def of(cls, data: Dataset, loss: Loss, penalty: Penalty = NO_PENALTY) -> "Problem":
-        data = posed(data, penalty)
+        if isinstance(loss, Logistic) and type(loss) is not Logistic:
+            raise InputError(f"{loss.name} is built on logistic loss, whose variants have no exact minimum here.")
+        data = posed(read_for(loss, data), penalty)
         if data.points.weights and not is_separable(loss, data.y_scale * np.linspace(-2, 3, 8)):
             raise InputError(f"--weights cannot be used with {loss.name}, in which a row has no cost of its own.")
         return cls(data, settled(loss, data), penalty or NO_PENALTY)
@@ -83,6 +95,15 @@ class Problem:
         return bool(self.loss.quadratic) and not self.penalty
 
     @property
+    def is_logistic(self) -> bool:
+        return isinstance(self.loss, Logistic)
+
+    @property
+    def separation(self) -> Separation | None:
+        """How the classes separate, if they do and no penalty holds the coefficients back."""
+        return separation_of(self.data) if self.is_logistic and not self.penalty else None
+
+    @property
     def is_quadratic(self) -> bool:
         """Whether the whole objective is a parabola in every direction, with a closed form and a theory."""
         return bool(self.loss.quadratic) and not self.penalty.lasso
@@ -99,7 +120,12 @@ class Problem:
 
     @property
     def stiffness(self) -> float:
-        """The loss as a multiple of mean(r²). Other losses are taken as r²/2, which Huber and log-cosh are near 0."""
+        """The loss as a multiple of mean(r²). Other losses are taken as r²/2, which Huber and log-cosh are near 0.
+
+        Logistic loss is taken at its steepest.
+        """
+        if self.is_logistic:
+            return STEEPEST / 2
         return (self.loss.quadratic or 0.5) * (self.weight * len(self.data) if self.loss.summed else 1)
 
     @property
@@ -121,12 +147,22 @@ class Problem:
 
     @cached_property
     def valley(self) -> Valley:
+        design = triangle(self.data.factor[:-1, :-1] @ self.scaling.to_centred)
+        return self._valley(design * np.sqrt(self.stiffness / len(self.data)))
+
+    def _valley(self, design: Array) -> Valley:
         data, penalty = self.data, self.penalty
-        design = triangle(data.factor[:-1, :-1] @ self.scaling.to_centred) * np.sqrt(self.stiffness / len(data))
         valley = Valley(penalised(design, self._to_penalised, penalty.ridge))
         if penalty.lasso and not penalty.ridge:
             return valley.without_level(len(dependent_features(data.recipe, data.factor[:-1, :-1])))
         return valley
+
+    @cached_property
+    def valley_floor(self) -> Valley:
+        """The valley at the minimum. Logistic loss flattens as its fit grows surer. For judging and drawing only."""
+        if not isinstance(best := self.is_logistic and self.minimum, LogisticFit):
+            return self.valley
+        return self._valley(triangle(best.root @ self.scaling.to_centred) / np.sqrt(2))
 
     @cached_property
     def _to_penalised(self) -> Array:
@@ -159,9 +195,9 @@ class Problem:
             design[rows] = block if raw else block @ self.scaling.to_centred
         points, summed = self.data.points, self.loss.summed
         if (weights := self.data.weights if summed else points.relative_weights) is None:
-            return self._objective(Blocked, design, points.y)
-        weight = 1.0 if summed else self.weight
-        return Weighted(design, points.y, self.loss, weight, self._penalty_term, weights=weights)
+            return self._objective(BlockedLogistic if self.is_logistic else Blocked, design, points.y)
+        weight, kind = 1.0 if summed else self.weight, WeightedLogistic if self.is_logistic else Weighted
+        return kind(design, points.y, self.loss, weight, self._penalty_term, weights=weights)
 
     @cached_property
     def condensed(self) -> Objective:
@@ -196,6 +232,8 @@ class Problem:
         return None
 
     def _find(self) -> tuple[Model, bool]:
+        if not self._found and self.is_logistic:
+            self._found.append(logistic_fit(self.data, FAINT if self.separation else self.penalty))
         if not self._found:
             self._found.append(self._solved() if self.loss.quadratic else self.scaled(self.scales[-1])._search())
         return self._found[0]

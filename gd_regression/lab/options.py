@@ -15,7 +15,7 @@ import numpy as np
 from gd_regression.data.dataset import AUTO, Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.descent import Batches
-from gd_regression.exact.problem import Problem
+from gd_regression.exact.problem import Problem, read_for
 from gd_regression.lab.check.first_use import check_on_first_use
 from gd_regression.lab.starts import Start
 from gd_regression.losses import MSE, Loss
@@ -206,7 +206,8 @@ class Options:
     def problem(self, data: Dataset, known: Iterable[Problem] = ()) -> Problem:
         """The problem that they pose on the data. It shares all it can with those that are `known`."""
         scale = "none" if self.scale == "auto" else self.scale
-        posed = Problem.of(data.whole.validating(self.seed) if self.early_stop else data.whole, self.loss, self.penalty)
+        data = read_for(self.loss, data.whole)
+        posed = Problem.of(data.validating(self.seed) if self.early_stop else data, self.loss, self.penalty)
         alike = sorted(filter(posed.shares_minimum, known), key=lambda other: other.scale != scale)
         return next(iter(alike), posed).scaled(scale)
 

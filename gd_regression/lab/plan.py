@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.descent import Batches
+from gd_regression.exact.logistic.separation import overlap_everywhere
 from gd_regression.exact.problem import Problem
 from gd_regression.exact.theory import Theory, is_covered
 from gd_regression.lab.options import Options, check_size
@@ -52,7 +53,11 @@ class Plan:
             return None
         batch_size = self.batches.size if self.batches else None
         options = self.options.changed(steps=self.steps, batch_size=batch_size)
-        return Plan(replace(self.problem, data=data.sample(size)), options, self.start)
+        sample = replace(self.problem, data=data.sample(size))
+        # A few rows may lack the rare class, or separate where all do not.
+        if sample.is_logistic and not (np.ptp(sample.data.y) if sample.penalty else overlap_everywhere(sample.data)):
+            return None
+        return Plan(sample, options, self.start)
 
     @property
     def optimizer(self) -> Optimizer:
@@ -155,6 +160,8 @@ class Plan:
     @cached_property
     def can_explode(self) -> bool:
         """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""
+        if self.problem.is_logistic:  # its error is never more than 1
+            return self.pushes_harder() and self.problem.penalty.ridge > 0
         with np.errstate(all="ignore"):
             near, far = (np.abs(self.problem.loss.slope(np.array([-size, size]))).max() for size in (1e110, 1e120))
         return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.penalty.ridge > 0)

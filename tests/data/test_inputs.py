@@ -120,7 +120,7 @@ def test_a_missing_value_drops_its_row_and_gets_no_prediction(x):
         (np.ones((5, 1, 1)), Y, {}, "shape"),
         ([[1, 2], [1]], [1, 2], {}, "one length"),
         (X, np.c_[Y, Y], {}, "one column"),
-        (X, list("abcde"), {}, "not a number"),
+        (X, list("abcde"), {}, "holds categories"),
         (np.array(X) + 1j, Y, {}, "real numbers"),
         (np.array([1, np.inf, -np.inf, 4, 5]), Y, {}, "row 2.*finite"),
         (X, [1, 2, np.inf, 4, 5], {}, "row 3.*finite"),

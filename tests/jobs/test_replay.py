@@ -81,7 +81,7 @@ def test_from_a_frame(cli, homes):
 def test_other_columns_can_be_chosen_from_the_points_of_a_result(cli, refused, homes):
     gd.fit(homes, y="Price", out="first", pictures=False)
     assert cli("fit", "first", "--x", "town", "--json").json["data"]["features"] == ["Town=Leeds", "Town=York"]
-    assert "does not hold numbers" in refused("fit", "first", "--x", "Area", "--y", "Town")
+    assert "Town holds categories" in refused("fit", "first", "--x", "Area", "--y", "Town")
 
 
 def test_from_a_dataset_with_parts_and_arrays(cli):

@@ -27,4 +27,5 @@ def pytest_generate_tests(metafunc):
     for argument, wanted in families.items():
         if argument in metafunc.fixturenames:
             parts = [part() for family in wanted for part in family.choices().values() if part.is_built_in()]
+            parts = [part for part in parts if part != gd.Logistic()]  # it needs two classes: see tests/logistic
             metafunc.parametrize(argument, parts, ids=str)

@@ -8,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from pydantic import TypeAdapter
 
+from gd_regression.data.classes import two_classes
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.expressions import Computed, sources_of
 from gd_regression.data.points import Points
@@ -40,8 +41,10 @@ def inline_table(points: Any) -> dict[str, Any]:
 def retyped(found: Points, points: Any) -> Points:
     """Points that were read from `inline_table`, with their dates and categories known for such again."""
     typed = _typed_columns(points) if isinstance(points, Mapping) else {}
-    barred = ("category",) if isinstance(found.target, Computed) else ("category", "date")
-    if any(typed.get(source.name, source).kind in barred for source in sources_of(found.target)):
+    target, computed = found.target, isinstance(found.target, Computed)
+    if not computed and target.name in typed and typed[target.name].levels:
+        found = replace(found, target=two_classes(replace(typed[target.name], values=target.values)))
+    if any(typed.get(each.name, each).kind == ("category" if computed else "date") for each in sources_of(target)):
         raise InputError(f"{found.target.name} does not hold numbers, so it cannot be predicted. Choose another --y.")
     columns = (replace(typed.get(column.name, column), values=column.values) for column in found.columns)
     return replace(found, columns=tuple(columns))
@@ -73,8 +76,8 @@ def as_inline(points: Points) -> dict[str, Any]:
 
 
 def all_inline(points: Points) -> dict[str, Any]:
-    target = points.target
-    return {column.name: points.y.tolist() if column is target else _written(column) for column in points.originals}
+    bare = None if points.target.levels else points.target
+    return {column.name: points.y.tolist() if column is bare else _written(column) for column in points.originals}
 
 
 def _written(column: Column) -> Any:

@@ -19,6 +19,7 @@ from gd_regression.lab.check.trials import (
     shaped,
     with_state,
 )
+from gd_regression.logistic import Logistic
 from gd_regression.losses import HalfMSE, Loss
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
@@ -63,7 +64,7 @@ def check(part: Part | type[Part] | str, like: Part | type[Part] | str | None = 
     try:
         with np.errstate(all="ignore"):
             if isinstance(found, Loss):
-                findings = dict(_loss(found))
+                findings = dict(_logistic(found) if isinstance(found, Logistic) else _loss(found))
             else:
                 findings = dict(_optimizer(found) if isinstance(found, Optimizer) else _schedule(found))
             if model:
@@ -88,6 +89,16 @@ def _found(part: object, model: Part | None = None) -> Loss | Optimizer | Schedu
         cause = "names more than one kind of part" if families else "is not a part"
         raise InputError(f"{part!r} {cause}. Give a subclass of Loss, Optimizer or Schedule.")
     return families[0].parse(part)
+
+
+def _logistic(loss: Logistic) -> Findings:
+    scores, y = np.repeat([-1000, -3, -0.5, 0, 1, 1000], 2), np.tile([0.0, 1.0], 6)
+    require_finite("cost", loss.cost(scores, y), "a score", scores)
+    yield "answers", "finite for both classes at scores from -1,000 to 1,000"
+    rises = (loss.cost(scores + 1e-5, y) - loss.cost(scores - 1e-5, y)) / 2e-5
+    if not np.allclose(loss.slope(loss.predict(scores) - y), rises, rtol=SLOPE_TOLERANCE):
+        raise Fault("its slope is not the derivative of its cost, per unit of score.")
+    yield "slope", "matches finite differences of cost at each of them"
 
 
 def _loss(loss: Loss) -> Findings:

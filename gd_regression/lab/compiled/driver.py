@@ -40,6 +40,8 @@ def record_compiled(
     """Fill in the history. Or do nothing, and return what stands in the way."""
     if not plan.elementwise:
         return "only parts that claim to be elementwise are compiled"
+    if plan.problem.is_logistic:
+        return "logistic loss is not compiled"
     if plan.problem.penalty.lasso:
         return "the steps of a lasso are not compiled"
     if any(map(np.ndim, plan.optimizer.settings.values())):

@@ -9,7 +9,7 @@ from gd_regression.data.dataset import AUTO, MAX_FEATURES, Dataset, require_data
 from gd_regression.data.features import Recipe
 from gd_regression.data.points import MAX_MAGNITUDE
 from gd_regression.exact.lasso import Slopes
-from gd_regression.exact.problem import Problem
+from gd_regression.exact.problem import Problem, read_for
 from gd_regression.exact.robust import settled
 from gd_regression.lab.options import Options
 from gd_regression.lab.selection.folds import Folds
@@ -50,6 +50,7 @@ def _question(options: Options) -> str:
 
 def _search(data: Dataset, options: Options, tries_degrees: bool = False) -> Selection:
     """The penalty with the least error, at the lowest degree that is within one standard error of the least."""
+    data = read_for(options.loss, data)
     recipes = [data.recipe]
     folds = Folds.of(data, settled(options.loss, data), data.recipe, options.folds or FOLDS, options.seed)
     if tries_degrees:

@@ -1,0 +1,1 @@
+"""The minimum of logistic loss, its statistics, and the classes that have none."""
