@@ -14,6 +14,7 @@ from .lab.api import Update as Update, curvature as curvature, descend as descen
 from .lab.check.claims import check as check
 from .lab.curvature import Curvature as Curvature
 from .lab.explain.explanation import explain as explain
+from .lab.remedies import Remedy as Remedy
 from .lab.runs import Run as Run, Runs as Runs
 from .logistic import Logistic as Logistic
 from .losses import (

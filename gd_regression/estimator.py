@@ -11,7 +11,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.lab.self_tuned import one_descent
+from gd_regression.lab.api import one_descent
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
 from gd_regression.tables.formats.frames import refuse_unaligned

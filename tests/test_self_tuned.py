@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import gd_regression as gd
 from gd_regression.data.examples import EXAMPLES
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.self_tuned import one_descent
+from gd_regression.lab.api import one_descent
 
 RANDOM = np.random.default_rng(0)
 STEPS, NOISE = np.arange(60.0), RANDOM.normal(size=60)

@@ -296,6 +296,12 @@ class Problem:
         offsets: Array = design @ (params - self.best[:, None])
         return offsets
 
+    def along_valley(self, params: Array) -> Array:
+        """The offsets from the minimum along each principal direction, the stiffest first, as shares of the gap."""
+        turn = self.valley.directions.T @ self.valley.root / (np.sqrt(self.stiffness) * self.data.y_scale)
+        offsets: Array = turn @ (params - self.best[:, None])
+        return offsets
+
     def gaps(self, params: Array) -> Array:
         offsets = self.offsets(params)
         distances: Array = np.sqrt(np.einsum("...ij,...ij->...j", offsets, offsets))

@@ -1,47 +1,30 @@
-"""One sentence for each run: what happened, in numbers, and what to do about it."""
+"""A run's diagnosis in words: what happened, in numbers, and then its remedy."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.remedies import Remedies, retyped
+from gd_regression.lab.remedies import Remedy
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
-from gd_regression.support.arrays import Array
-from gd_regression.support.display import counted, number, rounded
-
-
-def more_steps(steps: float, digits: int = 2) -> str:
-    steps = max(np.ceil(steps) if steps < 10**digits else rounded(steps, digits), 1)
-    return counted(int(steps), "more step") if steps < 1e9 else f"{number(min(steps, 1e60), 2)} more steps"
-
-
-def arrival(plan: Plan, trace: Trace) -> tuple[int, bool]:
-    """When a lone run arrived, and whether to the step. Between the checkpoints of a long run, theory may know."""
-    step = int(trace.arrivals(plan.tolerance)[0])
-    before = trace.recorded[trace.recorded < step].max(initial=-1)
-    if step - before > 1 and plan.exact and type(plan.optimizer) is GD:
-        due = plan.theory.arrivals(trace.lr, plan.tolerance)[0]
-        if before < due <= step:
-            return int(due), True
-    return step, bool(step - before == 1)
+from gd_regression.support.display import counted, number
 
 
 @dataclass(frozen=True, eq=False)
-class Adviser:
-    trace: Trace
-    """Of one run."""
-    remedies: Remedies
+class Words:
+    diagnosis: Diagnosis
+    place: int
 
-    def advice(self, cause: Cause) -> str:
+    def finding(self) -> str:
+        """What became of the run."""
         sentences = {
             Cause.ARRIVED: self._arrived,
-            Cause.ON_ITS_WAY: self._slow if self.plan.exact else self._seems_slow,
+            Cause.ON_ITS_WAY: self._slow,
             Cause.JUMPING: self._jumping,
             Cause.RINGING: self._ringing,
             Cause.NOISE: self._noise,
@@ -51,15 +34,39 @@ class Adviser:
             Cause.GROWING: self._growing,
         }
         with np.errstate(all="ignore"):
-            return sentences[cause]()
+            return sentences[Cause(self.diagnosis.causes[self.place])]() + "."
+
+    def cure(self, remedy: Remedy | None) -> str:
+        """What to type instead, and what that gives."""
+        if remedy is None:
+            return "Nothing that was tried gets closer."
+        flags = remedy.flags(instead_of=self.plan.options)
+        condition = self.plan.problem.valley.condition_number
+        if remedy.settled.scale != self.plan.problem.scale and condition > 1000:
+            return (
+                f"The valley is long and narrow (condition number {number(condition, 3)}). {self._offer(remedy, flags)}"
+            )
+        return self._offer(remedy, flags)
+
+    def _offer(self, remedy: Remedy, flags: str) -> str:
+        if remedy.arrives:
+            return f"It arrives with {flags}."
+        ends = f"a gap of {number(remedy.gap, 2)} with {flags}"
+        if remedy.settled.batches(len(self.plan.problem.data)):
+            return f"These batches get down to {ends}; full batches have no noise, and go further."
+        return f"Nothing that was tried arrives. The closest is {ends}."
 
     @property
     def plan(self) -> Plan:
-        return self.remedies.plan
+        return self.diagnosis.plan
 
-    @property
-    def rates(self) -> Curvature:
-        return self.remedies.rates
+    @cached_property
+    def trace(self) -> Trace:
+        return self.diagnosis.trace.one(self.place)
+
+    @cached_property
+    def onward(self) -> Trace:
+        return self.diagnosis.onward.one(self.place)
 
     @property
     def lr(self) -> float:
@@ -69,22 +76,22 @@ class Adviser:
     def gap(self) -> str:
         return number(self.trace.final_gaps[0], 2)
 
-    @cached_property
-    def signs(self) -> Symptoms:
-        return Symptoms(self.plan, self.trace)
-
     def _arrived(self) -> str:
-        step, exactly = arrival(self.plan, self.trace)
+        step, exactly = self.diagnosis.arrival(self.place)
         if not step:
-            return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start."
-        return f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{self._collinear()}."
+            return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start"
+        arrived = f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{self._collinear()}"
+        if self.diagnosis.lasts(self.place):
+            return arrived
+        why = f", since {self.plan.optimizer.name}'s steps grow as it forgets the steep gradients" * self.plan.forgets
+        return f"{arrived}. That will not last: left to run on, it leaves again{why}. Stop here, or decay the rate"
 
     def _collinear(self) -> str:
         problem = self.plan.problem
         if not problem.unique:
             return ", judged by its loss, since more than one fit attains the minimum"
         best, sizes = problem.minimum.coefficients, problem.scaling.deviations
-        errors = np.abs(problem.model(self.trace.trained[-1, :, 0]).coefficients - best) * sizes
+        errors = np.abs(self.diagnosis.models[self.place].coefficients - best) * sizes
         off = errors / np.maximum(np.abs(best) * sizes, problem.data.y_scale)
         if off.max() < 1000 * self.plan.tolerance:
             return ""
@@ -94,168 +101,88 @@ class Adviser:
             f"{number(errors[off.argmax()] / sizes[off.argmax()], 2)}, which --scale whiten would mend"
         )
 
+    def _needs(self) -> str:
+        """The steps to go, rounded up, if they are known."""
+        plan, due = self.plan, self.diagnosis.due(self.place)
+        if due == np.inf:
+            return ""
+        steps = max(due - plan.steps, 1)
+        unit = 10 ** max(np.floor(np.log10(steps)) - 2, 0)
+        steps = np.ceil(steps / unit) * unit
+        about = "up to" if plan.exact and type(plan.optimizer) is not GD else "about"
+        return f"{about} {counted(int(steps), 'more step') if steps < 1e9 else f'{number(steps, 2)} more steps'}"
+
     def _slow(self) -> str:
-        total, remedies = self.plan.arrival(self.lr), self.remedies
-        more = f"about {more_steps(total - self.plan.steps, 3)}" if total < np.inf else "over 1e60 more steps"
-        if remedies.needs_scaling:
-            return f"Needs {more}, and no stable rate would do: {remedies.rescale}."
-        if self.lr < 0.8 * remedies.good and remedies.good_arrival < total:
-            needed = counted(int(remedies.good_arrival), "step")
-            return f"Needs {more}; {retyped(remedies.good, self.plan)} arrives in {needed}."
-        if not remedies.better_scale:
-            return f"Needs {more}: raise --steps."
-        valley = f"a long, narrow valley (condition number {number(self.plan.problem.valley.condition_number, 3)})"
-        return f"Needs {more} along {valley}: raise --steps, or {remedies.rescale}."
-
-    def _seems_slow(self) -> str:
-        cap = self._cap()
-        return f"At a gap of {self.gap} it {self._pace(bool(cap))}{f', because {cap}' if cap else ''}: {self._faster}."
-
-    def _pace(self, capped: bool) -> str:
-        """The steps still needed, if the run goes on as it has lately."""
-        trace, first = self.trace, self.signs.late.start - 1
-        gap, span = trace.gaps[-1, 0], trace.recorded[-1] - trace.recorded[first]
-        speed, fall = (trace.gaps[first, 0] - gap) / span, self.signs.fall[0]
-        # Bounded steps close the gap by equal amounts at best; near a smooth minimum it falls by equal factors.
-        if speed > 0 and not self.plan.can_explode and (capped or gap > 0.1 or self._saturated):
-            moved = np.abs(trace.trained[-1, :, 0] - trace.trained[first, :, 0]).max()
-            return f"needs at least {more_steps(max(gap / speed, capped * self._distance / moved * span))}"
-        if not fall > 0:
-            return "is barely moving"
-        floor = max(self.plan.tolerance, self.signs.scatter[0] if self.plan.batches else 0.0)
-        goal = " to get down to the batch noise" if floor > self.plan.tolerance else ""
-        steps = np.log(gap / floor) / fall
-        if self.plan.pushes_harder():
-            steps = max(steps, self._steps_along_valley(floor))
-        sure = self.plan.can_explode or self.plan.problem.valley.condition_number < 10
-        return f"needs {'roughly' if sure else 'at least'} {more_steps(steps)}{goal}"
-
-    def _steps_along_valley(self, floor: float) -> float:
-        """So far the gap has fallen across the valley. What is left may lie along it, where each step does less."""
-        plan = self.plan
-        rest = replace(plan, start=plan.problem.model(self.trace.trained[-1, :, 0]).raw).theory
-        rate = self.trace.used[self.signs.late].mean() * plan.gain
-        return float(np.max(np.log(np.maximum(rest.errors / floor, 1)) / (rate * rest.eigenvalues)))
-
-    @property
-    def _faster(self) -> str:
-        decay = self.plan.weight_decay
-        if not self.plan.pushes_harder() and decay * np.abs(self.plan.problem.best).max() > 1:
-            return f"first set weight_decay=0, since {decay} holds every parameter below about {number(1 / decay)}"
-        if self.remedies.needs_scaling:
-            return self.remedies.rescale
-        longer = "give it more epochs or steps" if self.plan.batches else "raise --steps"
-        if self.remedies.good > 1.3 * self.lr:
-            return f"try {retyped(self.remedies.good, self.plan)}, or {longer}"
-        return longer
-
-    @property
-    def _distance(self) -> float:
-        """The furthest that any parameter has still to go, as trained."""
-        return float(np.abs(self.plan.problem.best - self.trace.trained[-1, :, 0]).max())
-
-    @property
-    def _miss(self) -> Array:
-        """The final gap, in the units of y."""
-        return self.trace.final_gaps * self.plan.problem.data.y_scale
-
-    @property
-    def _saturated(self) -> bool:
-        """Whether the loss pulls no harder at this distance than at a tenth of it."""
-        slope = self.plan.problem.loss.slope
-        return bool(slope(self._miss)[0] < 1.01 * slope(self._miss / 10)[0])
+        if needs := self._needs():
+            return f"Needs {needs}"
+        on = self.onward.steps - self.trace.steps
+        later = f", and at {number(self.onward.final_gaps[0], 2)} after {counted(on, 'more step')}" * (on > 0)
+        return f"Still on its way at a gap of {self.gap}{later}{self._cap()}"
 
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
-        data, loss = self.plan.problem.data, self.plan.problem.loss
+        plan, trace, data, loss = self.plan, self.trace, self.plan.problem.data, self.plan.problem.loss
         size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
-        if not self.plan.pushes_harder() and self._distance > self.trace.used[-1, 0] * self.plan.steps / 2:
-            moves = np.abs(np.diff(self.trace.trained[..., 0], axis=0)) / np.diff(self.trace.recorded)[:, None]
+        distance = np.abs(plan.problem.best - trace.trained[-1, :, 0]).max()
+        if not plan.pushes_harder() and distance > trace.used[-1, 0] * plan.steps / 2:
+            moves = np.abs(np.diff(trace.trained[..., 0], axis=0)) / np.diff(trace.recorded)[:, None]
             move = number(self.lr, 3) if moves.max() > self.lr / 3 else number(moves.max(), 1)
             return (
-                f"{self.plan.optimizer.name} moves a parameter by only about {move} a step, while {size} "
-                f"leaves {number(self._distance, 2)} to go"
+                f": {plan.optimizer.name} moves a parameter by only about {move} a step, while {size} "
+                f"leaves {number(distance, 2)} to go"
             )
-        pull = loss.slope(self._miss)[0]
-        if self._saturated and self._miss[0] > 10 * pull:
+        miss = trace.final_gaps[0] * data.y_scale
+        slope, nearer = loss.slope(np.array([miss, miss / 10]))
+        if slope < 1.01 * nearer and miss > 10 * slope:
             cap = "delta" if "delta" in loss.settings else "slope"
-            return f"{loss.name}'s {cap} of {number(pull, 3)} caps each point's pull, whatever {size}"
+            return f": {loss.name}'s {cap} of {number(slope, 3)} caps each point's pull, whatever {size}"
         return ""
 
     def _jumping(self) -> str:
         state = f"Still jumping across the minimum at a gap of {self.gap}"
-        if self._dying_down:
-            more = more_steps(np.log(self.trace.gaps[self.signs.late].max() / self.plan.tolerance) / self.signs.fall[0])
-            return f"{state}, but less each time, and needs roughly {more}: raise --steps."
-        if self.remedies.needs_scaling:
-            return f"{state}, and a lower rate would crawl: {self.remedies.rescale}."
-        if self.remedies.good < self.lr / 1.3:
-            decay = "decay the rate with --schedule cosine" if self.plan.exact else self.remedies.calm_down(self._level)
-            return f"{state}: try {retyped(self.remedies.good, self.plan)}, or {decay}."
-        if self.plan.can_explode and self.signs.approaching[0] and not self.signs.chattering[0]:
-            return f"{state}, though less each time: raise --steps."
-        return f"{state}: {self.remedies.calm_down(self._level)}."
-
-    @property
-    def _dying_down(self) -> bool:
-        """Whether the swings fade fast, and can go on fading: steps of a fixed size never shrink with the error."""
-        plan, signs, gaps = self.plan, self.signs, self.trace.gaps
-        if plan.exact or plan.batches or not plan.steady or self._saturated or plan.weight_decay:
-            return False
-        return bool(signs.fall[0] > 0 and gaps[signs.late].max() < gaps[signs.earlier].max() / 2 and plan.eases_off)
+        if needs := self._needs():
+            return f"{state}, and needs {needs}"
+        if self.plan.steady and not self.plan.settles and not self.plan.batches:
+            return f"{state}. Its steps do not shrink with the gap, so no constant rate can settle"
+        return state
 
     def _ringing(self) -> str:
-        more = more_steps(self.plan.arrival(self.lr) - self.plan.steps, 3)
         return (
-            f"Momentum keeps carrying it past the minimum, and the swings need up to {more} to die down: "
-            f"lower beta from {self.plan.optimizer.settings['beta']}, or raise --steps."
+            f"Momentum keeps carrying it past the minimum, and the swings need {self._needs() or 'an age'} to die down"
         )
-
-    @property
-    def _level(self) -> float:
-        """The typical gap of late."""
-        return float(np.median(self.trace.gaps[self.signs.late]))
 
     def _noise(self) -> str:
-        return (
-            f"Batch noise keeps the gap wandering around {number(self._level, 2)}: "
-            f"{self.remedies.calm_down(self._level)}, or use larger batches for more epochs."
-        )
+        """The range holds the last step's gap, which is the one in the table."""
+        late = self.trace.gaps[Symptoms(self.trace).late]
+        return f"Batch noise keeps the gap wandering between {number(late.min(), 2)} and {number(late.max(), 2)}"
 
     def _spent(self) -> str:
         rate = number(self.trace.used[-1, 0], 2)
-        state = (
+        return (
             f"The {self.plan.schedule.name} schedule is spent, with the rate down to {rate} and the gap at {self.gap}"
         )
-        if self.remedies.needs_scaling:
-            return f"{state}: {self.remedies.rescale}."
-        if self.remedies.good > 2 * self.lr:
-            return f"{state}: start higher, with {retyped(self.remedies.good, self.plan)}, or decay more slowly."
-        if self.plan.batches:
-            return f"{state}, batch noise included: give it more steps, or larger batches for more epochs."
-        return f"{state}: decay more slowly, over more steps."
 
     def _weight_decay(self) -> str:
-        state = f"Weight decay pulls it towards zero and holds the gap at {self.gap}"
-        return f"{state}: lower weight_decay from {self.plan.weight_decay}."
+        return f"Weight decay of {self.plan.weight_decay} draws it towards zero, and holds the gap at {self.gap}"
 
     def _rounding(self) -> str:
-        remedy = "try --scale whiten, or raise --tolerance" if self.remedies.better_scale else "raise --tolerance"
-        return f"Rounding holds the gap at {self.gap}, as the steps are below the parameters' last digit: {remedy}."
+        return f"Rounding holds the gap at {self.gap}, as the steps are below the parameters' last digit"
 
     def _growing(self) -> str:
-        row, limit, gaps = self.trace.overflow[0], self.rates.limit, self.trace.gaps
-        fate = f"overflowed by step {self.trace.recorded[row]:,}" if row else "keeps growing"
-        if not row and not self.plan.exact and (gaps[-2:].max() < 0.9 * gaps.max() or self.signs.fall[0] >= 0):
-            fate = f"blew up, with a gap of {number(gaps.max(), 2)} at its peak"
-        if limit is None or limit >= self.lr:
-            cause = f"At rate {number(self.lr, 4)} the error {fate}"
-        else:
-            fewest = 3 if self.rates.measured else 4
-            digits = next(digits for digits in range(fewest, 18) if number(self.lr, digits) != number(limit, digits))
-            known = f"{'measured ' * self.rates.measured}limit {number(limit, digits)}"
-            cause = f"Rate {number(self.lr, max(digits, 4))} is above the {known}, so the error {fate}"
-        if self.remedies.needs_scaling:
-            return f"{cause}, and a stable rate would crawl: {self.remedies.rescale}."
-        lower = self.remedies.good if self.remedies.good < self.lr else rounded(self.lr / 10, 2)
-        return f"{cause}: try {retyped(lower, self.plan)}."
+        curvature, fate = self.diagnosis.curvature, self._fate()
+        if (limit := curvature.limit) is None or limit >= self.lr:
+            return f"At rate {number(self.lr, 4)} the error {fate}"
+        fewest = 3 if curvature.measured else 4
+        digits = next(digits for digits in range(fewest, 18) if number(self.lr, digits) != number(limit, digits))
+        known = f"{'measured ' * curvature.measured}limit {number(limit, digits)}"
+        return f"Rate {number(self.lr, max(digits, 4))} is above the {known}, so the error {fate}"
+
+    def _fate(self) -> str:
+        trace, signs = self.trace, Symptoms(self.trace)
+        if row := trace.overflow[0]:
+            return f"overflowed by step {trace.recorded[row]:,}"
+        if signs.rising[0]:
+            return "keeps growing"
+        if signs.thrown[0]:
+            return f"blew up, with a gap of {number(trace.gaps.max(), 2)} at its peak"
+        return "will grow if the run goes on"

@@ -1,23 +1,26 @@
 """Descent from Python: train and compare runs, follow one an update at a time, or ask only for the curvature."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
-from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.curvature import MOST_STEPS, Curvature
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options, Rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run, Runs
+from gd_regression.lab.self_tuned import easy_problem, tuned_run
 from gd_regression.lab.settle import settle
 from gd_regression.lab.stopping import train_and_stop
 from gd_regression.lab.train import stepping
 from gd_regression.support.arrays import Array, State
 from gd_regression.support.display import distinct, number
 from gd_regression.support.errors import InputError
+
+HAND_TUNING = {"lr", "optimizer", "schedule", "batch_size"}
 
 
 def descend(data: Dataset, lr: Rate | Sequence[Rate] | Array | None = None, **options: Any) -> Runs:
@@ -65,6 +68,21 @@ def _names(settled: Sequence[Options]) -> Iterator[str]:
         for rate in options.lr:
             label = rate if isinstance(rate, str) else f"lr={number(rate)}"
             yield " ".join(words if words and len(options.lr) == 1 else [*words, label])
+
+
+def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
+    """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches."""
+    given = {key: value for key, value in options.items() if value is not None}
+    asked, *others = Options.each(**{"lr": "good", "name": "descent"} | given)
+    if others or len(asked.lr) > 1:
+        raise InputError("fit trains one descent. Give one --lr and one --optimizer, or compare several with run.")
+    data, (asked,) = chosen(data, [asked])
+    if given.keys() & HAND_TUNING or asked.early_stop:  # a tuned descent's few leaps leave nowhere to stop
+        return compare(data, [asked])
+    posed = asked.problem(data)
+    problem = easy_problem(posed, asked.tolerance) if asked.scale == "auto" else posed
+    plan, trace = tuned_run(Plan.of(problem, asked, MOST_STEPS))
+    return Runs([Run("descent", Diagnosis(Curvature(plan), trace), 0)], problem.data.notes)
 
 
 def curvature(data: Dataset, scale: str = "none", **options: Any) -> Curvature:

@@ -84,7 +84,7 @@ class Curvature(Shown):
         if not self.plan.exact:
             return 1.2 * float(self.scan.arrivals[self.good])
         rates = map(self.rate, ["good", "zigzag"] if also_zigzag else ["good"])
-        return np.inf if self._lost_in_rounding else 1.05 * max(map(self.plan.arrival, rates)) + 2
+        return np.inf if self.lost_in_rounding else 1.05 * max(map(self.plan.arrival, rates)) + 2
 
     def default_steps(self, also_zigzag: bool = False, patient: bool = False) -> int:
         """`patient` allows a longer, slower trial when a measured plan was still on its way."""
@@ -95,7 +95,7 @@ class Curvature(Shown):
         return min(count for count in ROUND_COUNTS if count >= min(max(needed, FEWEST_STEPS), MOST_STEPS))
 
     @property
-    def _lost_in_rounding(self) -> bool:
+    def lost_in_rounding(self) -> bool:
         """Whether the last steps would be smaller than the parameters' last digit, so that the run stops short."""
         problem = self.plan.problem
         last_digit = EPS * np.abs(problem.best) * np.linalg.norm(problem.valley.inverse, axis=1)

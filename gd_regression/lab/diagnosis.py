@@ -1,16 +1,22 @@
 """What became of the runs of a trace, and what to do about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from gd_regression.data.model import Model
-from gd_regression.lab.advice import Adviser
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.remedies import Remedies
+from gd_regression.lab.remedies import Ladder, Remedy
 from gd_regression.lab.trace import Trace
-from gd_regression.lab.verdicts import Cause, causes
+from gd_regression.lab.train import train
+from gd_regression.lab.verdicts import Cause, carried_on, causes
+from gd_regression.optimizers import GD
 from gd_regression.support.arrays import Indices
+
+MOST_CARRIED = 64
+"""More runs than this are a sweep, and are judged by their records alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +31,60 @@ class Diagnosis:
         return self.curvature.plan
 
     @cached_property
-    def causes(self) -> Indices:
-        return causes(self.plan, self.trace)
-
-    @cached_property
     def models(self) -> list[Model]:
         """Where each run ended."""
         return self.trace.problem.models(self.trace.trained[-1])
 
     @cached_property
-    def _remedies(self) -> Remedies:
-        return Remedies(self.curvature)
+    def onward(self) -> Trace:
+        """The same runs, carried on past their last step where that tells more."""
+        return carried_on(self.plan, self.trace) if len(self.trace.lr) <= MOST_CARRIED else self.trace
 
-    def advice(self, place: int) -> str:
-        return Adviser(self.trace.only(slice(place, place + 1)), self._remedies).advice(Cause(self.causes[place]))
+    @cached_property
+    def causes(self) -> Indices:
+        return causes(self.plan, self.trace, self.onward)
+
+    def arrival(self, place: int) -> tuple[int, bool]:
+        """When a run arrived, and whether to the step. Between the checkpoints of a long run, theory may know."""
+        plan, trace = self.plan, self.trace.one(place)
+        step = int(trace.arrivals(plan.tolerance)[0])
+        before = trace.recorded[trace.recorded < step].max(initial=-1)
+        if step - before > 1 and plan.exact and type(plan.optimizer) is GD:
+            due = plan.arrival(trace.lr[0])
+            if before < due <= step:
+                return int(due), True
+        return step, bool(step - before == 1)
+
+    def due(self, place: int) -> float:
+        """The step at which a run would arrive if it went on: by theory, or as was seen. Infinite if neither says."""
+        plan, onward = self.plan, self.onward.one(place)
+        if plan.exact:
+            return plan.arrival(onward.lr[0])
+        # Two checkpoints in a row, since a swing may only be passing through.
+        within = (onward.gaps[:, 0] <= plan.tolerance) & (onward.recorded > plan.steps)
+        return float(min(onward.recorded[1:][within[1:] & within[:-1]], default=np.inf))
+
+    def lasts(self, place: int) -> bool:
+        """Whether a run that has arrived would stay, if it went on."""
+        plan, trace = self.plan, self.trace.one(place)
+        if plan.forgets and plan.steady:
+            # Its memory takes thousands of steps to fade, and is then what a fresh start has.
+            gaps = train(replace(plan.changed(steps=100), start=self.models[place].raw), trace.lr).gaps
+        elif (plan.steady and plan.settles) or (steps := plan.affordable(2 * plan.steps)) <= plan.steps:
+            return True
+        else:
+            later = train(plan.longer(steps), trace.lr)
+            gaps = later.gaps[later.recorded > plan.steps]
+        return bool(gaps.max() <= 10 * plan.tolerance)
+
+    def remedy(self, place: int) -> Remedy | None:
+        cause = self.causes[place]
+        if cause == Cause.ARRIVED:
+            return None
+        gap = np.inf if cause == Cause.GROWING else float(self.trace.final_gaps[place])
+        with np.errstate(all="ignore"):
+            return self._ladder.remedy(float(self.trace.lr[place]), self.due(place), gap)
+
+    @cached_property
+    def _ladder(self) -> Ladder:
+        return Ladder(self.curvature)

@@ -17,8 +17,13 @@ from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Constant, Schedule
 from gd_regression.support.arrays import Array
+from gd_regression.support.display import rounded
 
 SAMPLE_ROWS = 1_000
+STEP_EFFORT = 20_000
+"""Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
+SPARE_EFFORT = 4e8
+"""What a run that no one asked for may take: about a fifth of a second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,36 @@ class Plan:
         """Another way from the same start to the same minimum."""
         changed = self.options.changed(**options)
         return Plan(self.problem.scaled(options.get("scale", self.problem.scale)), changed, self.start)
+
+    def longer(self, steps: int) -> "Plan":
+        """The same run, carried on. A schedule that was fitted to its length holds its last value."""
+        if self.is_open_ended:
+            return self.changed(steps=steps)
+        return self.changed(steps=steps, schedule=self.schedule.changed(length=self._span))
+
+    @cached_property
+    def is_open_ended(self) -> bool:
+        """Whether more steps would leave the rates of the first ones as they are."""
+        at, some = self.schedule.at, np.linspace(0, self.steps - 1, 7).astype(int).tolist()
+        return self.steps > 1 and all(at(step, self.steps) == at(step, 3 * self.steps + 9) for step in some)
+
+    @property
+    def _span(self) -> int:
+        return self.schedule.length or max(self.steps - self.schedule.warmup, 1)
+
+    def effort(self, runs: int = 1) -> float:
+        """Of one step of so many runs."""
+        rows, size = self.batches.size if self.batches else len(self.objective.target), len(self.origin)
+        if self.schedule.watches_loss:
+            rows += len(self.objective.target) // (
+                self.batches.per_epoch(len(self.problem.data)) if self.batches else 1
+            )
+        python = STEP_EFFORT * (1 + bool(self.batches)) * (1 if self.elementwise else runs)
+        return python + runs * (rows * (3 + size / 5) + size * (30 + size / 5))
+
+    def affordable(self, steps: int) -> int:
+        """As many of these steps as can be spent on a trial: a moment's worth, or a share of the plan's own."""
+        return min(steps, int(rounded(max(SPARE_EFFORT / self.effort(), self.steps / 5, 50), 1)))
 
     @property
     def sampled(self) -> "Plan":
@@ -117,8 +152,7 @@ class Plan:
     @cached_property
     def theory(self) -> Theory:
         problem, valley = self.problem, self.problem.valley
-        offsets = valley.directions.T @ (valley.root @ (self.origin - problem.best))
-        offsets = np.abs(offsets) / (np.sqrt(problem.stiffness) * problem.data.y_scale)
+        offsets = np.abs(problem.along_valley(self.origin[:, None])[:, 0])
         noise = 1e-11 * np.linalg.norm(offsets) + 8 * problem.resolution
         # Under ridge, part of each direction's curvature is the penalty's, and does not show in the predictions.
         hidden = 0.0
@@ -139,14 +173,27 @@ class Plan:
         return self._last_move([1e30], step) > 1e5 * self._last_move([1e20], step)
 
     @cached_property
-    def gain(self) -> float:
-        """How many times its rate the optimizer comes to move down a steady slope of 1. Momentum builds up."""
-        return self._last_move([1.0] * 500)
+    def settles(self) -> bool:
+        """Whether it can come to rest at a constant rate: its gradients must fade, and its steps with them.
+
+        A batch's gradient never fades, nor the slope at a corner. Lion's steps do not, nor RMSprop's, which soon forgets.
+        """
+        near, nearer = self.problem.loss.slope(np.array([1e-7, 1e-9]) * self.problem.data.y_scale)
+        if self.batches or nearer > near / 2:
+            return False
+        return self.exact or self._last_move([1.0] * 20 + [1e-4] * 300) < 3e-4 * self._last_move([1.0] * 50)
 
     @cached_property
-    def eases_off(self) -> bool:
-        """Whether its steps shrink as the gradient fades. Lion's do not, nor RMSprop's, which soon forgets."""
-        return self._last_move([1.0] * 100 + [1e-3] * 500) < 0.005 * self.gain
+    def forgets(self) -> bool:
+        """Whether, as Adam does, it divides by the size of past gradients, all memory of which fades in time."""
+        params = np.zeros_like(self.origin)
+        _, state = self.optimizer.direction(params + 1, params, self.optimizer.start(params), 1)
+        before = [np.abs(each).max() for each in state]
+        for step in range(2, 100):
+            _, state = self.optimizer.direction(params, params, state, step)
+        return not self.pushes_harder() and all(
+            np.abs(now).max() < then for now, then in zip(state, before, strict=True)
+        )
 
     def _last_move(self, gradients: Sequence[float], first_step: int = 1) -> float:
         """The size of the optimizer's direction once it has met these gradients in turn."""

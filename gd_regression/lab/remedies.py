@@ -1,75 +1,200 @@
-"""What would help a plan's runs. Where theory cannot say, a quick sweep tries the remedy before it is advised."""
+"""Find options under which a run arrives. Each is run before it is offered, unless theory gives its whole path.
 
+The search climbs a short ladder, and changes as little as it can: more steps, another rate, scaling, a decaying rate,
+and only then the optimizer. The loss and its penalty always stay.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil, floor, log10
+from typing import Any
 
-from gd_regression.exact.problem import Problem
-from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, TRIAL_STEPS, Curvature
+import numpy as np
+
+from gd_regression.data.scaling import SCALES
+from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
+from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
-from gd_regression.schedules import Cosine
+from gd_regression.lab.scan import rate_span
+from gd_regression.lab.self_tuned import tuned_run
+from gd_regression.lab.symptoms import Symptoms
+from gd_regression.lab.trace import Trace
+from gd_regression.lab.train import train
+from gd_regression.lab.verdicts import Cause, Verdict, carried_on, causes
+from gd_regression.optimizers import GD
+from gd_regression.schedules import Cosine, Exponential
+from gd_regression.support.display import Block, Facts, Shown, number, rounded
+from gd_regression.support.spelling import as_flags, plain
+
+SHORT, LONG = 250, 4_000
+"""The lengths of a first trial, which is enough for a round bowl, and of the longest."""
+ROUND = 30
+"""A valley with a condition number below this is not worth scaling."""
 
 
-def retyped(rate: float, plan: Plan) -> str:
-    """The options that give this rate again: under scaling, a rate means nothing without its scale."""
-    return plan.options.changed(lr=(rate,)).flags("lr", "scale")
+@dataclass(frozen=True, eq=False, repr=False)
+class Remedy(Shown):
+    """`descend(data, **options)` is the advised run, and `verdict` and `gap` are what it gives."""
+
+    settled: Options
+    verdict: Verdict
+    gap: float
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.settled.keywords()
+
+    @property
+    def arrives(self) -> bool:
+        return self.verdict == "converged"
+
+    def flags(self, instead_of: Options) -> str:
+        """What to type in place of a run's own options. A rate always goes with its scale and its length."""
+        kept = {
+            "lr",
+            "steps",
+            "epochs",
+            *["scale"] * (self.settled.scale != "none"),
+            *self.settled.keywords(instead_of),
+        }
+        return as_flags({key: value for key, value in self.options.items() if key in kept})
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"options": plain(self.options), "verdict": self.verdict, "gap": self.gap}
+
+    def blocks(self) -> list[Block]:
+        return [Facts([("Remedy", self.settled.flags()), ("Gives", f"{self.verdict}, gap {number(self.gap, 2)}")])]
 
 
 @dataclass(frozen=True, eq=False)
-class Remedies:
-    rates: Curvature
+class Ladder:
+    """The remedies for the runs of one plan. All but more steps are the same for each run, and are found once."""
+
+    curvature: Curvature
 
     @property
     def plan(self) -> Plan:
-        return self.rates.plan
+        return self.curvature.plan
+
+    def remedy(self, lr: float, due: float, gap: float) -> Remedy | None:
+        """For a run that ends at this gap, and would arrive at step `due`. None if nothing that was tried does better."""
+        if due <= self._most_steps and self.plan.steps < due and (longer := _arriving(self.plan, lr, due)).arrives:
+            return longer
+        found = self._shared
+        if found and (found.arrives or found.gap < gap):
+            return found
+        return self._on_all_rows
 
     @cached_property
-    def good(self) -> float:
-        """The good rate for this plan."""
-        return (self.rates if self.plan.exact else self.rates.brief).rate("good")
+    def _most_steps(self) -> int:
+        """Theory costs nothing, but a user would still have to wait."""
+        return max(MOST_STEPS, 2 * self.plan.steps) if _is_known(self.plan) else self.plan.affordable(MOST_STEPS)
 
     @cached_property
-    def good_arrival(self) -> float:
-        return self.plan.arrival(self.good)
+    def _shared(self) -> Remedy | None:
+        """The first that arrives, or else the closest."""
+        tried = []
+        for remedy in self._through_noise() if self.plan.batches else self._rungs():
+            if remedy.arrives:
+                return remedy
+            tried.append(remedy)
+        return min((each for each in tried if each.verdict != "diverged"), key=lambda each: each.gap, default=None)
 
     @cached_property
-    def better_scale(self) -> Problem | None:
-        """The mildest scaling that makes the valley nearly round, if it is not already."""
-        problem = self.plan.problem
-        for scale in (
-            problem.scales[problem.scales.index(problem.scale) + 1 :] if problem.valley.condition_number > 10 else ()
-        ):
-            other = problem.scaled(scale)
-            if other.valley.condition_number < min(500, problem.valley.condition_number / 5):
-                return other
-        return None
+    def _on_all_rows(self) -> Remedy | None:
+        """For batches that are at their floor already. The size is given, so that it can replace the user's."""
+        plan = self.plan
+        return Ladder(Curvature(plan.changed(batch_size=len(plan.problem.data))))._shared if plan.batches else None
+
+    def _rungs(self) -> Iterator[Remedy]:
+        plan, scaled = self._undecayed, self._scaled
+        if plan.settles or not plan.steady:
+            yield from self._at_another_rate(self.curvature if plan is self.plan else Curvature(plan))
+            if scaled.problem is not plan.problem:
+                yield from self._at_another_rate(Curvature(scaled.changed(steps=SHORT)))
+        white = scaled.changed(scale="whiten")
+        for decaying, steps in ((scaled, MEASURED_STEPS), (white, LONG)):
+            yield from self._decayed(decaying, decaying.affordable(steps))
+        yield _outcome(*tuned_run(white.changed(steps=white.affordable(MOST_STEPS))))
+
+    def _through_noise(self) -> Iterator[Remedy]:
+        """Batches never quite arrive. Decaying the rate to nothing takes them as far as they go."""
+        plan = self._scaled
+        steps = plan.affordable(max(2 * plan.steps, 2 * MEASURED_STEPS))
+        plan = _lasting(plan.changed(schedule=Cosine()), steps)
+        trace = _trial(plan.changed(steps=min(steps, MEASURED_STEPS)), 12)
+        rate = float(trace.lr[np.argmin(np.nan_to_num(Symptoms(trace).level(), nan=np.inf))])
+        yield _outcome(plan, train(plan, np.array([rate])))
+
+    def _at_another_rate(self, curvature: Curvature) -> Iterator[Remedy]:
+        """Only a rate that is known to arrive is worth a run of its own."""
+        plan = curvature.plan
+        if plan.exact:
+            rates = [curvature.rate("good"), rounded(0.98 * float(curvature.fastest or 0))]
+            dues = [plan.arrival(rate) for rate in rates]
+        else:
+            brief = curvature.brief
+            plan, rates, dues = brief.plan, [float(brief.tried[brief.good])], [brief.scan.arrivals[brief.good]]
+        yield from (_arriving(plan, *each) for each in zip(rates, dues, strict=True) if each[1] <= self._most_steps)
+
+    def _decayed(self, plan: Plan, steps: int) -> Iterator[Remedy]:
+        """Shrink the steps steadily, from the size of the data to below the tolerance."""
+        gamma = round(1 - rounded(1 - min(plan.tolerance / 10, 0.01) ** (1 / steps), 2), 12)
+        plan = plan.changed(schedule=Exponential(gamma=gamma), steps=steps)
+        trace = _trial(plan, 10)
+        arrivals = trace.arrivals(plan.tolerance)
+        best = np.lexsort((np.nan_to_num(trace.final_gaps, nan=np.inf), arrivals))[0]
+        if np.isfinite(arrivals[best]) or steps > MEASURED_STEPS:
+            yield _arriving(plan, float(trace.lr[best]), min(arrivals[best], steps))
 
     @cached_property
-    def needs_scaling(self) -> bool:
-        """Whether no stable rate would arrive in reasonable time, though a scaled problem's would."""
-        if not self.better_scale:
-            return False
-        if self.plan.exact:
-            return self.plan.arrival(self.rates.fastest or self.good) > max(self.plan.steps, MOST_STEPS)
-        return self.plan.problem.valley.condition_number > max(self.plan.steps, TRIAL_STEPS)
+    def _undecayed(self) -> Plan:
+        """Weight decay has a destination of its own."""
+        plan = self.plan
+        return plan.changed(optimizer=plan.optimizer.changed(weight_decay=0.0)) if plan.weight_decay else plan
 
     @cached_property
-    def rescale(self) -> str:
-        """A rate that suited the old scale rarely suits the new, so one goes with it."""
-        plan = self.plan.changed(scale=(self.better_scale or self.plan.problem).scale)
-        return f"scale the features with {retyped(Remedies(Curvature(plan)).good, plan)}"
+    def _scaled(self) -> Plan:
+        """Under the mildest scale that makes the valley nearly round."""
+        plan = self._undecayed
+        plans = (plan.changed(scale=scale) for scale in SCALES[SCALES.index(plan.problem.scale) :])
+        return next(
+            each for each in plans if each.problem.scale == "whiten" or each.problem.valley.condition_number < ROUND
+        )
 
-    @cached_property
-    def _decayed(self) -> Curvature:
-        return Curvature(self.plan.changed(schedule=Cosine())).brief
 
-    def calm_down(self, gap: float) -> str:
-        """How to get closer than a run that jitters at this gap. A decaying rate must start higher to get as far."""
-        if self.needs_scaling:
-            return self.rescale
-        if not self.plan.steady:
-            return "decay the rate further, over more steps"
-        trial = self._decayed
-        options = f"{retyped(trial.rate('good'), self.plan)} --schedule cosine"
-        helps = bool(trial.scan.closeness[trial.good] < gap) or trial.plan.steps < self.plan.steps
-        over = f" over the same {self.plan.steps:,} steps" * (helps and self.plan.steps > MEASURED_STEPS)
-        return f"decay the rate{over}, with {options}{'' if helps else ' and more steps'}"
+def _is_known(plan: Plan) -> bool:
+    """With momentum, theory only bounds the gap."""
+    return plan.exact and type(plan.optimizer) is GD and not Curvature(plan).lost_in_rounding
+
+
+def _trial(plan: Plan, count: int) -> Trace:
+    """A few rates side by side, on a sample of the rows if they are many."""
+    sampled = plan.changed(driver="numpy").sampled
+    low, high = rate_span(sampled)
+    return train(sampled, np.array([rounded(rate, 2) for rate in np.geomspace(10 * low, high, count)]), 200)
+
+
+def _arriving(plan: Plan, lr: float, due: float) -> Remedy:
+    """The run that should arrive at step `due`, with its steps rounded up."""
+    if plan.is_open_ended:
+        unit = 10 ** max(floor(log10(max(due, 1))) - 1, 1)
+        plan = _lasting(plan, unit * ceil((max(due, 1) + (0 if _is_known(plan) else due / 50)) / unit))
+    if _is_known(plan) and plan.tolerance > 100 * plan.problem.resolution:
+        gap = float(plan.theory.gaps(np.array([lr]), plan.steps)[0])
+        if gap < 0.999 * plan.tolerance:
+            return Remedy(plan.options.changed(lr=(lr,), name=None), "converged", gap)
+    return _outcome(plan, train(plan, np.array([lr])))
+
+
+def _lasting(plan: Plan, steps: int) -> Plan:
+    """At least so many steps, counted in epochs if the user counts in them."""
+    per_epoch = plan.batches.per_epoch(len(plan.problem.data)) if plan.batches else 1
+    return plan.changed(epochs=ceil(steps / per_epoch)) if plan.options.epochs else plan.changed(steps=steps)
+
+
+def _outcome(plan: Plan, trace: Trace) -> Remedy:
+    (cause,) = causes(plan, trace, carried_on(plan, trace))
+    settled = plan.options.changed(lr=(float(trace.lr[0]),), name=None)
+    return Remedy(settled, Cause(cause).verdict, float(trace.final_gaps[0]))

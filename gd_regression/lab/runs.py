@@ -11,11 +11,12 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.advice import arrival
+from gd_regression.lab.advice import Words
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options
 from gd_regression.lab.overfitting import held_out_text, stop_text
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.remedies import Remedy
 from gd_regression.lab.selection.selection import Selection
 from gd_regression.lab.summary import comparison
 from gd_regression.lab.trace import FEWEST_CHECKPOINTS, Trace, checkpoints
@@ -41,7 +42,7 @@ class Run(Shown):
 
     @cached_property
     def trace(self) -> Trace:
-        return self.diagnosis.trace.only(slice(self.place, self.place + 1))
+        return self.diagnosis.trace.one(self.place)
 
     @property
     def plan(self) -> Plan:
@@ -83,9 +84,21 @@ class Run(Shown):
         return "stopped" if self.stopped_at else Cause(self.diagnosis.causes[self.place]).verdict
 
     @cached_property
+    def finding(self) -> str:
+        """The verdict in words and numbers."""
+        return stop_text(self) if self.stopped_at else Words(self.diagnosis, self.place).finding()
+
+    @cached_property
+    def remedy(self) -> Remedy | None:
+        """Options that were found to do better. None if the run needs none, or if nothing tried gets closer."""
+        return None if self.stopped_at else self.diagnosis.remedy(self.place)
+
+    @property
     def advice(self) -> str:
-        advice = stop_text(self) if self.stopped_at else self.diagnosis.advice(self.place)
-        return f"{advice} {held_out_text(self)}".rstrip()
+        """The finding, then the remedy, and what the held-out rows say of it."""
+        done = self.verdict in ("converged", "stopped")
+        cure = "" if done else Words(self.diagnosis, self.place).cure(self.remedy)
+        return " ".join(filter(None, [self.finding, cure, held_out_text(self)]))
 
     @property
     def model(self) -> Model:
@@ -163,7 +176,7 @@ class Run(Shown):
 
     @property
     def arrived_at(self) -> int | None:
-        return arrival(self.plan, self.trace)[0] if self.verdict == "converged" else None
+        return self.diagnosis.arrival(self.place)[0] if self.verdict == "converged" else None
 
     @property
     def predicted_steps(self) -> float | None:
@@ -184,6 +197,7 @@ class Run(Shown):
             "steps": self.steps,
             "verdict": self.verdict,
             "advice": self.advice,
+            "remedy": self.remedy and self.remedy.to_dict(),
             **self.model.to_dict(),
             "loss": self.loss,
             "gap": self.gap,

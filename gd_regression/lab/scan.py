@@ -10,7 +10,7 @@ from gd_regression.lab.plan import Plan
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import MOST_CHECKPOINTS, Trace
 from gd_regression.lab.train import train
-from gd_regression.lab.verdicts import VERDICTS, Cause, Verdict, causes
+from gd_regression.lab.verdicts import VERDICTS, Cause, Verdict, causes, growing
 from gd_regression.support.arrays import Array, Indices, Mask
 from gd_regression.support.progress import progress
 
@@ -45,10 +45,10 @@ class Scan(NamedTuple):
             late = np.median(trace.gaps[trace.recorded >= 0.95 * plan.steps], axis=0)
             scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING]) & (late > plan.tolerance)
             closeness = np.where(scatters, late, trace.final_gaps)
-            growing = Symptoms(plan, trace).growing
+            grows = growing(plan, Symptoms(trace))
         arrivals = np.where(why == Cause.ARRIVED, trace.arrivals(plan.tolerance), np.inf)
         calm = trace.gaps.max(axis=0) <= 10 * max(plan.start_gap, 1)
-        return cls(why, trace.final_gaps, np.where(why == Cause.GROWING, np.inf, closeness), arrivals, growing, calm)
+        return cls(why, trace.final_gaps, np.where(why == Cause.GROWING, np.inf, closeness), arrivals, grows, calm)
 
     @classmethod
     def stacked(cls, scans: Iterable["Scan"]) -> "Scan":
@@ -125,16 +125,16 @@ def rate_span(plan: Plan) -> tuple[float, float]:
     return float(1e-5 * leap), float(100 * leap)
 
 
-def measured_limit(plan: Plan, rates: Array, growing: Mask, rounds: int = 3) -> float | None:
+def measured_limit(plan: Plan, rates: Array, grew: Mask, rounds: int = 3) -> float | None:
     """Where runs begin to grow, judged by their records alone, and narrowed by repeated subdivision."""
-    if not growing[-1] or growing.all():
+    if not grew[-1] or grew.all():
         return None
-    edge = len(rates) - int(growing[::-1].argmin())
+    edge = len(rates) - int(grew[::-1].argmin())
     low, high = rates[edge - 1], rates[edge]
     for _ in range(rounds):
         between = np.geomspace(low, high, 9)
         with np.errstate(all="ignore"):
-            grows = Symptoms(plan, train(plan, between[1:-1], CHECKPOINTS)).growing
+            grows = growing(plan, Symptoms(train(plan, between[1:-1], CHECKPOINTS)))
         edge = 1 + int(np.append(grows, True).argmax())
         low, high = between[edge - 1], between[edge]
     return float(np.sqrt(low * high))

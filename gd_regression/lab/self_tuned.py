@@ -1,56 +1,36 @@
 """A descent that needs no tuning. It chooses its scale, rate and momentum from the curvature, and stops on the
 gradient: nothing here looks at the answer."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from gd_regression.data.dataset import Dataset
 from gd_regression.descent import Move
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.api import compare
-from gd_regression.lab.curvature import MOST_STEPS, Curvature
-from gd_regression.lab.diagnosis import Diagnosis
-from gd_regression.lab.options import Options
+from gd_regression.lab.curvature import MOST_STEPS
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.runs import Run, Runs
-from gd_regression.lab.selection.search import chosen
+from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train_until
-from gd_regression.optimizers import Momentum, Nesterov
+from gd_regression.optimizers import GD, Momentum, Nesterov
 from gd_regression.schedules import Constant, Exponential
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.display import rounded
-from gd_regression.support.errors import InputError
 
-HAND_TUNING = {"lr", "optimizer", "schedule", "batch_size"}
 GRADIENT_FALL = 1e-10
 EASY_CONDITION = 1e3
 
 
-def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
-    """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches."""
-    given = {key: value for key, value in options.items() if value is not None}
-    asked, *others = Options.each(**{"lr": "good", "name": "descent"} | given)
-    if others or len(asked.lr) > 1:
-        raise InputError("fit trains one descent. Give one --lr and one --optimizer, or compare several with run.")
-    data, (asked,) = chosen(data, [asked])
-    # A tuned descent arrives in a few leaps, which leave nowhere to stop.
-    return compare(data, [asked]) if given.keys() & HAND_TUNING or asked.early_stop else self_tuned(data, asked)
-
-
-def self_tuned(data: Dataset, options: Options) -> Runs:
-    """One run, of at most the options' steps. Their rates, optimizer, schedule and batches are not used."""
-    posed = options.problem(data)
-    problem = _easy_problem(posed, options.tolerance) if options.scale == "auto" else posed
+def tuned_run(plan: Plan) -> tuple[Plan, Trace]:
+    """One run of at most the plan's steps, with the plan as it turned out. Its own way of descending is not used."""
+    plain = plan.changed(optimizer=GD(), schedule=Constant())
+    problem = plan.problem
     tune = _for_squares if problem.is_quadratic else _for_lasso if problem.loss.quadratic else _for_other_losses
-    plan, lr = tune(Plan.of(problem, options, MOST_STEPS))
-    trace = train_until(plan, lr, _stopping_rule(plan))
-    diagnosis = Diagnosis(Curvature(plan.changed(steps=trace.steps)), trace)
-    return Runs([Run("descent", diagnosis, 0)], problem.data.notes)
+    tuned, lr = tune(plain)
+    trace = train_until(tuned, lr, _stopping_rule(tuned))
+    return tuned.changed(steps=trace.steps), trace
 
 
-def _easy_problem(raw: Problem, tolerance: float) -> Problem:
+def easy_problem(raw: Problem, tolerance: float) -> Problem:
     """The mildest scale that leaves few steps to take, and rounding no room to hide the last of the gap."""
     for scale in raw.scales[:-1] if raw.loss.quadratic else ():
         problem = raw.scaled(scale)

@@ -9,90 +9,71 @@ from functools import cached_property
 
 import numpy as np
 
-from gd_regression.lab.plan import Plan
 from gd_regression.lab.trace import LAST_STEPS, Trace
 from gd_regression.support.arrays import Array, Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Symptoms:
-    plan: Plan
     trace: Trace
+
+    def stretch(self, start: float, end: float = 1.0) -> slice:
+        """The checkpoints between two shares of the run: at least one."""
+        first, last = np.searchsorted(self.trace.recorded, np.array([start, end]) * self.trace.steps, side="right")
+        return slice(min(first, last - 1), last)
 
     @cached_property
     def late(self) -> slice:
-        """The checkpoints of the last quarter."""
-        return slice(self._after(0.75), None)
+        return self.stretch(0.75)
 
     @cached_property
     def earlier(self) -> slice:
-        """The checkpoints of the quarter before."""
-        return slice(min(self._after(0.5), self.late.start - 1), self.late.start)
+        return self.stretch(0.5, 0.75)
 
-    @cached_property
-    def log_gaps(self) -> Array:
-        return np.log(np.maximum(self.trace.gaps, 1e-300))
+    def level(self, start: float = 0.9, end: float = 1.0) -> Array:
+        """The typical gap over a stretch."""
+        return np.asarray(np.median(self.trace.gaps[self.stretch(start, end)], axis=0))
 
     @cached_property
     def fall(self) -> Array:
-        """How much the log of the gap fell per step between the two quarters."""
-        recorded = self.trace.recorded
-        drop = self.log_gaps[self.earlier].mean(axis=0) - self.log_gaps[self.late].mean(axis=0)
-        return np.asarray(drop / (recorded[self.late].mean() - recorded[self.earlier].mean()))
+        """The power of the step count by which the gap has lately been falling."""
+        steps = np.log1p(self.trace.recorded)
+        drop = _logs(self.trace.gaps[self.earlier]).mean(axis=0) - _logs(self.trace.gaps[self.late]).mean(axis=0)
+        return np.asarray(drop / (steps[self.late].mean() - steps[self.earlier].mean()))
 
     @cached_property
     def approaching(self) -> Mask:
-        """Whether the gap fell by more than its own scatter."""
-        late = self.log_gaps[self.late]
-        return np.asarray(self.log_gaps[self.earlier].mean(axis=0) - late.mean(axis=0) > 1.5 * late.std(axis=0) + 1e-13)
+        """Whether the gap is falling. Along a flat valley, real progress can be far less than the jitter across it."""
+        gaps, problem = self.trace.gaps, self.trace.problem
+        earlier, late = (problem.along_valley(self.trace.trained[each]) for each in (self.earlier, self.late))
+        main = np.abs(late).mean(axis=0).argmax(axis=0), np.arange(gaps.shape[1])
+        creeping = _falls(np.abs(earlier[:, *main]), np.abs(late[:, *main])) & ~self.crossing()
+        return np.asarray(_falls(gaps[self.earlier], gaps[self.late]) | creeping)
 
-    @cached_property
-    def crossing(self) -> Mask:
+    def crossing(self, since: float = 0.75) -> Mask:
         """Whether the run has lately been on different sides of the minimum."""
-        sides = self._errors / np.maximum(np.linalg.norm(self._errors, axis=1, keepdims=True), 1e-300)
+        offsets = self._offsets(since)
+        sides = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-300)
         return np.asarray(np.linalg.norm(sides.mean(axis=0), axis=0) < 0.8)
 
     @cached_property
     def wandering(self) -> Mask:
         """Whether the run has lately gone to and fro much more than it has advanced."""
-        return _to_and_fro(self._errors)
-
-    @cached_property
-    def chattering(self) -> Mask:
-        """Whether the very last steps went to and fro, each a good part of the gap: as close as this rate gets."""
-        errors = self._errors[-LAST_STEPS:]
-        stride = np.median(np.linalg.norm(np.diff(errors, axis=0), axis=1), axis=0)
-        return np.asarray(_to_and_fro(errors) & (stride > 0.3 * np.linalg.norm(errors, axis=1).mean(axis=0)))
-
-    @cached_property
-    def scatter(self) -> Array:
-        """The size of the run's jitter about its drift over the last tenth, as a gap."""
-        trace, tail = self.trace, slice(min(self._after(0.9), len(self.trace.recorded) - 2), None)
-        errors = self.plan.problem.offsets(trace.trained[tail]) / self.plan.problem.data.y_scale
-        times = trace.recorded[tail] - trace.recorded[tail].mean()
-        drift = times[:, None, None] * np.tensordot(times, errors, 1) / (times @ times)
-        return np.asarray(np.sqrt(((errors - errors.mean(axis=0) - drift) ** 2).sum(axis=1).mean(axis=0)))
+        offsets = self._offsets(0.75)
+        walked = np.linalg.norm(np.diff(offsets, axis=0), axis=1).sum(axis=0)
+        return np.asarray(walked > 2.5 * np.linalg.norm(offsets[-1] - offsets[0], axis=0))
 
     @cached_property
     def thrown(self) -> Mask:
-        """Whether the run's own steps have left it far worse off than it began."""
-        return np.asarray(np.median(self.trace.gaps[self.late], axis=0) > 1.5 * max(self.plan.start_gap, 1))
+        """Whether the run's own steps have left it far worse off than it began, and than a flat line."""
+        return np.asarray(self.level(0.75) > 10 * np.maximum(self.trace.gaps[0], 1))
 
     @cached_property
-    def growing(self) -> Mask:
-        trace, gaps, plan = self.trace, self.trace.gaps, self.plan
-        if not plan.can_explode:
-            # Bounded steps can be far too long, but cannot carry a run a thousand steps' lengths away.
-            # RAdam's first steps are not bounded, and can.
-            reach = 0.0 if plan.pushes_harder(step=1) and plan.problem.loss.quadratic else 100 * self._stride
-            return np.asarray((trace.overflow > 0) | (gaps[-1] > 10 * np.maximum(reach, max(gaps[0, 0], 1))))
-        peak, before = gaps[self.late].max(axis=0), gaps[: self.late.start].max(axis=0)
-        if plan.batches:  # noise alone can lift a run above a good start
-            bad = max(gaps[0, 0], 1)
-            rising = (peak > 2 * np.maximum(before, bad)) | (np.median(gaps[self.late], axis=0) > 10 * bad)
-        else:
-            rising = (peak > before * (1 + 1e-9)) | (gaps[-1] > 100 * gaps[0]) | self._zigzag_widens
-        return np.asarray((trace.overflow > 0) | (rising & (gaps[-1] > plan.tolerance)))
+    def rising(self) -> Mask:
+        """Whether the gap keeps climbing above where it began, or each jump across is longer than the last."""
+        gaps = self.trace.gaps
+        climbs = _falls(gaps[self.late], gaps[self.earlier]) & (gaps[self.late].max(axis=0) > gaps[0])
+        return np.asarray((self.trace.overflow > 0) | climbs | self._zigzag_widens)
 
     @cached_property
     def spent(self) -> Mask:
@@ -102,45 +83,36 @@ class Symptoms:
         cycles = (fell[:-1] & (used[1:] > used[:-1])).any(axis=0)
         return np.asarray((used[-1] < 0.05 * np.minimum(used.max(axis=0), self.trace.lr)) & ~cycles)
 
-    @cached_property
-    def held_back(self) -> Mask:
+    def held_back(self, weight_decay: float) -> Mask:
         """Whether weight decay is cancelling most of each step towards the minimum."""
-        trace, decay = self.trace, self.plan.weight_decay
-        first = max(self.late.start - 1, 0)
+        trace, first = self.trace, max(self.late.start - 1, 0)
         moved = np.linalg.norm(trace.trained[-1] - trace.trained[first], axis=0)
-        pulled = decay * trace.used[-1] * np.linalg.norm(trace.trained[-1], axis=0)
-        return np.asarray(~self.crossing & (moved < 0.25 * pulled * (trace.recorded[-1] - trace.recorded[first])))
+        pulled = weight_decay * trace.used[-1] * np.linalg.norm(trace.trained[-1], axis=0)
+        return np.asarray((moved < 0.25 * pulled * (trace.steps - trace.recorded[first])) & ~self.crossing())
 
-    @cached_property
-    def _errors(self) -> Array:
-        trained = self.trace.trained
-        errors = self.plan.problem.offsets(trained[max(min(self.late.start, len(trained) - 4), 0) :])
-        return np.asarray(errors / np.maximum(np.abs(errors).max(axis=(0, 1)), 1e-300))
-
-    @property
-    def _stride(self) -> Array:
-        """The gap that the first step would span at the run's highest rate."""
-        trace = self.trace
-        first = np.diff(self.plan.problem.offsets(trace.trained[:2]), axis=0)[0]
-        with np.errstate(all="ignore"):
-            boost = np.nan_to_num(trace.used.max(axis=0) / trace.used[1], nan=1.0)
-            return np.asarray(np.linalg.norm(first, axis=0) / self.plan.problem.data.y_scale * boost)
+    def _offsets(self, since: float) -> Array:
+        """From the minimum, over at least the last few steps, and in a unit that cannot overflow."""
+        first = min(self.stretch(since).start, max(len(self.trace.recorded) - 4, 0))
+        offsets = self.trace.problem.offsets(self.trace.trained[first:])
+        return np.asarray(offsets / np.maximum(np.abs(offsets).max(axis=(0, 1)), 1e-300))
 
     @property
     def _zigzag_widens(self) -> Mask:
-        """Just over the limit, a run can end below its starting gap while each jump across is longer than the last."""
+        """Just over the limit, a run can end below its starting gap."""
         trace = self.trace
-        jumps = np.diff(self.plan.problem.offsets(trace.trained[-LAST_STEPS:]), axis=0)
+        jumps = np.diff(trace.problem.offsets(trace.trained[-LAST_STEPS:]), axis=0)
         jumps = jumps / np.maximum(np.abs(jumps).max(axis=(0, 1)), 1e-300)
         reverses = ((jumps[1:] * jumps[:-1]).sum(axis=1) < 0).all(axis=0)
         widens = (np.diff(np.linalg.norm(jumps, axis=1), axis=0) > 1e-9).all(axis=0)
         same_rate = (trace.used[-LAST_STEPS:] == trace.used[-1]).all(axis=0)
         return np.asarray(reverses & widens & same_rate & (len(jumps) > 3))
 
-    def _after(self, share: float) -> int:
-        return int(np.searchsorted(self.trace.recorded, share * self.trace.recorded[-1], side="right"))
+
+def _logs(sizes: Array) -> Array:
+    return np.log(np.maximum(sizes, 1e-300))
 
 
-def _to_and_fro(errors: Array) -> Mask:
-    walked = np.linalg.norm(np.diff(errors, axis=0), axis=1).sum(axis=0)
-    return np.asarray(walked > 2.5 * np.linalg.norm(errors[-1] - errors[0], axis=0))
+def _falls(before: Array, after: Array) -> Mask:
+    """Whether the sizes fell by more than their own scatter."""
+    high, low = _logs(before), _logs(after)
+    return np.asarray(high.mean(axis=0) - low.mean(axis=0) > 1.5 * low.std(axis=0) + 1e-13)

@@ -64,6 +64,9 @@ class Trace:
         since = np.where(outside.any(axis=0), len(outside) - outside[::-1].argmax(axis=0), 0)
         return np.append(self.recorded, np.inf)[since]
 
+    def one(self, run: int) -> "Trace":
+        return self.only(slice(run, run + 1))
+
     def only(self, runs: slice | Indices) -> "Trace":
         return replace(self, **{key: getattr(self, key)[..., runs] for key in ("lr", "trained", "used", "overflow")})
 

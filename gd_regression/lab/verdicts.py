@@ -7,11 +7,13 @@ import numpy as np
 
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.symptoms import Symptoms
-from gd_regression.lab.trace import LAST_STEPS, Trace
+from gd_regression.lab.trace import Trace
+from gd_regression.lab.train import train
 from gd_regression.support.arrays import Indices, Mask
 
 Verdict = Literal["slow", "converged", "oscillating", "stalled", "diverged"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+CARRIED_STEPS = 5_000
 
 
 class Cause(IntEnum):
@@ -39,11 +41,36 @@ _VERDICTS: dict[Cause, Verdict] = {
 }
 
 
-def causes(plan: Plan, trace: Trace) -> Indices:
-    """The `Cause` of each run's end: the first in the list that holds."""
+def carried_on(plan: Plan, trace: Trace) -> Trace:
+    """The same runs for more steps, where theory cannot say how they would go on and the wait is short.
+
+    Training is deterministic, so they pass through the very same steps on the way.
+    """
+    steps = plan.affordable(min(30 * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)))
+    if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:
+        return trace
+    if np.all((trace.final_gaps <= plan.tolerance) | (trace.overflow > 0)):
+        return trace
+    return train(plan.longer(steps).changed(driver="numpy"), trace.lr, 800)
+
+
+def causes(plan: Plan, trace: Trace, onward: Trace | None = None) -> Indices:
+    """The `Cause` of each run's end: the first in the list that holds. `onward` is the same runs, carried on."""
     with np.errstate(all="ignore"):
-        tests = _from_theory(plan, trace) if plan.exact else _from_symptoms(plan, trace)
+        tests = _from_theory(plan, trace) if plan.exact else _from_records(plan, trace, onward or trace)
     return np.select([holds for _, holds in tests], [cause for cause, _ in tests], Cause.ON_ITS_WAY)
+
+
+def growing(plan: Plan, signs: Symptoms) -> Mask:
+    """Whether each run's own record shows it blowing up, whatever theory says."""
+    trace = signs.trace
+    # Even in a hundred times its steps, at its present pace, it would not be back.
+    lost = signs.thrown & (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400)
+    if plan.can_explode and plan.problem.loss.quadratic and not plan.batches:
+        return (signs.rising & (trace.final_gaps > plan.tolerance)) | lost
+    # Bounded steps can be far too long, and noise can lift a run above a good start. Neither feeds on itself.
+    feeds = plan.can_explode | ~signs.crossing()
+    return np.asarray((trace.overflow > 0) | (signs.thrown & signs.rising) | (lost & feeds))
 
 
 def _from_theory(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
@@ -62,29 +89,26 @@ def _from_theory(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
     ]
 
 
-def _from_symptoms(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
-    signs, gaps = Symptoms(plan, trace), trace.final_gaps
-    growing, limit = signs.growing, plan.stated_limit
-    if limit is not None:
-        over = trace.used.max(axis=0) > limit * (1 + 1e-12)
-        growing = (trace.overflow > 0) | (over & (growing | plan.steady))
-    tests = [
-        (Cause.ARRIVED, (gaps <= plan.tolerance) & (trace.overflow == 0)),
-        (Cause.GROWING, growing),
-        (Cause.ROUNDING, (gaps < 1e4 * plan.problem.resolution) & ~signs.approaching),
-        (Cause.SPENT, signs.spent),
-        (Cause.WEIGHT_DECAY, signs.held_back),
+def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, Mask]]:
+    now = Symptoms(trace)
+    later = now if onward is trace else Symptoms(onward)
+    grows = growing(plan, later)
+    if plan.stated_limit is not None and plan.steady:
+        grows = (onward.overflow > 0) | (trace.lr > plan.stated_limit * (1 + 1e-12))
+    # It gains if it goes on to halve its gap, or would within thirty times its steps at the pace that it ends with.
+    pace = (30 * trace.steps / onward.steps) ** -np.where(later.approaching & ~later.crossing(0.9), later.fall, 0)
+    halves = later.level(0.5 if onward is not trace else 0.9) * pace < now.level() / 2
+    arrives = ((onward.gaps <= plan.tolerance) & (onward.recorded > trace.steps)[:, None]).any(axis=0)
+    gains = halves | arrives | (later.approaching & ~later.spent & ~later.crossing(0.9))
+    return [
+        (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
+        (Cause.GROWING, grows),
+        (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~gains),
+        (Cause.SPENT, later.spent & ~gains),
+        (Cause.WEIGHT_DECAY, later.held_back(plan.weight_decay) & ~halves & ~arrives),
+        (Cause.JUMPING, now.crossing() & (now.thrown | (plan.batches is None))),
+        (
+            Cause.NOISE if plan.batches else Cause.JUMPING,
+            ~gains & later.wandering & (now.wandering | bool(plan.batches)),
+        ),
     ]
-    # In a long flat valley, real progress can be far smaller than the jitter across it.
-    valley = plan.problem.valley
-    if plan.can_explode:
-        creeping = trace.used.mean(axis=0) * valley.flattest * plan.steps < 3
-    else:
-        creeping = np.full(len(gaps), valley.condition_number > plan.steps)
-    stuck = ~signs.approaching & (signs.crossing | (signs.wandering & ~creeping))
-    tests.append((Cause.JUMPING, signs.thrown))
-    if not plan.batches:
-        return [*tests, (Cause.JUMPING, stuck | signs.crossing | signs.chattering)]
-    # It may have come down to the noise only lately, so that its last quarter still shows an approach.
-    mostly_noise = plan.steady & signs.wandering & (signs.scatter > 0.5 * np.median(trace.gaps[-LAST_STEPS:], axis=0))
-    return [*tests, (Cause.NOISE, stuck | ((signs.chattering | mostly_noise) & ~creeping))]

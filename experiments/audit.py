@@ -1,0 +1,147 @@
+"""Are the verdicts true, and do the remedies do what they say?
+
+Each random problem gets one run at a random rate. Its verdict is held against a minimum found by SciPy, and against
+the same run carried on for thirty times its steps. Its remedy is then followed to the letter.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linprog, minimize
+
+import gd_regression as gd
+
+Array = NDArray[np.float64]
+LONGER, TOLERANCE = 30, 1e-6
+COSTS: dict[str, Any] = {
+    "mse": lambda r: (r**2, 2 * r),
+    "half-mse": lambda r: (r**2 / 2, r),
+    "huber": lambda r: (np.where(np.abs(r) < 1, r**2 / 2, np.abs(r) - 0.5), np.clip(r, -1, 1)),
+    "log-cosh": lambda r: (np.logaddexp(r, -r) - np.log(2), np.tanh(r)),
+    "mae": lambda r: (np.abs(r), np.sign(r)),
+    "quantile:q=0.7": lambda r: (np.maximum(0.3 * r, -0.7 * r), np.where(r > 0, 0.3, -0.7)),
+}
+CORNERS = {"mae": (-1.0, 1.0), "quantile:q=0.7": (-0.3, 0.7)}
+
+
+class Case(NamedTuple):
+    data: gd.Dataset
+    options: dict[str, Any]
+
+
+def case(seed: int) -> Case:
+    random = np.random.default_rng(seed)
+
+    def pick(*choices: Any) -> Any:
+        return choices[random.integers(len(choices))]
+
+    def built_in(family: Any) -> str:
+        return str(pick(*(name for name, part in family.choices().items() if part.is_built_in())))
+
+    rows, width = pick(11, 31, 75, 201), pick(1, 1, 2, 3, 5)
+    x = random.normal(size=(rows, width)) + pick(0, 0, 1) * random.normal(size=(rows, 1))
+    signal = x @ random.normal(size=width) + 2 * random.normal()
+    y = (signal + pick(0.1, 0.5, 1) * random.standard_t(4, rows)) * pick(1, 1, 10, 1000)
+    data = gd.Dataset((x + pick(0, 1, 3)) * 10 ** random.uniform(0, pick(0.3, 1, 2), width), y)
+    loss = pick("mse", "half-mse", pick(*COSTS), pick(*COSTS))
+    options = {
+        "loss": loss,
+        "optimizer": pick("gd", built_in(gd.Optimizer), built_in(gd.Optimizer)),
+        "schedule": pick("constant", "constant", built_in(gd.Schedule)),
+        "batch_size": pick(None, None, None, 1, 8),
+        "ridge": 0 if loss in CORNERS else pick(0, 0, 0, 0.05),
+        "scale": pick("none", "none", "standard", "whiten"),
+        "steps": pick(100, 200, 400, 1000),
+    }
+    good = gd.descend(data, "good", **options)[0].lr
+    return Case(data, options | {"lr": float(f"{good * 10 ** random.uniform(-2, 1.5):.3g}")})
+
+
+def minimum(data: gd.Dataset, loss: str, ridge: float) -> Array:
+    """The best predictions, found with nothing from the package."""
+    design = np.column_stack([np.ones(len(data)), data.x])
+    basis, factor = np.linalg.qr(design)
+    if loss in CORNERS:
+        dual = linprog(-data.y, A_eq=basis.T, b_eq=np.zeros(len(factor)), bounds=CORNERS[loss])
+        return np.asarray(basis @ -dual.eqlin.marginals)
+    slopes = np.linalg.inv(factor)[1:]
+
+    def objective(place: Array) -> tuple[float, Array]:
+        costs, pulls = COSTS[loss](basis @ place - data.y)
+        value = costs.mean() + ridge * np.sum((slopes @ place) ** 2)
+        return value, basis.T @ pulls / len(data) + 2 * ridge * slopes.T @ slopes @ place
+
+    place = basis.T @ data.y
+    for _ in range(4):
+        place = minimize(objective, place, jac=True, method="BFGS", tol=0.0).x
+    return np.asarray(basis @ place)
+
+
+def gaps(run: gd.Run, data: gd.Dataset, best: Array) -> Array:
+    with np.errstate(all="ignore"):
+        offsets = run.path[:, :1] + run.path[:, 1:] @ data.x.T - best
+        return np.asarray(np.sqrt(np.mean(offsets**2, axis=1)) / data.y.std())
+
+
+def carried_on(data: gd.Dataset, options: dict[str, Any]) -> gd.Run:
+    """A schedule that was fitted to the run's length holds its last value; any other goes on."""
+    steps, schedule = options["steps"], gd.Schedule.parse(options["schedule"])
+    if any(schedule.at(step, steps) != schedule.at(step, LONGER * steps) for step in range(steps)):
+        schedule = schedule.changed(length=steps)
+    return gd.descend(data, **options | {"steps": LONGER * steps, "schedule": schedule, "driver": "numpy"})[0]
+
+
+def is_true(run: gd.Run, long: gd.Run, now: Array, later: Array) -> bool:
+    level, last = np.median(now[-len(now) // 10 :]), np.median(later[long.recorded > 0.75 * long.steps])
+    blows_up = long.finite_rows < len(later) or last > 10 * max(level, now[0], 1)
+    strides = np.linalg.norm(np.diff(run.path[-len(now) // 4 :] / np.abs(run.path).max(), axis=0), axis=1)
+    advance = np.linalg.norm((run.path[-1] - run.path[-len(now) // 4]) / np.abs(run.path).max())
+    truths = {
+        "converged": now[-1] < 2 * TOLERANCE and (last < 10 * TOLERANCE or "not last" in run.advice),
+        "slow": not blows_up and (last < level or later.min() < TOLERANCE),
+        "oscillating": not blows_up and strides.sum() > 1.1 * advance,
+        "stalled": not blows_up and last > level / 3,
+        "diverged": blows_up or last > max(now[0], 1),
+    }
+    return bool(truths[run.verdict]) and (run.verdict == "converged" or now[-1] > TOLERANCE / 2)
+
+
+def checks(seed: int) -> Iterator[tuple[str, bool]]:
+    data, options = case(seed)
+    (run,), long = gd.descend(data, **options), carried_on(data, options)
+    best = minimum(data, options["loss"], options["ridge"])
+    yield "verdicts that are true", is_true(run, long, gaps(run, data, best), gaps(long, data, best))
+    yield (
+        "verdicts that a wide sweep shares",
+        gd.descend(data, **options | {"lr": [run.lr] * 65})[0].verdict == run.verdict,
+    )
+    if run.verdict == "converged":
+        return
+    yield "failed runs with a remedy", run.remedy is not None
+    if remedy := run.remedy:
+        (advised,) = gd.descend(data, **remedy.options)
+        gap = gaps(advised, data, best)[-1]
+        as_stated = advised.verdict == remedy.verdict and abs(gap - remedy.gap) < 0.01 * gap + TOLERANCE
+        yield "remedies that do as stated", as_stated
+        yield "remedies that keep the optimizer", remedy.options["optimizer"].split(":")[0] == options["optimizer"]
+        if not options["batch_size"]:
+            yield "full-batch remedies that arrive", gap < 2 * TOLERANCE
+
+
+def main(problems: int = 600, first: int = 0) -> dict[str, float]:
+    results: dict[str, dict[int, bool]] = defaultdict(dict)
+    for seed in range(first, first + problems):
+        for name, holds in checks(seed):
+            results[name][seed] = holds
+    for name, found in results.items():
+        misses = [seed for seed, holds in found.items() if not holds]
+        print(f"{name}: {len(found) - len(misses)} of {len(found)}; not so for seeds {misses[:20]}")
+    return {name: float(np.mean(list(found.values()))) for name, found in results.items()}
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
