@@ -157,10 +157,10 @@ class Words:
         return f"Batch noise keeps the gap wandering between {number(late.min(), 2)} and {number(late.max(), 2)}"
 
     def _spent(self) -> str:
-        rate = number(self.trace.used[-1, 0], 2)
-        return (
-            f"The {self.plan.schedule.name} schedule is spent, with the rate down to {rate} and the gap at {self.gap}"
-        )
+        schedule, rate = f"The {self.plan.schedule.name} schedule", number(self.trace.used[-1, 0], 2)
+        if not Symptoms(self.trace).spent[0]:
+            return f"{schedule} goes on to cut the rate to next to nothing, with the gap still near {self.gap}"
+        return f"{schedule} is spent, with the rate down to {rate} and the gap at {self.gap}"
 
     def _weight_decay(self) -> str:
         return f"Weight decay of {self.plan.weight_decay} draws it towards zero, and holds the gap at {self.gap}"

@@ -176,7 +176,7 @@ class Plan:
     def settles(self) -> bool:
         """Whether it can come to rest at a constant rate: its gradients must fade, and its steps with them.
 
-        A batch's gradient never fades, nor the slope at a corner. Lion's steps do not, nor RMSprop's, which soon forgets.
+        A batch's gradient never fades, nor does the slope at a corner, nor do the steps of Lion and RMSprop.
         """
         near, nearer = self.problem.loss.slope(np.array([1e-7, 1e-9]) * self.problem.data.y_scale)
         if self.batches or nearer > near / 2:

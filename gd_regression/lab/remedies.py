@@ -78,13 +78,17 @@ class Ladder:
         return self.curvature.plan
 
     def remedy(self, lr: float, due: float, gap: float) -> Remedy | None:
-        """For a run that ends at this gap, and would arrive at step `due`. None if nothing that was tried does better."""
-        if due <= self._most_steps and self.plan.steps < due and (longer := _arriving(self.plan, lr, due)).arrives:
+        """For a run that ends at this gap, and would arrive at step `due`. None if nothing tried does better."""
+        if self.plan.steps < due <= self._most_steps and (longer := _arriving(self.plan, lr, due)).arrives:
             return longer
-        found = self._shared
-        if found and (found.arrives or found.gap < gap):
-            return found
-        return self._on_all_rows
+        closer = (each for each in self._best_efforts() if each and (each.arrives or each.gap < gap))
+        return next((each for each in closer if each.verdict != "diverged"), None)
+
+    def _best_efforts(self) -> Iterator[Remedy | None]:
+        if self.plan.batches:
+            yield self._through_noise
+            yield self._far_through_noise
+        yield self._on_all_rows
 
     @cached_property
     def _most_steps(self) -> int:
@@ -92,20 +96,33 @@ class Ladder:
         return max(MOST_STEPS, 2 * self.plan.steps) if _is_known(self.plan) else self.plan.affordable(MOST_STEPS)
 
     @cached_property
-    def _shared(self) -> Remedy | None:
-        """The first that arrives, or else the closest."""
-        tried = []
-        for remedy in self._through_noise() if self.plan.batches else self._rungs():
-            if remedy.arrives:
-                return remedy
-            tried.append(remedy)
-        return min((each for each in tried if each.verdict != "diverged"), key=lambda each: each.gap, default=None)
+    def _through_noise(self) -> Remedy:
+        """Batches never quite arrive. Decaying the rate to nothing takes them as far as they go in the time."""
+        plan = self._scaled.changed(schedule=Cosine())
+        steps = plan.affordable(max(plan.steps, MEASURED_STEPS))
+        trace = _trial(plan.changed(steps=min(steps, MEASURED_STEPS)), 12)
+        plan = _lasting(plan, steps)
+        return _outcome(plan, train(plan, trace.lr[[Symptoms(trace).level().argmin()]]))
+
+    @cached_property
+    def _far_through_noise(self) -> Remedy | None:
+        first = self._through_noise.settled
+        plan = self._scaled.changed(schedule=first.schedule)
+        steps = plan.affordable(5 * max(plan.steps, MEASURED_STEPS))
+        plan = _lasting(plan, steps)
+        return _outcome(plan, train(plan, np.array(first.lr))) if steps > self.plan.steps else None
 
     @cached_property
     def _on_all_rows(self) -> Remedy | None:
-        """For batches that are at their floor already. The size is given, so that it can replace the user's."""
-        plan = self.plan
-        return Ladder(Curvature(plan.changed(batch_size=len(plan.problem.data))))._shared if plan.batches else None
+        """The first rung that arrives, or else the closest."""
+        if self.plan.batches:  # the size is given, so that it can replace the user's
+            return Ladder(Curvature(self.plan.changed(batch_size=len(self.plan.problem.data))))._on_all_rows
+        tried = []
+        for remedy in self._rungs():
+            if remedy.arrives:
+                return remedy
+            tried.append(remedy)
+        return min(tried, key=lambda each: each.gap)
 
     def _rungs(self) -> Iterator[Remedy]:
         plan, scaled = self._undecayed, self._scaled
@@ -117,15 +134,6 @@ class Ladder:
         for decaying, steps in ((scaled, MEASURED_STEPS), (white, LONG)):
             yield from self._decayed(decaying, decaying.affordable(steps))
         yield _outcome(*tuned_run(white.changed(steps=white.affordable(MOST_STEPS))))
-
-    def _through_noise(self) -> Iterator[Remedy]:
-        """Batches never quite arrive. Decaying the rate to nothing takes them as far as they go."""
-        plan = self._scaled
-        steps = plan.affordable(max(2 * plan.steps, 2 * MEASURED_STEPS))
-        plan = _lasting(plan.changed(schedule=Cosine()), steps)
-        trace = _trial(plan.changed(steps=min(steps, MEASURED_STEPS)), 12)
-        rate = float(trace.lr[np.argmin(np.nan_to_num(Symptoms(trace).level(), nan=np.inf))])
-        yield _outcome(plan, train(plan, np.array([rate])))
 
     def _at_another_rate(self, curvature: Curvature) -> Iterator[Remedy]:
         """Only a rate that is known to arrive is worth a run of its own."""
@@ -158,10 +166,8 @@ class Ladder:
     def _scaled(self) -> Plan:
         """Under the mildest scale that makes the valley nearly round."""
         plan = self._undecayed
-        plans = (plan.changed(scale=scale) for scale in SCALES[SCALES.index(plan.problem.scale) :])
-        return next(
-            each for each in plans if each.problem.scale == "whiten" or each.problem.valley.condition_number < ROUND
-        )
+        *milder, white = (plan.changed(scale=scale) for scale in SCALES[SCALES.index(plan.problem.scale) :])
+        return next((each for each in milder if each.problem.valley.condition_number < ROUND), white)
 
 
 def _is_known(plan: Plan) -> bool:

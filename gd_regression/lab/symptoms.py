@@ -37,9 +37,7 @@ class Symptoms:
     @cached_property
     def fall(self) -> Array:
         """The power of the step count by which the gap has lately been falling."""
-        steps = np.log1p(self.trace.recorded)
-        drop = _logs(self.trace.gaps[self.earlier]).mean(axis=0) - _logs(self.trace.gaps[self.late]).mean(axis=0)
-        return np.asarray(drop / (steps[self.late].mean() - steps[self.earlier].mean()))
+        return np.asarray((_logs(self.level(0.8, 0.9)) - _logs(self.level(0.9))) / np.log(0.95 / 0.85))
 
     @cached_property
     def approaching(self) -> Mask:

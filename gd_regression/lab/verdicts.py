@@ -95,20 +95,23 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
     grows = growing(plan, later)
     if plan.stated_limit is not None and plan.steady:
         grows = (onward.overflow > 0) | (trace.lr > plan.stated_limit * (1 + 1e-12))
-    # It gains if it goes on to halve its gap, or would within thirty times its steps at the pace that it ends with.
-    pace = (30 * trace.steps / onward.steps) ** -np.where(later.approaching & ~later.crossing(0.9), later.fall, 0)
-    halves = later.level(0.5 if onward is not trace else 0.9) * pace < now.level() / 2
-    arrives = ((onward.gaps <= plan.tolerance) & (onward.recorded > trace.steps)[:, None]).any(axis=0)
-    gains = halves | arrives | (later.approaching & ~later.spent & ~later.crossing(0.9))
+    stuck, noisy = ~_gains(now, later), plan.batches is not None
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
         (Cause.GROWING, grows),
-        (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~gains),
-        (Cause.SPENT, later.spent & ~gains),
-        (Cause.WEIGHT_DECAY, later.held_back(plan.weight_decay) & ~halves & ~arrives),
-        (Cause.JUMPING, now.crossing() & (now.thrown | (plan.batches is None))),
-        (
-            Cause.NOISE if plan.batches else Cause.JUMPING,
-            ~gains & later.wandering & (now.wandering | bool(plan.batches)),
-        ),
+        (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~later.approaching),
+        (Cause.SPENT, stuck & later.spent),
+        (Cause.WEIGHT_DECAY, later.held_back(plan.weight_decay) & (later.level() > now.level() / 2)),
+        (Cause.JUMPING, now.crossing() & now.wandering & (now.thrown | (not noisy))),
+        (Cause.NOISE if noisy else Cause.JUMPING, stuck & later.wandering & (now.wandering | noisy)),
     ]
+
+
+def _gains(now: Symptoms, later: Symptoms) -> Mask:
+    """Whether more steps bring a run closer."""
+    level, share = np.minimum(now.level(0.75), now.level()), now.trace.steps / later.trace.steps
+    closing = later.approaching & ~later.crossing(0.9)
+    # Under a dwindling rate it must do more than creep: halve its gap in thirty times its steps, at its last pace.
+    in_the_end = later.level(0.9 if later is now else 0.5) * (30 * share) ** -np.where(closing, later.fall, 0)
+    goes_on = now.approaching & ~now.spent & (later.level(share, min(4 * share, 1)) < 0.9 * level)
+    return np.asarray((in_the_end < level / 2) | goes_on | (closing & ~later.spent))

@@ -27,8 +27,8 @@ from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import save_model
 from gd_regression.jobs.result import Result, pictures
+from gd_regression.lab.api import HAND_TUNING, one_descent
 from gd_regression.lab.explain.explanation import explain
-from gd_regression.lab.self_tuned import HAND_TUNING, one_descent
 from gd_regression.lab.starts import given_params
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Heading, number
