@@ -92,7 +92,8 @@ def carried_on(data: gd.Dataset, options: dict[str, Any]) -> gd.Run:
     steps, schedule = options["steps"], gd.Schedule.parse(options["schedule"])
     if any(schedule.at(step, steps) != schedule.at(step, LONGER * steps) for step in range(steps)):
         schedule = schedule.changed(length=steps)
-    return gd.descend(data, **options | {"steps": LONGER * steps, "schedule": schedule, "driver": "numpy"})[0]
+    longer: dict[str, Any] = {"steps": LONGER * steps, "schedule": schedule, "driver": "numpy"}
+    return gd.descend(data, **options | longer)[0]
 
 
 def is_true(run: gd.Run, long: gd.Run, now: Array, later: Array) -> bool:

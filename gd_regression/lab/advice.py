@@ -42,11 +42,9 @@ class Words:
             return "Nothing that was tried gets closer."
         flags = remedy.flags(instead_of=self.plan.options)
         condition = self.plan.problem.valley.condition_number
-        if remedy.settled.scale != self.plan.problem.scale and condition > 1000:
-            return (
-                f"The valley is long and narrow (condition number {number(condition, 3)}). {self._offer(remedy, flags)}"
-            )
-        return self._offer(remedy, flags)
+        to_blame = remedy.settled.scale != self.plan.problem.scale and condition > 1000
+        valley = f"The valley is long and narrow (condition number {number(condition, 3)}). " * to_blame
+        return valley + self._offer(remedy, flags)
 
     def _offer(self, remedy: Remedy, flags: str) -> str:
         if remedy.arrives:
@@ -147,9 +145,8 @@ class Words:
         return state
 
     def _ringing(self) -> str:
-        return (
-            f"Momentum keeps carrying it past the minimum, and the swings need {self._needs() or 'an age'} to die down"
-        )
+        needs = self._needs() or "over 1e60 more steps"
+        return f"Momentum keeps carrying it past the minimum, and the swings need {needs} to die down"
 
     def _noise(self) -> str:
         """The range holds the last step's gap, which is the one in the table."""

@@ -176,12 +176,12 @@ class Plan:
     def settles(self) -> bool:
         """Whether it can come to rest at a constant rate: its gradients must fade, and its steps with them.
 
-        A batch's gradient never fades, nor does the slope at a corner, nor do the steps of Lion and RMSprop.
+        A batch's gradient never fades, nor does the slope at a corner, nor do Lion's steps.
         """
         near, nearer = self.problem.loss.slope(np.array([1e-7, 1e-9]) * self.problem.data.y_scale)
         if self.batches or nearer > near / 2:
             return False
-        return self.exact or self._last_move([1.0] * 20 + [1e-4] * 300) < 3e-4 * self._last_move([1.0] * 50)
+        return self.exact or self._last_move([1.0] * 20 + [1e-6] * 200) < self._last_move([1.0] * 20) / 2
 
     @cached_property
     def forgets(self) -> bool:

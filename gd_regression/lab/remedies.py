@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.data.scaling import SCALES
 from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
 from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
@@ -51,13 +50,8 @@ class Remedy(Shown):
 
     def flags(self, instead_of: Options) -> str:
         """What to type in place of a run's own options. A rate always goes with its scale and its length."""
-        kept = {
-            "lr",
-            "steps",
-            "epochs",
-            *["scale"] * (self.settled.scale != "none"),
-            *self.settled.keywords(instead_of),
-        }
+        always = ["lr", "steps", "epochs", *["scale"] * (self.settled.scale != "none")]
+        kept = {*always, *self.settled.keywords(against=instead_of)}
         return as_flags({key: value for key, value in self.options.items() if key in kept})
 
     def to_dict(self) -> dict[str, Any]:
@@ -130,10 +124,10 @@ class Ladder:
             yield from self._at_another_rate(self.curvature if plan is self.plan else Curvature(plan))
             if scaled.problem is not plan.problem:
                 yield from self._at_another_rate(Curvature(scaled.changed(steps=SHORT)))
-        white = scaled.changed(scale="whiten")
-        for decaying, steps in ((scaled, MEASURED_STEPS), (white, LONG)):
+        roundest = scaled.changed(scale=plan.problem.scales[-1])
+        for decaying, steps in ((scaled, MEASURED_STEPS), (roundest, LONG)):
             yield from self._decayed(decaying, decaying.affordable(steps))
-        yield _outcome(*tuned_run(white.changed(steps=white.affordable(MOST_STEPS))))
+        yield _outcome(*tuned_run(roundest.changed(steps=roundest.affordable(MOST_STEPS))))
 
     def _at_another_rate(self, curvature: Curvature) -> Iterator[Remedy]:
         """Only a rate that is known to arrive is worth a run of its own."""
@@ -165,9 +159,9 @@ class Ladder:
     @cached_property
     def _scaled(self) -> Plan:
         """Under the mildest scale that makes the valley nearly round."""
-        plan = self._undecayed
-        *milder, white = (plan.changed(scale=scale) for scale in SCALES[SCALES.index(plan.problem.scale) :])
-        return next((each for each in milder if each.problem.valley.condition_number < ROUND), white)
+        plan, scales = self._undecayed, self.plan.problem.scales
+        *milder, strongest = (plan.changed(scale=scale) for scale in scales[scales.index(plan.problem.scale) :])
+        return next((each for each in milder if each.problem.valley.condition_number < ROUND), strongest)
 
 
 def _is_known(plan: Plan) -> bool:

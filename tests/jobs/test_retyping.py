@@ -69,6 +69,13 @@ def tables(tmp_path, monkeypatch):
     Path("odd.txt").write_text(f"a;b;c\ndzień;grade;y\n{body}", encoding="cp1250")
 
 
+@pytest.fixture(autouse=True)
+def no_remedies(monkeypatch):
+    """They take longer than these short runs, and have tests of their own."""
+    monkeypatch.setattr("gd_regression.lab.remedies.Ladder.remedy", lambda *_: None)
+    monkeypatch.setattr("gd_regression.lab.verdicts.CARRIED_STEPS", 0)
+
+
 def typed(line):
     with redirect_stdout(io.StringIO()) as out:
         assert main([*shlex.split(line.removeprefix("gd-regression ")), "--json", "--no-pictures"]) == 0, line

@@ -1,4 +1,4 @@
-"""Each verdict names the right remedy."""
+"""Each verdict names what really became of the run."""
 
 import re
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import gd_regression as gd
+from gd_regression.lab.verdicts import Cause
 
 
 class Plain(gd.Optimizer):
@@ -19,46 +20,64 @@ class Plain(gd.Optimizer):
 
 
 CASES = [
-    ("ten-points", {"lr": 1e-12, "steps": 100}, "slow", "--lr 0.0154"),
-    ("ten-points", {"lr": "99.99%", "steps": 1500, "scale": "none"}, "oscillating", "--lr 0.0154"),
-    ("ten-points", {"lr": "100%", "steps": 100, "scale": "none"}, "oscillating", "--schedule"),
-    ("ten-points", {"lr": 10.0, "steps": 2000}, "diverged", "limit 0.03423"),
-    ("ten-points", {"lr": 0.01, "steps": 40, "optimizer": "momentum"}, "oscillating", "beta"),
-    ("ten-points", {"lr": 1e-4, "steps": 40, "optimizer": "momentum"}, "slow", "more steps"),
-    ("ten-points", {"lr": 0.0154, "steps": 9000, "tolerance": 1e-20}, "stalled", "Rounding"),
-    ("ten-points", {"lr": 0.001, "optimizer": "adam"}, "slow", "try --lr"),
-    ("ten-points", {"lr": 0.01, "optimizer": "rmsprop", "steps": 3000}, "oscillating", "--schedule"),
-    ("ten-points", {"lr": 1e6, "optimizer": "lion"}, "oscillating", "--lr"),
-    ("ten-points", {"lr": 0.1, "optimizer": "adamw", "steps": 2000}, "stalled", "weight_decay"),
-    ("ten-points", {"lr": 0.1, "loss": "mae", "steps": 3000}, "oscillating", "--schedule"),
-    ("ten-points", {"lr": 1e3, "loss": "huber"}, "oscillating", "--lr"),
-    ("ten-points", {"lr": 0.005, "batch_size": 2, "epochs": 1000}, "stalled", "Batch noise"),
-    ("ten-points", {"lr": 1e-5, "batch_size": 2, "epochs": 200}, "slow", "more steps"),
-    ("ten-points", {"lr": 0.05, "batch_size": 2, "epochs": 50}, "diverged", "measured limit"),
-    ("ten-points", {"lr": 0.01, "schedule": "exponential:gamma=0.9"}, "stalled", "spent"),
-    ("ten-points", {"lr": 0.06, "schedule": "cyclic:period=40", "steps": 425}, "slow", "more steps"),
-    ("ten-points", {"lr": 0.01, "schedule": "restarts:period=100", "steps": 400}, "slow", "more steps"),
-    ("ten-points", {"lr": 0.05, "schedule": "cosine", "steps": 300}, "diverged", "blew up"),
-    ("noisy-line", {"lr": 0.00388, "scale": "standard", "batch_size": 8}, "stalled", "Batch noise"),
-    ("houses", {"lr": 1e-8, "steps": 500}, "slow", "--scale standard"),
-    ("houses", {"lr": 0.01, "steps": 500}, "diverged", "--scale standard"),
-    ("houses", {"lr": 1e-8, "batch_size": 8}, "slow", "--scale standard"),
-    ("houses", {"lr": 0.1, "optimizer": "adam", "scale": "standard"}, "slow", "Price's scale"),
-    ("houses", {"lr": 0.1, "loss": "huber", "scale": "standard"}, "slow", "delta of 1"),
+    ("ten-points", {"lr": 1e-12, "steps": 100}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": "99.99%", "steps": 1500, "scale": "none"}, Cause.JUMPING),
+    ("ten-points", {"lr": "100%", "steps": 100, "scale": "none"}, Cause.JUMPING),
+    ("ten-points", {"lr": 10.0, "steps": 2000}, Cause.GROWING),
+    ("ten-points", {"lr": 0.01, "steps": 40, "optimizer": "momentum"}, Cause.RINGING),
+    ("ten-points", {"lr": 1e-4, "steps": 40, "optimizer": "momentum"}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": 0.0154, "steps": 9000, "tolerance": 1e-20}, Cause.ROUNDING),
+    ("ten-points", {"lr": 0.001, "optimizer": "adam"}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": 1.0, "optimizer": "adam", "steps": 200}, Cause.JUMPING),
+    ("ten-points", {"lr": 0.01, "optimizer": "rmsprop", "steps": 3000}, Cause.JUMPING),
+    ("ten-points", {"lr": 1e6, "optimizer": "lion"}, Cause.JUMPING),
+    ("ten-points", {"lr": 0.01, "optimizer": "adamw:weight_decay=2", "steps": 2000}, Cause.WEIGHT_DECAY),
+    ("ten-points", {"lr": 0.1, "loss": "mae", "steps": 3000}, Cause.JUMPING),
+    ("ten-points", {"lr": 1e3, "loss": "huber"}, Cause.JUMPING),
+    ("ten-points", {"lr": 0.005, "batch_size": 2, "epochs": 1000}, Cause.NOISE),
+    ("ten-points", {"lr": 1e-5, "batch_size": 2, "epochs": 200}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": 0.05, "batch_size": 2, "epochs": 50}, Cause.GROWING),
+    ("ten-points", {"lr": 0.01, "schedule": "exponential:gamma=0.9"}, Cause.SPENT),
+    ("ten-points", {"lr": 0.06, "schedule": "cyclic:period=40", "steps": 425}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": 0.01, "schedule": "restarts:period=100", "steps": 400}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": 0.05, "schedule": "cosine", "steps": 300}, Cause.GROWING),
+    ("noisy-line", {"lr": 0.00388, "scale": "standard", "batch_size": 8}, Cause.NOISE),
+    ("outliers", {"lr": 0.028, "loss": "mae", "scale": "standard", "steps": 1000}, Cause.JUMPING),
+    ("plane", {"lr": 1.3, "optimizer": "radam", "steps": 400}, Cause.ON_ITS_WAY),  # thrown far, but on its way back
+    ("houses", {"lr": 1e-8, "steps": 500}, Cause.ON_ITS_WAY),
+    ("houses", {"lr": 0.01, "steps": 500}, Cause.GROWING),
+    ("houses", {"lr": 1e-8, "batch_size": 8}, Cause.ON_ITS_WAY),
+    ("houses", {"lr": 0.1, "optimizer": "adam", "scale": "standard"}, Cause.ON_ITS_WAY),
 ]
 
 
-@pytest.mark.parametrize(("name", "options", "verdict", "words"), CASES)
-def test_verdict_and_advice(name, options, verdict, words):
+@pytest.mark.parametrize(("name", "options", "cause"), CASES)
+def test_the_cause_of_a_runs_end(name, options, cause):
     (run,) = gd.descend(gd.load(name), **options)
-    assert run.verdict == verdict
-    assert words in run.advice
+    assert (Cause(run.diagnosis.causes[0]), run.verdict) == (cause, cause.verdict)
+    assert not re.search(r"–|\bnan\b|\binf\b", run.finding)
 
 
 def test_jitter_across_a_flat_valley_does_not_hide_that_the_run_is_far_from_its_end():
     (run,) = gd.descend(gd.load("houses", x="SquareFeet"), 1e-7, batch_size=8)
     assert run.verdict == "slow"
-    assert "--scale standard" in run.advice
+
+
+def test_bursts_of_batch_noise_are_not_growth():
+    rates = np.linspace(0.05, 0.4, 15)
+    options = {"batch_size": 4, "optimizer": "momentum", "scale": "standard", "steps": 300}
+    runs, long = gd.descend(gd.load(), rates, **options), gd.descend(gd.load(), rates, **options | {"steps": 9000})
+    assert [run.verdict == "diverged" for run in runs] == [run.gap > 1e3 for run in long]
+    assert {run.verdict for run in runs} == {"stalled", "diverged"}
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "nadam", "amsgrad", "adagrad", "momentum:beta=0.5"])
+def test_an_arrival_that_will_not_last_says_so(optimizer):
+    lr = 0.05 if optimizer.startswith("momentum") else 0.73
+    options = {"optimizer": optimizer, "scale": "standard"}
+    short, long = (gd.descend(gd.load("plane"), lr, steps=steps, **options)[0] for steps in (600, 18_000))
+    assert short.verdict == "converged"
+    assert ("will not last" in short.advice) == (long.gaps[long.recorded > 600].max() > 1e-5)
 
 
 def test_just_over_the_limit_is_diverged_even_below_the_starting_gap():
@@ -90,17 +109,6 @@ def test_stable_momentum_is_never_called_diverged():
             assert "diverged" not in [run.verdict for run in runs]
 
 
-def test_following_the_advice_works():
-    data = gd.load("houses")
-    for lr in (1e-8, 0.01):
-        rate, scale = re.search(r"--lr (\S+) --scale (\w+)", gd.descend(data, lr, steps=100)[0].advice).groups()
-        assert gd.descend(data, float(rate), scale=scale)[0].verdict == "converged"
-    (slow,) = gd.descend(gd.load(), 0.012, steps=900)
-    more = int(re.search(r"about ([\d,]+) more", slow.advice)[1].replace(",", ""))
-    assert gd.descend(gd.load(), 0.012, steps=900 + more)[0].verdict == "converged"
-    assert gd.descend(gd.load(), 0.012, steps=899 + more)[0].verdict == "slow"
-
-
 def test_right_predictions_with_wrong_coefficients_are_pointed_out():
     random = np.random.default_rng(0)
     x = random.normal(size=50)
@@ -118,71 +126,25 @@ def test_any_of_many_minima_counts_as_arriving():
     assert gd.descend(data, 1e-4, steps=5, loss="mae", start="3,0")[0].verdict == "slow"
 
 
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("houses", {"lr": 0.004, "scale": "whiten", "batch_size": 16, "steps": 2000}),
-        ("houses", {"lr": 0.002, "scale": "whiten", "batch_size": 16, "schedule": "cosine"}),
-        ("houses", {"lr": 0.1, "optimizer": "adam"}),
-        ("houses", {"lr": 1.0, "batch_size": 4}),
-        ("noisy-line", {"lr": 0.05, "loss": "mae"}),
-        ("noisy-line", {"lr": 0.01, "optimizer": "lion"}),
-        ("noisy-line", {"lr": 0.01, "optimizer": "rmsprop"}),
-        ("noisy-line", {"lr": 1e-4, "schedule": "cosine"}),
-        ("noisy-line", {"lr": 1.0, "batch_size": 1}),
-    ],
-)
-def test_measured_advice_typed_as_it_stands_ends_closer(name, options):
-    data = gd.load(name)
-    (before,) = gd.descend(data, **options)
-    advised = dict(re.findall(r"--(lr|scale|schedule) ([\w.+-]*\w)", before.advice.split(", or ")[0]))
-    assert "lr" in advised
-    (after,) = gd.descend(data, **options | advised)
-    assert np.median(after.gaps[-10:]) < 0.7 * np.median(before.gaps[-10:])
-
-
-def test_a_long_runs_arrival_is_the_step_that_other_advice_promises():
-    small, good = gd.descend(gd.load(), [1e-4, 0.0154], steps=9000)
-    assert "arrives in 1,372 steps" in small.advice
-    assert good.advice.startswith("Arrived at step 1,372 ")
+def test_a_long_runs_arrival_is_known_to_the_step():
+    long, short = (gd.descend(gd.load(), 0.0154, steps=steps)[0] for steps in (9000, 1500))
+    assert long.arrived_at == short.arrived_at == np.argmax(short.gaps <= 1e-6)
 
 
 def test_scaled_runs_say_how_to_retype_their_rate():
     assert "--scale standard" in repr(gd.descend(gd.load("houses"), "good"))
 
 
-def test_absolute_loss_at_a_constant_rate_is_not_told_to_wait():
-    run = gd.descend(gd.load("outliers"), 0.028, loss="mae", scale="standard", steps=1000)[0]
-    assert (run.verdict, "--schedule cosine" in run.advice) == ("oscillating", True)
-
-
-def test_weight_decay_is_named_before_it_has_begun_to_bite():
-    houses = gd.load("houses", x="SquareFeet", y="Price")
-    assert "weight_decay=0" in gd.descend(houses, 0.01, optimizer="adamw", steps=100)[0].advice
-
-
-def steps_asked_for(run):
-    return int(re.search(r"([\d,]+) more steps", run.advice)[1].replace(",", ""))
-
-
-def test_swings_that_are_dying_down_need_only_more_steps():
-    short, long = (gd.descend(gd.load(), 1.0, optimizer="adam", steps=steps)[0] for steps in (200, 500))
-    assert (short.verdict, long.verdict) == ("oscillating", "converged")
-    assert short.advice.endswith("raise --steps.")
-    assert 0.5 < steps_asked_for(short) / (long.arrived_at - 200) < 2
-
-
-def test_steps_still_needed_allow_for_the_length_of_the_valley():
-    x = np.linspace(1, 10, 25)
-    data = gd.Dataset(x, 30 + 6 * x + np.random.default_rng(0).normal(0, 3, 25))
-    short = gd.descend(data, 0.001, batch_size=5, steps=50)[0]
-    long = gd.descend(data, 0.001, batch_size=5, steps=50 + steps_asked_for(short))[0]
-    assert long.gap < short.gap / 20
+def test_the_steps_still_needed_are_enough():
+    for steps in (100, 900, 1371):
+        (slow,) = gd.descend(gd.load(), 0.0154, steps=steps)
+        more = int(re.search(r"about ([\d,]+) more", slow.finding)[1].replace(",", ""))
+        assert 1372 <= steps + more < 1382
 
 
 def test_the_size_of_adadeltas_steps_is_the_one_it_took():
     run = gd.descend(gd.load("houses", x="SquareFeet", y="Price"), 0.01, optimizer="adadelta", steps=500)[0]
-    said = float(re.search(r"only about (\S+) a step", run.advice)[1])
+    said = float(re.search(r"only about (\S+) a step", run.finding)[1])
     assert said == pytest.approx(np.abs(np.diff(run.path, axis=0)).max(), rel=0.5)
 
 
