@@ -114,7 +114,9 @@ class Words:
         if needs := self._needs():
             return f"Needs {needs}"
         on = self.onward.steps - self.trace.steps
-        later = f", and at {number(self.onward.final_gaps[0], 2)} after {counted(on, 'more step')}" * (on > 0)
+        later = f", and near {number(Symptoms(self.onward).level(0.98)[0], 2)} after {counted(on, 'more step')}" * (
+            on > 0
+        )
         return f"Still on its way at a gap of {self.gap}{later}{self._cap()}"
 
     def _cap(self) -> str:

@@ -12,6 +12,7 @@ from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options, Rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run, Runs
+from gd_regression.lab.selection.search import chosen
 from gd_regression.lab.self_tuned import easy_problem, tuned_run
 from gd_regression.lab.settle import settle
 from gd_regression.lab.stopping import train_and_stop

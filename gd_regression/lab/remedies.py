@@ -121,9 +121,10 @@ class Ladder:
     def _rungs(self) -> Iterator[Remedy]:
         plan, scaled = self._undecayed, self._scaled
         if plan.settles or not plan.steady:
-            yield from self._at_another_rate(self.curvature if plan is self.plan else Curvature(plan))
+            unchanged = plan is self.plan and (plan.exact or plan.steps >= MEASURED_STEPS)  # its rates may be known
+            yield from self._at_another_rate(self.curvature if unchanged else _curvature(plan, MEASURED_STEPS))
             if scaled.problem is not plan.problem:
-                yield from self._at_another_rate(Curvature(scaled.changed(steps=SHORT)))
+                yield from self._at_another_rate(_curvature(scaled, SHORT))
         roundest = scaled.changed(scale=plan.problem.scales[-1])
         for decaying, steps in ((scaled, MEASURED_STEPS), (roundest, LONG)):
             yield from self._decayed(decaying, decaying.affordable(steps))
@@ -167,6 +168,10 @@ class Ladder:
 def _is_known(plan: Plan) -> bool:
     """With momentum, theory only bounds the gap."""
     return plan.exact and type(plan.optimizer) is GD and not Curvature(plan).lost_in_rounding
+
+
+def _curvature(plan: Plan, steps: int) -> Curvature:
+    return Curvature(_lasting(plan, plan.affordable(steps)))
 
 
 def _trial(plan: Plan, count: int) -> Trace:

@@ -65,7 +65,7 @@ def growing(plan: Plan, signs: Symptoms) -> Mask:
     """Whether each run's own record shows it blowing up, whatever theory says."""
     trace = signs.trace
     # Even in a hundred times its steps, at its present pace, it would not be back.
-    lost = signs.thrown & (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400)
+    lost = signs.thrown & (signs.spent | (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400))
     if plan.can_explode and plan.problem.loss.quadratic and not plan.batches:
         return (signs.rising & (trace.final_gaps > plan.tolerance)) | lost
     # Bounded steps can be far too long, and noise can lift a run above a good start. Neither feeds on itself.
@@ -103,15 +103,18 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
         (Cause.SPENT, stuck & later.spent),
         (Cause.WEIGHT_DECAY, later.held_back(plan.weight_decay) & (later.level() > now.level() / 2)),
         (Cause.JUMPING, now.crossing() & now.wandering & (now.thrown | (not noisy))),
-        (Cause.NOISE if noisy else Cause.JUMPING, stuck & later.wandering & (now.wandering | noisy)),
+        (Cause.NOISE if noisy else Cause.JUMPING, stuck & later.wandering),
     ]
 
 
 def _gains(now: Symptoms, later: Symptoms) -> Mask:
     """Whether more steps bring a run closer."""
-    level, share = np.minimum(now.level(0.75), now.level()), now.trace.steps / later.trace.steps
+    level, share = (
+        np.min([now.level(since) for since in (0.75, 0.9, 0.97)], axis=0),
+        now.trace.steps / later.trace.steps,
+    )
     closing = later.approaching & ~later.crossing(0.9)
     # Under a dwindling rate it must do more than creep: halve its gap in thirty times its steps, at its last pace.
     in_the_end = later.level(0.9 if later is now else 0.5) * (30 * share) ** -np.where(closing, later.fall, 0)
-    goes_on = now.approaching & ~now.spent & (later.level(share, min(4 * share, 1)) < 0.9 * level)
+    goes_on = now.approaching & ~now.spent & (later.level(share, min(4 * share, 1)) < 0.8 * level) & (share < 1)
     return np.asarray((in_the_end < level / 2) | goes_on | (closing & ~later.spent))

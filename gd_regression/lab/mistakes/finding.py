@@ -174,6 +174,10 @@ class Theirs(Run):
         return "diverged" if exploded else cast(Verdict, self.found)
 
     @cached_property
+    def remedy(self) -> None:
+        return None
+
+    @property
     def advice(self) -> str:
         return "This is the history that was diagnosed."
 
