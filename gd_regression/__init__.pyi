@@ -57,6 +57,8 @@ from .schedules import (
     Silver as Silver,
     Step as Step,
 )
+from .searches import Backtracking as Backtracking, Exact as Exact
+from .second_order import Conjugate as Conjugate, Newton as Newton
 from .support.errors import InputError as InputError
 
 __version__: str

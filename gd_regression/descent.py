@@ -10,7 +10,7 @@ import numpy as np
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Schedule
-from gd_regression.support.arrays import Array, Indices, State
+from gd_regression.support.arrays import Array, Indices, Numbers, State
 
 
 class Move(NamedTuple):
@@ -23,10 +23,12 @@ class Move(NamedTuple):
     gradient: Array
     """The gradient where it set out from."""
     direction: Array
-    lr: Array | float
+    lr: Numbers
     """The rate really used, schedule included."""
     state: State
     batch: Objective
+    looks: Numbers
+    """How often a search went through the batch to choose that rate."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Batches:
 def moves(
     objective: Objective,
     params: Array,
-    lr: Array | float,
+    lr: Numbers,
     steps: int,
     optimizer: Optimizer,
     schedule: Schedule,
@@ -73,11 +75,12 @@ def moves(
         gradient, zeros = batch.gradient(params), None
         if batch.penalty:  # a lasso's corner has no gradient: see penalties.py
             gradient, zeros = batch.penalty.proximal(gradient, params, rate)
-        direction, state = optimizer.direction(gradient, params, state, step)
+        direction, state = optimizer.direction(optimizer.precondition(gradient, params, batch), params, state, step)
+        rate, looks = schedule.search(rate, direction, gradient, params, batch)
         params = params - rate * direction
         if zeros is not None:
             params[zeros] = 0.0
-        yield Move(step, params, gradient, direction, rate, state, batch)
+        yield Move(step, params, gradient, direction, rate, state, batch, looks)
 
         if watching and step % epoch == 0:
             reaction, memory = schedule.react(objective.value(params), memory)

@@ -25,8 +25,6 @@ class Loss(Part, ABC):
     quadratic: ClassVar[float | None] = None
     """Claim: the cost is this factor times r², so a few condensed rows can stand in for all the data."""
 
-    claims: ClassVar[dict[str, Any]] = {"formula": formula, "elementwise": False, "quadratic": None}
-
     @abstractmethod
     def value(self, error: Array) -> Array:
         """The cost of each error."""
@@ -34,6 +32,12 @@ class Loss(Part, ABC):
     @abstractmethod
     def slope(self, error: Array) -> Array:
         """The derivative of `value`."""
+
+    def bend(self, error: Array) -> Array:
+        """Claim: the derivative of `slope`, which only Newton's method needs. A quadratic loss need not give it."""
+        return np.full_like(error, 2 * (self.quadratic or 0.0))
+
+    claims: ClassVar[dict[str, Any]] = {"formula": formula, "elementwise": False, "quadratic": None, "bend": bend}
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,9 @@ class Huber(Loss):
     def slope(self, error: Array) -> Array:
         return np.clip(error, -self.delta, self.delta)
 
+    def bend(self, error: Array) -> Array:
+        return 1.0 * (np.abs(error) <= self.delta)
+
 
 @dataclass(frozen=True)
 class LogCosh(Loss):
@@ -119,6 +126,9 @@ class LogCosh(Loss):
 
     def slope(self, error: Array) -> Array:
         return np.tanh(error)
+
+    def bend(self, error: Array) -> Array:
+        return 1 - np.tanh(error) ** 2
 
 
 @dataclass(frozen=True)

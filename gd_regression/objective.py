@@ -34,6 +34,9 @@ class Objective:
     def slopes(self, params: Array) -> Array:
         return self.loss.slope(self.errors(params))
 
+    def bends(self, params: Array) -> Array:
+        return self.loss.bend(self.errors(params))
+
     def value(self, params: Array) -> Array:
         value: Array = self.weight * self.costs(params).sum(axis=-1)
         return value + self.penalty.value(params) if self.penalty else value
@@ -42,6 +45,11 @@ class Objective:
         """The chain rule: each point adds the slope of its cost, times its own feature, to each parameter."""
         gradient = self.weight * (self.design.T @ self.slopes(params).T)
         return gradient + self.penalty.gradient(params) if self.penalty else gradient
+
+    def hessian(self, params: Array) -> Array:
+        """How fast the gradient changes: a matrix for each run. Plain descent does without it."""
+        hessian = self.weight * ((self.design.T * self.bends(params)[..., None, :]) @ self.design)
+        return hessian + self.penalty.hessian() if self.penalty else hessian
 
     def rows(self, index: Indices | slice) -> Self:
         """The objective on some of the points: their own mean, or their own part of the sum."""

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, State
 from gd_regression.support.part import Part
 from gd_regression.support.ranges import Memory, NonNegative, Positive
@@ -27,6 +28,14 @@ class Optimizer(Part, ABC):
     @abstractmethod
     def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
         """The direction of update number `step` (the first is 1), and the state to remember."""
+
+    def precondition(self, gradient: Array, params: Array, objective: Objective) -> Array:
+        """What `direction` is given: the gradient as it is, except in second_order.py."""
+        return gradient
+
+    @property
+    def preconditions(self) -> bool:
+        return type(self).precondition is not Optimizer.precondition
 
     def limit(self, curvature: float) -> float | None:
         """Claim: on a parabola with this second derivative, constant rates diverge above this one and not below."""

@@ -75,6 +75,9 @@ class PenaltyTerm:
         """Of the ridge alone."""
         return 2 * self.ridge.T @ (self.ridge @ params)
 
+    def hessian(self) -> Array:
+        return 2 * self.ridge.T @ self.ridge
+
     def times(self, share: float) -> Self:
         lasso = None if self.lasso is None else share * self.lasso
         return replace(self, ridge=share**0.5 * self.ridge, lasso=lasso, bends=share * self.bends)

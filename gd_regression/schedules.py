@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gd_regression.support.arrays import Array, State
+from gd_regression.objective import Objective
+from gd_regression.support.arrays import Array, Numbers, State
 from gd_regression.support.part import Part
 from gd_regression.support.ranges import Count, Inside, Length, Memory, NonNegative, Positive, Share, Shrink
 
@@ -23,7 +24,7 @@ class Schedule(Part):
     length: Length | None = None
 
     elementwise: ClassVar[bool] = False
-    """Claim: `react` treats each run's loss on its own. A schedule that ignores the loss need not say so."""
+    """Claim: `react` and `search` treat each run on its own. A schedule that ignores the loss need not say so."""
 
     claims: ClassVar[dict[str, Any]] = {"elementwise": False}
 
@@ -38,6 +39,16 @@ class Schedule(Part):
     def react(self, loss: Array, state: State) -> tuple[Array | float, State]:
         """See the loss after an epoch; return a further multiplier for the next one, and the state to remember."""
         return 1.0, state
+
+    def search(
+        self, rate: Numbers, direction: Array, gradient: Array, params: Array, objective: Objective
+    ) -> tuple[Numbers, Numbers]:
+        """The rate to step by, and how many looks at the data it took: none, except in searches.py."""
+        return rate, 0
+
+    @property
+    def searches(self) -> bool:
+        return type(self).search is not Schedule.search
 
     @property
     def watches_loss(self) -> bool:

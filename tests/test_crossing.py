@@ -26,6 +26,7 @@ COSTS = {
 VERDICTS = {"converged", "slow", "oscillating", "stalled", "diverged", "stopped"}
 SQUARED = ("mse", "half-mse", "sse")
 REFUSALS = ("endpoints", "90%", "5 rows", "3 rows", "--scale whiten", "--early-stop", "cannot determine")
+REFUSALS += ("cannot be used with --lasso", "cannot be used with --loss mae", "cannot be used with --loss quantile")
 
 
 def combination(seed):

@@ -34,6 +34,10 @@ class Quadratic(Objective):
         gradient += for_one if params.ndim == 1 else for_many
         return gradient
 
+    def hessian(self, params: Array) -> Array:
+        """One matrix serves every run."""
+        return self._linear_map[0]
+
 
 @dataclass(eq=False)
 class Blocked(Objective):
@@ -51,9 +55,13 @@ class Blocked(Objective):
     def gradient(self, params: Array) -> Array:
         return self._by_blocks(Objective.gradient, params)
 
-    def _by_blocks(self, measure: Callable[[Objective, Array], Array], params: Array) -> Array:
+    def hessian(self, params: Array) -> Array:
+        return self._by_blocks(Objective.hessian, params, 4 * params.size)
+
+    def _by_blocks(self, measure: Callable[[Objective, Array], Array], params: Array, width: int = 0) -> Array:
+        """`width` is how many numbers the measure holds for each row, if more than a row's own or its errors."""
         rows = len(self.target)
-        if rows <= FEWEST_ROWS or rows <= (size := max(CACHE_CELLS // max(params.shape), FEWEST_ROWS)):
+        if rows <= FEWEST_ROWS or rows <= (size := max(CACHE_CELLS // max(width, *params.shape), FEWEST_ROWS)):
             return measure(self, params)
         blocks = (self.rows(slice(first, first + size)) for first in range(0, rows, size))
         first, *rest = (self.weight / block.weight * measure(block, params) for block in blocks)
@@ -74,6 +82,9 @@ class Weighted(Blocked):
 
     def slopes(self, params: Array) -> Array:
         return self.weights * super().slopes(params)
+
+    def bends(self, params: Array) -> Array:
+        return self.weights * super().bends(params)
 
     def rows(self, index: Indices | slice) -> Self:
         cut = super().rows(index)

@@ -70,6 +70,8 @@ class Curvature(Shown):
         """The number that a name or a share of the limit stands for."""
         if not isinstance(asked, str):
             return asked
+        if asked == "good" and self.plan.sizes_its_steps:
+            return 1.0
         if not asked.endswith("%"):
             return self._derived(asked) if self.plan.exact else self._measured(asked)
         if self.limit is None:

@@ -22,6 +22,8 @@ from gd_regression.losses import MSE, Loss
 from gd_regression.optimizers import GD, Optimizer
 from gd_regression.penalties import UNITS, Penalty, Units
 from gd_regression.schedules import Constant, Schedule
+from gd_regression.searches import Exact
+from gd_regression.second_order import Conjugate
 from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.part import Part
@@ -67,6 +69,11 @@ def parse_rate(rate: object) -> Rate:
     if not 0 < value < np.inf:
         raise InputError(f"--lr must be a finite number above 0, not {text}.")
     return f"{value:.12g}%" if text.endswith("%") else value
+
+
+def usual_schedule(optimizer: Optimizer) -> Schedule:
+    """The one that it runs with unless another is named. Directions are conjugate only after an exact search."""
+    return Exact() if isinstance(optimizer, Conjugate) else Constant()
 
 
 def _rates(lr: Any) -> tuple[Rate, ...]:
@@ -178,6 +185,8 @@ class Options:
     def of(cls, name: str | list[str] | None = None, **given: Any) -> "Options":
         """Checked options, from values as users spell them. Those that are None take their defaults."""
         options = cls(name=name, **{key: _read(key, value) for key, value in given.items() if value is not None})
+        if given.get("schedule") is None:
+            options = replace(options, schedule=usual_schedule(options.optimizer))
         if options.steps and options.epochs:
             raise InputError("--steps and --epochs both set the length of the run. Give one of them.")
         if isinstance(name, list) and len(name) != len(options.lr):
@@ -235,7 +244,8 @@ class Options:
         """As they are typed: those that are not at their defaults, or only some of those."""
         # A number given as a rate leaves the data unscaled, with no word about it.
         unsaid = self.scale == "none" and any(isinstance(rate, float) for rate in self.lr)
-        typed = self.keywords(against=Options(lr=(), scale="none" if unsaid else "auto"))
+        usual = Options(lr=(), scale="none" if unsaid else "auto", schedule=usual_schedule(self.optimizer))
+        typed = self.keywords(against=usual)
         return as_flags({key: value for key, value in typed.items() if key in (keys or OPTIONS)})
 
     def labels(self) -> dict[str, str]:

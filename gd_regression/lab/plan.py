@@ -12,10 +12,13 @@ from gd_regression.exact.logistic.separation import overlap_everywhere
 from gd_regression.exact.problem import Problem
 from gd_regression.exact.theory import Theory, is_covered
 from gd_regression.lab.options import Options, check_size
+from gd_regression.lab.pairs import refuse_clash
 from gd_regression.lab.starts import starting_point
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Constant, Schedule
+from gd_regression.searches import Backtracking, Exact
+from gd_regression.second_order import Conjugate, Newton
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import rounded
 
@@ -38,6 +41,7 @@ class Plan:
         steps = options.length(len(problem.data))
         check_size(len(options.lr), steps or 1)
         settled = options.changed(loss=problem.loss, scale=problem.scale, **({} if steps else {"steps": default_steps}))
+        refuse_clash(settled)
         return cls(problem, settled, starting_point(options.start, problem.data, options.seed))
 
     def changed(self, **options: Any) -> "Plan":
@@ -130,8 +134,9 @@ class Plan:
     @property
     def elementwise(self) -> bool:
         """Whether many rates can be trained in one array."""
-        schedule = self.schedule.elementwise or not self.schedule.watches_loss
-        return self.optimizer.elementwise and self.problem.loss.elementwise and schedule
+        schedule = self.schedule.elementwise or not (self.schedule.watches_loss or self.schedule.searches)
+        optimizer = self.optimizer.elementwise or type(self.optimizer) in (Newton, Conjugate)  # these go by columns
+        return optimizer and self.problem.loss.elementwise and schedule
 
     @property
     def steady(self) -> bool:
@@ -141,8 +146,16 @@ class Plan:
     @property
     def stated_limit(self) -> Any:
         """The optimizer's own limit for a constant rate, where it holds: on full batches of a parabola."""
-        holds = self.problem.is_quadratic and not self.batches
-        return self.optimizer.limit(self.problem.valley.stiffest) if holds else None
+        if not self.problem.is_quadratic or self.batches:
+            return None
+        if self.schedule.searches:  # twice the step to a parabola's bottom climbs as high again
+            return 2.0 if type(self.schedule) is Exact else None
+        return self.optimizer.limit(self.problem.valley.stiffest)
+
+    @property
+    def sizes_its_steps(self) -> bool:
+        """Whether the method works out how far to go, so that the textbook rate is 1."""
+        return isinstance(self.optimizer, Newton) or isinstance(self.schedule, Exact | Backtracking)
 
     @property
     def exact(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from functools import cache
+from importlib import import_module
 from inspect import Parameter, get_annotations, isabstract, signature
 from typing import Any, ClassVar, Self, get_args
 
@@ -28,6 +29,9 @@ SUBCLASSES = {
         return 1 / (1 + step)""",
 }
 """The shortest part of each family."""
+
+FURTHER_PARTS = ("gd_regression.second_order", "gd_regression.searches")
+"""A part has its name once its class exists. These hold built-in ones that stand outside their family's file."""
 
 
 class Part:
@@ -53,7 +57,8 @@ class Part:
         cls.name = vars(cls).get("name", re.sub(r"(?<=[a-z])(?=[A-Z].)", "-", cls.__name__).lower())
         if not cls.name:  # an empty name keeps a part out of configs
             return
-        if any(_bare(name) == _bare(cls.name) and part.is_built_in() for name, part in cls.registry.items()):
+        taken = () if cls.is_built_in() else [_bare(name) for name, part in cls._known().items() if part.is_built_in()]
+        if _bare(cls.name) in taken:
             cls.name = f"my-{cls.name}"
         cls.registry[cls.name] = cls
 
@@ -71,14 +76,20 @@ class Part:
         return cls.__module__.startswith("gd_regression.")
 
     @classmethod
+    def _known(cls) -> dict[str, type[Self]]:
+        for module in FURTHER_PARTS:
+            import_module(module)
+        return cls.registry
+
+    @classmethod
     def choices(cls) -> dict[str, type[Self]]:
         """Every part of this family, by name."""
-        return {name: part for name, part in cls.registry.items() if not isabstract(part)}
+        return {name: part for name, part in cls._known().items() if not isabstract(part)}
 
     @classmethod
     def named(cls, typed: str) -> type[Self] | None:
         """The part of this name, whatever its case and hyphens. The exact spelling comes first."""
-        parts: dict[str, type[Self]] = cls.registry
+        parts = cls._known()
         return parts.get(typed) or {_bare(name): part for name, part in parts.items()}.get(_bare(typed))
 
     @classmethod

@@ -12,7 +12,9 @@ from gd_regression.lab.compiled import driver
 
 
 def built_in(family):
-    return [name for name, part in family.choices().items() if part.is_built_in()]
+    """Those that treat one number at a time."""
+    files = ("gd_regression.second_order", "gd_regression.searches")
+    return [name for name, part in family.choices().items() if part.is_built_in() and part.__module__ not in files]
 
 
 # Each compilation takes over a second, so one run tries an optimizer, a schedule and a loss at once.

@@ -38,7 +38,9 @@ def record_compiled(
     plan: Plan, rates: Array, history: tuple[Indices, Array, Array], advance: Callable[[int], None]
 ) -> str | None:
     """Fill in the history. Or do nothing, and return what stands in the way."""
-    if not plan.elementwise:
+    if plan.schedule.searches or plan.optimizer.preconditions:
+        return "a part that searches or preconditions is not compiled"
+    if not (plan.elementwise and plan.optimizer.elementwise):
         return "only parts that claim to be elementwise are compiled"
     if plan.problem.is_logistic:
         return "logistic loss is not compiled"

@@ -45,6 +45,9 @@ def _checked(data: Dataset, stated: dict[str, Any]) -> Options:
         raise InputError("diagnose takes the one --optimizer that your loop was meant to be.")
     if foreign := [key for key in stated if key not in UNDERSTOOD or stated[key] == "auto" != getattr(Options, key)]:
         raise InputError(f"diagnose cannot follow a loop with {listing(map(flag_of, foreign))}. Leave that out.")
+    if options.optimizer.preconditions or options.schedule.searches:
+        method = options.flags("optimizer", "schedule")
+        raise InputError(f"diagnose cannot follow a loop with {method}. Hold it against run --explain instead.")
     if "lr" in stated and (len(options.lr) > 1 or isinstance(options.lr[0], str)):
         raise InputError("diagnose takes the one number that your loop uses as --lr. Leave it out to have it found.")
     refuse_above(MAX_UPDATES, options.length(len(data)) or 0, "steps of history", "Give its earlier rows.")

@@ -1,0 +1,50 @@
+"""Options that make no sense together, refused by name."""
+
+import numpy as np
+
+from gd_regression.lab.options import Options
+from gd_regression.losses import Loss
+from gd_regression.second_order import Conjugate, Newton
+from gd_regression.support.errors import InputError
+
+TRIAL_ERRORS = np.outer([-1.0, 1.0], np.logspace(-100, 100, 201)).ravel()
+
+
+def bends(loss: Loss) -> bool:
+    """Whether it gives Newton's method a second derivative to use."""
+    with np.errstate(all="ignore"):
+        return bool(np.any(loss.bend(TRIAL_ERRORS) > 0))
+
+
+def has_corner(loss: Loss) -> bool:
+    """Whether its slope jumps at an error of zero, and is level on either side."""
+    with np.errstate(all="ignore"):
+        near, nearer = (np.ptp(loss.slope(np.array([-size, size]))) for size in (1e-100, 1e-200))
+    return bool(nearer > near / 2)
+
+
+def clash(options: Options) -> str | None:
+    """Why these options cannot be trained, if they cannot."""
+    optimizer, schedule, loss = options.optimizer, options.schedule, options.loss
+    if isinstance(optimizer, Newton | Conjugate):
+        method = f"--optimizer {optimizer.name}"
+    elif schedule.searches:
+        method = f"--schedule {schedule.name}"
+    else:
+        return None
+    if options.lasso:
+        return f"{method} cannot be used with --lasso, whose corner at zero has no slope to follow. Use --ridge, or gd."
+    if has_corner(loss):
+        trouble = "has no curvature to use" if isinstance(optimizer, Newton) else "jams a search at the first of them"
+        return (
+            f"{method} cannot be used with --loss {loss.name}, which is straight between corners and so {trouble}. "
+            "Use --loss huber, or plain descent with --schedule exponential."
+        )
+    if isinstance(optimizer, Newton) and not bends(loss):
+        return f"{method} needs the second derivative of --loss {loss.name}. Give that loss a method called bend."
+    return None
+
+
+def refuse_clash(options: Options) -> None:
+    if reason := clash(options):
+        raise InputError(reason)

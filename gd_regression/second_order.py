@@ -1,0 +1,64 @@
+"""Optimizers that allow for the shape of the valley, and so need no search for a rate: theirs is 1.
+
+Newton's method measures the curvature afresh at every step. Conjugate gradient learns it from the steps themselves.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gd_regression.objective import Objective
+from gd_regression.optimizers import Optimizer
+from gd_regression.support.arrays import EPS, Array, State, dot, ratio
+
+
+@dataclass(frozen=True)
+class Newton(Optimizer):
+    """Aim for the bottom of the parabola that matches the loss here. Under squared loss, that is the answer.
+
+        direction = hessian⁻¹ · gradient
+
+    Newton (1669), Raphson (1690). Far from the minimum of another loss it can overshoot: add a search.
+    """
+
+    def precondition(self, gradient: Array, params: Array, objective: Objective) -> Array:
+        return solved(objective.hessian(params), gradient)
+
+    def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
+        return gradient, state
+
+    def limit(self, curvature: float) -> float:
+        return 2.0
+
+
+@dataclass(frozen=True)
+class Conjugate(Optimizer):
+    """Momentum with a beta worked out at each step, so that no step undoes an earlier one.
+
+        beta = max(0, gradient·(gradient − last gradient) / |last gradient|²)
+        direction = gradient + beta · last direction
+
+    With the exact search, it ends a parabola in as many steps as there are parameters. Hestenes and Stiefel (1952);
+    this beta is Polak and Ribière's (1969).
+    """
+
+    def start(self, params: Array) -> State:
+        return 0.0 * params, 0.0 * params
+
+    def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
+        last_gradient, last_direction = state
+        beta = np.maximum(ratio(dot(gradient, gradient - last_gradient), dot(last_gradient, last_gradient)), 0.0)
+        direction = gradient + beta * last_direction
+        return direction, (gradient, direction)
+
+
+def solved(hessian: Array, gradient: Array) -> Array:
+    """hessian⁻¹ · gradient, for each run. A way that does not bend has no bottom, so there the gradient is kept."""
+    hessian = np.nan_to_num(hessian, posinf=0.0, neginf=0.0)  # a run that overflowed must not stop the others
+    sizes = np.sqrt(np.abs(np.diagonal(hessian, axis1=-2, axis2=-1)))  # dividing by these takes the units out
+    sizes = np.where(sizes > 0, sizes, 1.0)
+    bends, ways = np.linalg.eigh(hessian / sizes[..., None] / sizes[..., None, :])
+    bends = np.where(bends > len(gradient) * EPS, bends, 1.0)
+    along = ((gradient.T / sizes)[..., None, :] @ ways)[..., 0, :]
+    direction: Array = (ways @ (along / bends)[..., None])[..., 0] / sizes
+    return direction.T
