@@ -43,6 +43,10 @@ class Logistic(Loss):
         """Per unit of score."""
         return error
 
+    def bend(self, error: Array) -> Array:
+        """p·(1 − p), since |r| is one of the two."""
+        return np.abs(error) * (1 - np.abs(error))
+
 
 sigmoid = Logistic().predict
 

@@ -29,12 +29,11 @@ class Exact(Schedule):
     def search(
         self, rate: Numbers, direction: Array, gradient: Array, params: Array, objective: Objective
     ) -> tuple[Numbers, Numbers]:
-        loss, fall = objective.loss, dot(gradient, direction)
-        # With no target, a squared loss at `direction` is direction·hessian·direction / 2.
-        parabola = replace(objective, target=0 * objective.target, loss=loss if loss.quadratic else HalfMSE())
+        fall, no_target = dot(gradient, direction), 0 * objective.target
+        if objective.loss.quadratic:  # with no target, its value at `direction` is direction·hessian·direction / 2
+            return rate * ratio(fall, 2 * replace(objective, target=no_target).value(direction)), 1
+        parabola = Objective(objective.design, no_target, HalfMSE(), objective.weight, objective.penalty)
         step = ratio(fall, 2 * parabola.value(direction))
-        if loss.quadratic:
-            return rate * step, 1
         share, looks = _where_level(objective, params, step * direction, step * fall)
         return rate * share * step, 1 + looks
 

@@ -30,7 +30,7 @@ SUBCLASSES = {
 }
 """The shortest part of each family."""
 
-FURTHER_PARTS = ("gd_regression.second_order", "gd_regression.searches")
+FURTHER_PARTS = ("gd_regression.logistic", "gd_regression.second_order", "gd_regression.searches")
 """A part has its name once its class exists. These hold built-in ones that stand outside their family's file."""
 
 
