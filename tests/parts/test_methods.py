@@ -96,7 +96,7 @@ def test_conjugate_gradient_is_scipys_and_ends_in_as_many_steps_as_parameters():
 
 
 @PROBLEMS
-@pytest.mark.parametrize("method", [{"optimizer": "conjugate"}, {"optimizer": "newton", "schedule": "backtracking"}])
+@pytest.mark.parametrize("method", [{"optimizer": "conjugate"}, {"optimizer": "newton", "schedule": "exact"}])
 def test_they_arrive_from_far_off_and_stay(method, loss, ridge, weighted):
     book = Textbook(loss, ridge, weighted)
     (run,) = gd.descend(book.data, 1, steps=150, start=[300, -50, 20, 9], **book.options, **method)
