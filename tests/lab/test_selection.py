@@ -88,10 +88,15 @@ def test_a_perfect_fit_takes_its_own_degree(x, power):
     assert selection(gd.Dataset(x, (x - x[0]) ** power, degree="auto")).degree == power
 
 
+def test_a_constant_needs_no_curve():
+    assert selection(gd.Dataset(X[:, :3], np.full(43, 3.0), degree="auto"), lasso="auto").degree == 1
+
+
 def test_the_test_rows_have_no_say():
     spoilt = np.where(np.arange(43) < 32, Y, 1e3)
     first, second = (
-        selection(gd.Dataset(X, y, test_size=0.25, test_rows="last", degree="auto"), lasso="auto") for y in (Y, spoilt)
+        selection(gd.Dataset(X[:, :2], y, test_size=0.25, test_rows="last", degree="auto"), lasso="auto")
+        for y in (Y, spoilt)
     )
     assert first.to_dict() == second.to_dict()
 

@@ -63,7 +63,7 @@ def _search(data: Dataset, options: Options, tries_degrees: bool = False) -> Sel
     if tries_degrees:
         by_degree = Curve(np.arange(1.0, len(recipes) + 1), np.array([errors for _, errors, _ in penalised]))
         # Where several degrees fit perfectly, their errors differ by rounding alone.
-        rounding = float(folds.loss.value(np.array([1e-9 * data.y_scale]))[0])
+        rounding = float(folds.loss.value(np.array([1e-9 * data.y_scale + 1e-13 * data.y_rms]))[0])
         least = int(by_degree.means.argmin())
         place = int(np.argmax(by_degree.means <= by_degree.means[least] + by_degree.spreads[least] + rounding))
         curves["degree"] = replace(by_degree, choice=place)
