@@ -1,6 +1,6 @@
 """Descent from Python: train and compare runs, follow one an update at a time, or ask only for the curvature."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,16 +71,21 @@ def _names(settled: Sequence[Options]) -> Iterator[str]:
             yield " ".join(words if words and len(options.lr) == 1 else [*words, label])
 
 
-def one_descent(data: Dataset, options: Mapping[str, Any]) -> Runs:
-    """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches."""
+def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Dataset], None] | None = None) -> Runs:
+    """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches.
+
+    `first` is given the data once its features are settled, and may refuse it before any training.
+    """
     given = {key: value for key, value in options.items() if value is not None}
     asked, *others = Options.each(**{"lr": "good", "name": "descent"} | given)
     if others or len(asked.lr) > 1:
         raise InputError("fit trains one descent. Give one --lr and one --optimizer, or compare several with run.")
     data, (asked,) = chosen(data, [asked])
+    posed = asked.problem(data)
+    if first:
+        first(posed.data)
     if given.keys() & HAND_TUNING or asked.early_stop:  # a tuned descent's few leaps leave nowhere to stop
         return compare(data, [asked])
-    posed = asked.problem(data)
     problem = easy_problem(posed, asked.tolerance) if asked.scale == "auto" else posed
     plan, trace = tuned_run(Plan.of(problem, asked, MOST_STEPS))
     return Runs([Run("descent", Diagnosis(Curvature(plan), trace), 0)], problem.data.notes)

@@ -33,7 +33,7 @@ def test_twelve_runs_and_long_names(columns, size):
 
 
 def test_every_panel_at_once():
-    runs = gd.descend(gd.load("houses", x=["SquareFeet", "Age"]))
+    runs = gd.descend(gd.load("houses", x=["SquareFeet", "Age"], test_size=0.2))
     assert faults(Animation(runs, Style(panels=list(PANELS))).figure()) == []
 
 

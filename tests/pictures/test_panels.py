@@ -165,7 +165,7 @@ def test_the_window_holds_the_start_and_the_optimum_in_any_units(seed):
     random = np.random.default_rng(seed)
     width, (unit, y_unit) = random.choice([1, 1, 2, 4]), 10.0 ** random.uniform(-9, 12, 2)
     x = random.normal(size=(20, width)) + random.choice([0, 3, 1e4])
-    data = gd.Dataset(x * unit, (x.sum(axis=1) + random.normal(size=20)) * y_unit)
+    data = gd.Dataset(x * unit, (x.sum(axis=1) + random.normal(size=20)) * y_unit, test_size=0.2)
     start, scale = random.choice(["zeros", "random"]), random.choice(["none", "standard", "whiten"])
     runs = gd.descend(data, lr=["50%", "102%", "900%"], steps=200, start=str(start), scale=str(scale))
     scene = scene_of(runs)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model, model_of
 from gd_regression.exact.cautions import Cautions
 from gd_regression.exact.closed_form import LeastSquares
@@ -53,13 +54,15 @@ class FitResult(Result):
         super().__init__(job)
         settings = job.settings
         self.descent = single_entry(job.given, job.options)
-        self.runs = one_descent(job.data, self.descent)
-        data = self.data
+        self.runs = one_descent(job.data, self.descent, first=self._read_line_and_places)
+        self.explanations = [explain(self.runs[0], settings.explain)] if settings.explain else []
+
+    def _read_line_and_places(self, data: Dataset) -> None:
+        settings = self.job.settings
         if settings.line is not None:
             self.line = model_of(data.recipe, data.target, given_params(settings.line, data, "--line"))
         if settings.at is not None:
             self.places = read_places(settings.at, data, settings.decimal, settings.date_format)
-        self.explanations = [explain(self.runs[0], settings.explain)] if settings.explain else []
 
     @property
     def diverged(self) -> bool:
