@@ -116,5 +116,5 @@ def _gains(now: Symptoms, later: Symptoms) -> Mask:
     closing = later.approaching & ~later.crossing(0.9)
     # Under a dwindling rate it must do more than creep: halve its gap in thirty times its steps, at its last pace.
     in_the_end = later.level(0.9 if later is now else 0.5) * (30 * share) ** -np.where(closing, later.fall, 0)
-    goes_on = now.approaching & ~now.spent & (later.level(share, min(4 * share, 1)) < 0.8 * level) & (share < 1)
-    return np.asarray((in_the_end < level / 2) | goes_on | (closing & ~later.spent))
+    goes_on = now.approaching & ~now.spent & (later.level(share, min(4 * share, 1)) < level / 1.5) & (share < 1)
+    return np.asarray((in_the_end < level / 2) | goes_on | (closing & ~now.spent))

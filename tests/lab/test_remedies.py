@@ -47,7 +47,7 @@ def test_batches_are_kept_and_their_floor_is_named(options):
 
 def test_batches_give_way_only_when_they_can_get_no_closer():
     data = gd.load("noisy-line")
-    (run,) = gd.descend(data, 0.002, batch_size=10, steps=30_000, schedule="cosine", scale="standard", driver="numpy")
+    (run,) = gd.descend(data, 0.01, batch_size=1, steps=30_000, schedule="cosine", scale="standard", driver="numpy")
     assert (run.verdict, run.remedy.verdict) == ("stalled", "converged")
     assert run.remedy.options["batch_size"] == len(data)
 

@@ -68,7 +68,7 @@ def test_bursts_of_batch_noise_are_not_growth():
     options = {"batch_size": 4, "optimizer": "momentum", "scale": "standard", "steps": 300}
     runs, long = gd.descend(gd.load(), rates, **options), gd.descend(gd.load(), rates, **options | {"steps": 9000})
     assert [run.verdict == "diverged" for run in runs] == [run.gap > 1e3 for run in long]
-    assert {run.verdict for run in runs} == {"stalled", "diverged"}
+    assert (runs[8].lr, runs[8].verdict, runs[-1].verdict) == (0.25, "stalled", "diverged")
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "nadam", "amsgrad", "adagrad", "momentum:beta=0.5"])
