@@ -57,7 +57,10 @@ def case(seed: int) -> Case:
         "scale": pick("none", "none", "standard", "whiten"),
         "steps": pick(100, 200, 400, 1000),
     }
-    good = gd.descend(data, "good", **options)[0].lr
+    try:
+        good = gd.descend(data, "good", **options)[0].lr
+    except gd.InputError:  # a pair of options that is refused, such as Newton on absolute loss
+        return case(seed + 10**6)
     return Case(data, options | {"lr": float(f"{good * 10 ** random.uniform(-2, 1.5):.3g}")})
 
 

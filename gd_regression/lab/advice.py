@@ -113,22 +113,20 @@ class Words:
     def _slow(self) -> str:
         if needs := self._needs():
             return f"Needs {needs}"
-        on = self.onward.steps - self.trace.steps
-        later = f", and near {number(Symptoms(self.onward).level(0.98)[0], 2)} after {counted(on, 'more step')}" * (
-            on > 0
-        )
-        return f"Still on its way at a gap of {self.gap}{later}{self._cap()}"
+        more, gap = self.onward.steps - self.trace.steps, Symptoms(self.onward).level(0.98)[0]
+        later = f", and near {number(gap, 2)} after {counted(more, 'more step')}"
+        shown = later if more and gap < 0.9 * self.trace.final_gaps[0] else ""
+        return f"Still on its way at a gap of {self.gap}{shown}{self._cap()}"
 
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
         plan, trace, data, loss = self.plan, self.trace, self.plan.problem.data, self.plan.problem.loss
         size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
         distance = np.abs(plan.problem.best - trace.trained[-1, :, 0]).max()
-        if not plan.pushes_harder() and distance > trace.used[-1, 0] * plan.steps / 2:
-            moves = np.abs(np.diff(trace.trained[..., 0], axis=0)) / np.diff(trace.recorded)[:, None]
-            move = number(self.lr, 3) if moves.max() > self.lr / 3 else number(moves.max(), 1)
+        move = (np.abs(np.diff(trace.trained[..., 0], axis=0)) / np.diff(trace.recorded)[:, None]).max()
+        if not plan.pushes_harder() and distance > move * plan.steps / 2:
             return (
-                f": {plan.optimizer.name} moves a parameter by only about {move} a step, while {size} "
+                f": {plan.optimizer.name} moves a parameter by only about {number(move, 2)} a step, while {size} "
                 f"leaves {number(distance, 2)} to go"
             )
         miss = trace.final_gaps[0] * data.y_scale

@@ -35,9 +35,10 @@ class Symptoms:
         return np.asarray(np.median(self.trace.gaps[self.stretch(start, end)], axis=0))
 
     @cached_property
-    def fall(self) -> Array:
-        """The power of the step count by which the gap has lately been falling."""
-        return np.asarray((_logs(self.level(0.8, 0.9)) - _logs(self.level(0.9))) / np.log(0.95 / 0.85))
+    def pace(self) -> Array:
+        """How far the log of the gap has lately fallen for each unit of rate."""
+        rate = self.trace.used[self.stretch(0.85, 0.95)].mean(axis=0) * self.trace.steps / 10
+        return np.asarray((_logs(self.level(0.8, 0.9)) - _logs(self.level(0.9))) / rate)
 
     @cached_property
     def approaching(self) -> Mask:

@@ -13,6 +13,8 @@ from gd_regression.support.arrays import Indices, Mask
 
 Verdict = Literal["slow", "converged", "oscillating", "stalled", "diverged"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+HORIZON = 30
+"""A verdict speaks of what a run would do in this many times its steps."""
 CARRIED_STEPS = 5_000
 
 
@@ -46,7 +48,7 @@ def carried_on(plan: Plan, trace: Trace) -> Trace:
 
     Training is deterministic, so they pass through the very same steps on the way.
     """
-    steps = plan.affordable(min(30 * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)))
+    steps = plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)))
     if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:
         return trace
     if np.all((trace.final_gaps <= plan.tolerance) | (trace.overflow > 0)):
@@ -95,26 +97,37 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
     grows = growing(plan, later)
     if plan.stated_limit is not None and plan.steady:
         grows = (onward.overflow > 0) | (trace.lr > plan.stated_limit * (1 + 1e-12))
-    stuck, noisy = ~_gains(now, later), plan.batches is not None
+    stuck, noisy = ~_gains(plan, now, later), plan.batches is not None
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
         (Cause.GROWING, grows),
         (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~later.approaching),
         (Cause.SPENT, stuck & later.spent),
-        (Cause.WEIGHT_DECAY, later.held_back(plan.weight_decay) & (later.level() > now.level() / 2)),
+        (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),
         (Cause.JUMPING, now.crossing() & now.wandering & (now.thrown | (not noisy))),
         (Cause.NOISE if noisy else Cause.JUMPING, stuck & later.wandering),
     ]
 
 
-def _gains(now: Symptoms, later: Symptoms) -> Mask:
+def _gains(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
     """Whether more steps bring a run closer."""
     level, share = (
         np.min([now.level(since) for since in (0.75, 0.9, 0.97)], axis=0),
         now.trace.steps / later.trace.steps,
     )
     closing = later.approaching & ~later.crossing(0.9)
-    # Under a dwindling rate it must do more than creep: halve its gap in thirty times its steps, at its last pace.
-    in_the_end = later.level(0.9 if later is now else 0.5) * (30 * share) ** -np.where(closing, later.fall, 0)
-    goes_on = now.approaching & ~now.spent & (later.level(share, min(4 * share, 1)) < level / 1.5) & (share < 1)
-    return np.asarray((in_the_end < level / 2) | goes_on | (closing & ~now.spent))
+    # A run that is held back must do more than creep: at its last pace, the rate still to come must halve its gap.
+    to_come = later.trace.used[-1] * _multipliers_to_come(plan, later.trace.steps)
+    in_the_end = later.level(0.9 if later is now else 0.5) * np.exp(-np.where(closing, later.pace * to_come, 0))
+    goes_on = now.approaching & (later.level(share, min(4 * share, 1)) < level / 1.5) & (share < 1)
+    return np.asarray(
+        (in_the_end < level / 2) | ((goes_on | closing) & ~now.spent & ~later.held_back(plan.weight_decay))
+    )
+
+
+def _multipliers_to_come(plan: Plan, done: int) -> float:
+    """The schedule's sum from there to the horizon, in units of its last value."""
+    steps = np.geomspace(done, HORIZON * plan.steps, 40).astype(int)
+    schedule = plan.longer(int(steps[-1])).schedule
+    first, *later = (schedule.at(step - 1, int(steps[-1])) for step in steps.tolist())
+    return float(np.diff(steps) @ later / first) if first else 0.0
