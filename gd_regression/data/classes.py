@@ -19,12 +19,23 @@ def in_classes(y: Column) -> Column:
         later = (y.values == high).astype(np.float64)
         two = low < high and np.count_nonzero(y.values == low) + later.sum() == len(later)
         names = tuple(repr(float(value)).removesuffix(".0") for value in ((low, high) if two else np.unique(y.values)))
+        names = ("false", "true") if two and y.notation.truth else names
     if len(names) != 2:
         found = f"only one value ({names[0]})" if len(names) == 1 else f"{len(names):,} values ({listing(names, 4)})"
         raise InputError(f"--loss logistic needs a y of two classes, but {y.name} has {found}. Choose another --y.")
     if folded(names[0]) in EVENTS and folded(names[1]) not in EVENTS:
         names, later = names[::-1], 1 - later
     return Column(y.name, later, "category", names)
+
+
+def notes_on_classes(y: Column) -> list[str]:
+    """For a y that is being fitted as numbers."""
+    if len(y.values) < 3 or len(np.unique(y.values[:100])) > 2 or len(np.unique(y.values)) != 2:
+        return []
+    return [
+        f"{y.name} has only two values, and a line will predict others beyond them. For the probability of each "
+        "class, add --loss logistic."
+    ]
 
 
 def are_words(read: Callable[[], Column]) -> bool:

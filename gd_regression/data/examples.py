@@ -67,6 +67,25 @@ def _sparse(random: RandomState) -> Columns:
     return {f"x{place}": column for place, column in enumerate(x, 1)} | {"y": y.round(2)}
 
 
+def _exam(random: RandomState) -> Columns:
+    hours = np.sort(random.uniform(0, 6, 40)).round(1)
+    return {
+        "hours": hours,
+        "passed": np.where(1.3 * (hours - 2.5) + random.logistic(size=40) > 0, "yes", "no").tolist(),
+    }
+
+
+def _two_classes(random: RandomState) -> Columns:
+    y = np.arange(100) % 2
+    x1, x2 = (random.normal(0, 1, (2, 100)) + [[0], [0.5]] + np.outer([1.8, 1.2], y)).round(2)
+    return {"x1": x1, "x2": x2, "y": y}
+
+
+def _ring(random: RandomState) -> Columns:
+    x1, x2 = random.uniform(-2, 2, (2, 150)).round(2)
+    return {"x1": x1, "x2": x2, "y": (2 * (2 - x1**2 - x2**2) + random.logistic(size=150) > 0).astype(int)}
+
+
 EXAMPLES = {
     "five-points": Example("small enough to work by hand", lambda _: {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}),
     "ten-points": Example("the default", lambda _: {"x": list(range(10)), "y": [1, 3, 2, 5, 7, 8, 8, 9, 10, 12]}),
@@ -78,5 +97,8 @@ EXAMPLES = {
     "inverse-cube": Example("y = x⁻³ and noise, fitted at degree 3", _inverse_cube, degree=3),
     "wave": Example("y = sin πx and noise, fitted at too high a degree, 12", _wave, degree=12),
     "sparse": Example("ten features, of which three matter", _sparse),
+    "exam": Example("hours of study, and who passed; for --loss logistic", _exam),
+    "two-classes": Example("two clouds that overlap; for --loss logistic", _two_classes),
+    "ring": Example("one class inside the other, at degree 2; for --loss logistic", _ring, degree=2),
 }
 DEFAULT_EXAMPLE = "ten-points"

@@ -11,7 +11,7 @@ from gd_regression.data.classes import are_words, two_classes
 from gd_regression.data.points import Points
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError
-from gd_regression.tables.column import Column, Kind
+from gd_regression.tables.column import Column, Kind, Notation
 from gd_regression.tables.formats.frames import column_from, refuse_unaligned
 from gd_regression.tables.table import is_table, open_table
 
@@ -79,7 +79,7 @@ def _x_columns(x: Any, notes: list[str]) -> list[Column]:
 def _column(name: str, values: Any, notes: list[str], kind: Kind | None = None) -> Column:
     """A plain array of numbers is taken unread: a pass down each column of a matrix costs more than the whole fit."""
     if type(values) is np.ndarray and values.ndim == 1 and np.can_cast(values.dtype, np.float64):
-        return Column(name, values)
+        return Column(name, values, notation=Notation(truth=values.dtype == bool))
     return column_from(name, values, kind, notes)
 
 

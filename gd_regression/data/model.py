@@ -65,23 +65,34 @@ class Model(Shown):
         return self.recipe.classes
 
     @property
+    def event(self) -> str:
+        return f"{self.target} = {self.classes[1]}"
+
+    @property
     def fitted(self) -> str:
         """What the equation gives."""
-        return f"log-odds({self.target} = {self.classes[1]})" if self.classes else self.target
+        return f"log-odds({self.event})" if self.classes else self.target
 
     @property
     def predicted(self) -> str:
         """What `predict` gives: under log(y) or sqrt(y), y itself."""
-        if self.classes:
-            return f"P({self.target} = {self.classes[1]})"
         target = self.recipe.target
         return target.columns[0] if target and target.inverse else self.target
 
     def restored(self, fitted: Array) -> Array:
         """Values of the target, in the units of what is `predicted`."""
-        inverse = sigmoid if self.classes else self.recipe.target and self.recipe.target.inverse
+        inverse = self.recipe.target and self.recipe.target.inverse
         with np.errstate(over="ignore"):
-            return inverse(fitted) if inverse else fitted
+            return inverse(fitted) if inverse else self.on_y(fitted)
+
+    def on_y(self, fitted: Array) -> Array:
+        """What fitted values are compared with y as: themselves or, for two classes, the event's probability."""
+        return sigmoid(fitted) if self.classes else fitted
+
+    def classes_of(self, probabilities: Array) -> list[str | None]:
+        """The likelier class at each probability of the event."""
+        names = np.array([*self.classes, None])
+        return list(names[np.where(np.isnan(probabilities), -1, probabilities > 0.5)])
 
     def at(self, values: Sequence[Array]) -> Array:
         """The fitted target from one array for each input, with categories as positions in the recipe's levels."""

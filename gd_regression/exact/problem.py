@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gd_regression.data.classes import notes_on_classes
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset, require_dataset
 from gd_regression.data.dependence import dependent_features
@@ -215,7 +216,8 @@ class Problem:
 
     @cached_property
     def notes(self) -> list[str]:
-        return notes_on_delta(self.loss.delta, self.minimum, self.data) if isinstance(self.loss, Huber) else []
+        on_delta = notes_on_delta(self.loss.delta, self.minimum, self.data) if isinstance(self.loss, Huber) else []
+        return [] if self.is_logistic else notes_on_classes(self.data.points.target) + on_delta
 
     @property
     def unique(self) -> bool:

@@ -8,6 +8,7 @@ from gd_regression.data.condense import row_blocks
 from gd_regression.data.features import middle
 from gd_regression.data.model import Model
 from gd_regression.data.points import Points
+from gd_regression.logistic import Logistic
 
 
 class Scores(NamedTuple):
@@ -18,6 +19,39 @@ class Scores(NamedTuple):
     mae: float
     r_squared: float
     """Against the mean of these points, or against zero for a fit through the origin. NaN for a constant y."""
+
+    @property
+    def measures(self) -> dict[str, float]:
+        return {"SSE": self.sse, "RMSE": self.rmse, "MAE": self.mae, "R²": self.r_squared}
+
+
+class ClassScores(NamedTuple):
+    """For two classes. Each row counts by its weight, and is taken for the event if that is the more likely."""
+
+    rows: int
+    log_loss: float
+    accuracy: float
+    confusion: list[list[float]]
+    """A row for each true class and a column for each predicted one, the event last."""
+
+    @property
+    def measures(self) -> dict[str, float]:
+        return {"log-loss": self.log_loss, "accuracy": self.accuracy}
+
+
+AnyScores = Scores | ClassScores
+
+
+def any_scores(model: Model, points: Points) -> AnyScores:
+    return class_scores(model, points) if model.classes else scores(model, points)
+
+
+def class_scores(model: Model, points: Points) -> ClassScores:
+    odds, weights = model.at(points.values), points.weights.values if points.weights else None
+    counts = np.bincount((2 * points.y + (odds > 0)).astype(np.intp), weights, minlength=4).reshape(2, 2)
+    with np.errstate(over="ignore", invalid="ignore"):
+        loss = points.mean(Logistic().cost(odds, points.y))
+    return ClassScores(len(points), loss, float(counts.trace() / counts.sum()), counts.tolist())
 
 
 def scores(model: Model, points: Points) -> Scores:

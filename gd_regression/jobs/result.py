@@ -132,12 +132,16 @@ class Result(Shown):
 
     @property
     def minimum(self) -> Model:
-        """The minimum of the first run's own objective."""
+        """The minimum of the first run's own objective. Classes that separate have none."""
+        if self.problem.separation:
+            raise self.problem.separation.refusal()
         return self.problem.minimum
 
     @cached_property
     def closed_form(self) -> LeastSquares | None:
         """The least-squares fit, with the ridge if that is the minimum. A lasso also takes data that has none."""
+        if self.problem.is_logistic:
+            return None
         if isinstance(self.minimum, LeastSquares):
             return self.minimum
         ridge, units = self.problem.penalty.ridge, self.problem.penalty.units
@@ -163,7 +167,7 @@ class Result(Shown):
 
     @cached_property
     def _fingerprint(self) -> str:
-        return fingerprint(self.data.complete)
+        return fingerprint(self.job.data.complete)
 
     def details(self) -> dict[str, Any]:
         """What this kind of result adds to the shared shape."""
@@ -180,6 +184,7 @@ class Result(Shown):
                 "target": data.target,
                 "features": list(data.features),
                 **({"weights": data.points.weights.name} if data.points.weights else {}),
+                **({"classes": classes, "event": classes[1]} if (classes := list(data.recipe.classes)) else {}),
                 "rows_used": data.rows_used,
                 "rows_dropped": data.rows_dropped,
                 "rows_trained": len(data),
@@ -190,7 +195,9 @@ class Result(Shown):
         }
         if self.selection:
             values["selection"] = self.selection.to_dict()
-        if self.minimum is not self.closed_form:
+        if separation := self.problem.separation:
+            values |= {"minimum": None, "separation": separation.to_dict()}
+        elif self.minimum is not self.closed_form:
             values["minimum"] = self.minimum.to_dict() | {"unique": self.problem.unique}
         if self.least_squares and self.least_squares is not self.closed_form:
             values["least_squares"] = self.least_squares.to_dict()

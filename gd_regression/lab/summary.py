@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from gd_regression.data.dataset import Dataset
 from gd_regression.data.equation import centred_facts, fit_text
 from gd_regression.data.model import Model
 from gd_regression.exact.problem import Problem
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from gd_regression.lab.runs import Run
 
 GAP = "the gap is a run's distance from the best fit, as a share of y's spread"
+GAP_IN_SCORES = "the gap is a run's distance from the best fit, in log-odds"
 LINE = ("intercept a", "slope b")
 SAID_ELSEWHERE = ("lr", "optimizer", "loss", "ridge", "lasso", "penalty_units", "steps", "epochs", "driver")
 
@@ -25,7 +27,10 @@ def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:
         found += [(_squares_name(runs).capitalize(), fit_text(squares)), *centred_facts(squares, squares.data)]
     for problem in _problems(runs):
         found.append(("Loss", loss_text(problem)))
-        if not problem.is_least_squares:
+        found += class_facts(problem.data)
+        if problem.separation:
+            found.append(("No minimum", f"{problem.separation}. The loss falls for ever as the coefficients grow"))
+        elif not problem.is_least_squares:
             others = "" if problem.unique else ", among others"
             found.append((f"Best {problem.loss.name}", fit_text(problem.minimum) + others))
     for selection in dict.fromkeys(filter(None, (run.selection for run in runs))):
@@ -34,7 +39,17 @@ def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:
         found += runs[0].diagnosis.curvature.facts()
     first, *others_traits = ([*traits(plan), counted(plan.steps, "step")] for plan in {run.plan: 0 for run in runs})
     shared = [trait for trait in first if all(trait in each for each in others_traits)]
-    return [*found, ("Descent", f"{', '.join(shared)}; {GAP}" if shared else GAP)]
+    gap = GAP_IN_SCORES if runs[0].problem.is_logistic else GAP
+    return [*dict.fromkeys(found), ("Descent", f"{', '.join(shared)}; {gap}" if shared else gap)]
+
+
+def class_facts(data: Dataset) -> list[tuple[str, str]]:
+    if not data.recipe.classes:
+        return []
+    (other, event), count = data.recipe.classes, int(data.y.sum())
+    return [
+        ("Classes", f"{event} is the event, in {counted(count, 'row')}; {other} is the other, in {len(data) - count:,}")
+    ]
 
 
 def _problems(runs: Sequence["Run"]) -> list[Problem]:
@@ -46,7 +61,12 @@ def _squares_name(runs: Sequence["Run"]) -> str:
 
 
 def loss_text(problem: Problem) -> str:
-    return f"{problem.loss.name} = {problem.formula}, with r = prediction − {problem.data.target}"
+    error = (
+        "sigmoid(a + b·x) − y, and y = 1 for the event"
+        if problem.is_logistic
+        else f"prediction − {problem.data.target}"
+    )
+    return f"{problem.loss.name} = {problem.formula}, with r = {error}"
 
 
 def traits(plan: Plan) -> list[str]:
@@ -92,7 +112,8 @@ def coefficients(runs: Sequence["Run"]) -> Grid:
     """The exact fits beside the runs' own."""
     squares = runs[0].problem.least_squares
     exact: list[tuple[str, Model]] = [(_squares_name(runs), squares)] if squares else []
-    exact += [(f"best {each.loss.name}", each.minimum) for each in _problems(runs) if not each.is_least_squares]
+    others = (each for each in _problems(runs) if not (each.is_least_squares or each.separation))
+    exact += [(f"best {each.loss.name}", each.minimum) for each in others]
     names, models = zip(*exact, *((run.name, run.model) for run in runs), strict=True)
     return coefficient_grid(dict(zip(distinct(names), models, strict=True)))
 

@@ -15,11 +15,11 @@ from gd_regression.pictures.panels.bowl import BowlPanel
 from gd_regression.pictures.panels.coefficients import CoefficientPanel
 from gd_regression.pictures.panels.contours import ContourPanel
 from gd_regression.pictures.panels.data import Guide, exact_style
-from gd_regression.pictures.panels.fit import PredictedPanel, data_panel
+from gd_regression.pictures.panels.fit import PredictedPanel, data_panel, predicted_panel
 from gd_regression.pictures.panels.landscape import Landscape
 from gd_regression.pictures.panels.panel import Panel, PixelMap
 from gd_regression.pictures.panels.parabola import ParabolaPanel, in_one_line
-from gd_regression.pictures.panels.steps import GapPanel, HeldOutPanel, LossPanel, RatePanel
+from gd_regression.pictures.panels.steps import GapPanel, HeldOutPanel, LossPanel, RatePanel, SizePanel
 from gd_regression.pictures.strokes import ARROW, strokes
 from gd_regression.pictures.style import Style
 from gd_regression.pictures.theme import MARKERS, THEMES, Pen
@@ -34,6 +34,7 @@ BY_STEP: dict[str, Callable[[Sequence[Run]], Panel]] = {
     "loss": LossPanel,
     "held-out": HeldOutPanel,
     "rate": RatePanel,
+    "size": SizePanel,
 }
 BY_PLACE: dict[str, Callable[[Landscape], Panel]] = {
     "bowl": BowlPanel,
@@ -75,8 +76,13 @@ class Scene:
         panel: Panel
         if name in ("contours", "bowl") and land.recipe.size == 1:
             raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
+        if name in (*BY_PLACE, "contours", "gap") and all(run.problem.separation for run in land.runs):
+            raise InputError(
+                f"The {name} panel is drawn about the minimum, and classes that separate have none. Add --ridge, or "
+                "use the size panel."
+            )
         if name in ("fit", "predicted"):
-            make = data_panel if name == "fit" else PredictedPanel
+            make = data_panel if name == "fit" else predicted_panel
             panel = make(self.data, self._guides(only), self._reach(only), len(self.runs))
         elif name == "contours":
             panel = ContourPanel(land, arrows=len(self.runs) == 1)
@@ -103,10 +109,14 @@ class Scene:
         if not others:
             return [Guide("exact fit", problems[0].minimum, exact_style(self.theme.ink))]
         guides = [
-            Guide("exact fit", problem.minimum, exact_style(self.theme.ink if len(own) == 1 else pen.colour))
+            Guide(
+                "fit under a faint ridge" if problem.separation else "exact fit",
+                problem.minimum,
+                exact_style(self.theme.ink if len(own) == 1 else pen.colour),
+            )
             for problem, pen in others
         ]
-        if len(self.data) >= self.data.recipe.size:
+        if len(self.data) >= self.data.recipe.size and not self.data.recipe.classes:
             dotted = exact_style(self.theme.muted) | {"linestyle": (0, (1, 1.6))}
             guides.append(Guide("least squares", squares or least_squares(self.data), dotted))
         return guides
@@ -156,6 +166,8 @@ class Scene:
         surface = "parabola" if in_one_line(self.land) else "contours"
         scheduled = not all(run.plan.steady for run in self.runs)
         loss = "held-out" if self.data.held_out else "loss"
+        if any(run.problem.separation for run in self.runs):  # there is no minimum to map, or to be near
+            return ["fit", "size", loss, *["rate"] * scheduled]
         return ["fit", *["coefficients"] * many, surface, loss, *["gap"] * (not self.per_run), *["rate"] * scheduled]
 
     def _swatch(self, pen: Pen) -> dict[str, Any]:

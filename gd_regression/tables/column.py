@@ -28,6 +28,8 @@ class Notation:
     """A unit, a currency, or % where 12 stands for 12%."""
     missing: tuple[str, ...] = ()
     """What `--missing` said."""
+    truth: bool = False
+    """Whether 1 and 0 were written as true and false."""
 
 
 PLAIN = Notation()

@@ -7,6 +7,7 @@ That is least squares with no negative coefficient, which ends after finitely ma
 """
 
 from dataclasses import dataclass
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -37,6 +38,9 @@ class Separation:
         if not self.apart.all():
             how = f"in part, with a boundary that sets {counted(int(self.apart.sum()), 'row')} apart without a mistake"
         return f"The classes of {self.target} separate by {listing(self.features, 4)}, {how}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"complete": bool(self.apart.all()), "rows_apart": int(self.apart.sum()), "features": self.features}
 
     def refusal(self) -> InputError:
         return InputError(

@@ -9,7 +9,8 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model, model_of
 from gd_regression.exact.cautions import Cautions
 from gd_regression.exact.closed_form import LeastSquares
-from gd_regression.exact.scores import Scores, scores
+from gd_regression.exact.logistic.fit import LogisticFit
+from gd_regression.exact.scores import AnyScores, any_scores
 from gd_regression.jobs.commands.fit_at import Places, read_places
 from gd_regression.jobs.commands.fit_cautions import caution_blocks
 from gd_regression.jobs.commands.fit_report import (
@@ -76,6 +77,8 @@ class FitResult(Result):
     def answer(self) -> Model:
         """The exact minimum of the loss in use, or where the descent stopped early. Once chosen, it has no tests."""
         best = self.runs[0].model if self.stopped else self.minimum
+        if self.problem.is_logistic:
+            return LogisticFit.of(best, self.data) if self.stopped or self.selection else best
         chosen = self.selection and isinstance(best, LeastSquares) and best.uncertainty
         return Model(best.recipe, best.target, best.raw, best.centred) if chosen else best
 
@@ -88,11 +91,11 @@ class FitResult(Result):
         return self.answer.predict(x)
 
     @cached_property
-    def scores(self) -> dict[str, Scores]:
+    def scores(self) -> dict[str, AnyScores]:
         """On the training rows (`train`) and, if there are any, the held-out ones (`test`)."""
         best, held_out = self.answer, self.data.held_out
-        train = best.scores if isinstance(best, LeastSquares) else scores(best, self.data.points)
-        return {"train": train, "test": scores(best, held_out)} if held_out else {"train": train}
+        train = best.scores if isinstance(best, LeastSquares) else any_scores(best, self.data.points)
+        return {"train": train, "test": any_scores(best, held_out)} if held_out else {"train": train}
 
     @cached_property
     def cautions(self) -> Cautions | None:
@@ -185,8 +188,10 @@ class FitResult(Result):
             "cautions": self.cautions and self.cautions.to_dict(),
             "scores": {name: each._asdict() for name, each in self.scores.items()},
         }
+        if self.selection and self.problem.is_logistic and not self.problem.separation:
+            details["minimum"] = LogisticFit.of(self.minimum, self.data).to_dict() | {"unique": self.problem.unique}
         if self.line:
-            details["line"] = self.line.to_dict() | scores(self.line, self.data.points)._asdict()
+            details["line"] = self.line.to_dict() | any_scores(self.line, self.data.points)._asdict()
         if self.places:
             details["at"] = self.places.predicted_by(self.model)
         if self.explanations:

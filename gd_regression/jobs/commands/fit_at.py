@@ -52,6 +52,10 @@ class Places:
         for row in range(len(self.values[0])):
             numbers = {source.name: float(values[row]) for source, values in inputs if source.kind == "number"}
             records.append({"x": self.texts(row) | numbers} | {key: float(columns[key][row]) for key in columns})
+        for record, name in zip(
+            records, model.classes_of(columns["prediction"]) if model.classes else (), strict=False
+        ):
+            record["class"] = name
         return records
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -44,6 +45,11 @@ class Predictions(Shown):
     def predictions(self) -> Array:
         return self.columns["prediction"]
 
+    @cached_property
+    def classes(self) -> list[str | None] | None:
+        """For a logistic model, the likelier class of each row. Its prediction is the probability of the event."""
+        return self.model.classes_of(self.predictions) if self.model.classes else None
+
     @property
     def intervals(self) -> Array | None:
         """For least squares, each row's 95% prediction interval (low, high)."""
@@ -53,7 +59,7 @@ class Predictions(Shown):
         """Every row and column of the table, then the predictions, as CSV."""
         from gd_regression.jobs.output.csv import write_csv
 
-        write_csv(stream, self.table, dict(zip(self._names(), self.columns.values(), strict=True)))
+        write_csv(stream, self.table, dict(zip(self._names(), self._added, strict=True)))
 
     def save(self, path: PathLike) -> Path:
         check_predictions_path(path, self.model.predicted)
@@ -66,6 +72,7 @@ class Predictions(Shown):
         columns = {
             key: np.where(np.isfinite(each), each, np.array(None)).tolist() for key, each in self.columns.items()
         }
+        columns |= {"class": self.classes, "event": self.model.classes[1]} if self.classes else {}
         return {"format": RESULT_FORMAT, "command": "predict", "target": self.model.predicted} | columns
 
     def to_json(self) -> str:
@@ -73,17 +80,21 @@ class Predictions(Shown):
 
     def blocks(self) -> list[Block]:
         count = len(self.predictions)
-        rows = [
-            [str(row + 1), *(number(values[row]) for values in self.columns.values())]
-            for row in range(min(count, ROWS_SHOWN))
-        ]
+        shown = [list(map(number, values[:ROWS_SHOWN])) for values in self.columns.values()]
+        shown += [[name or "" for name in self.classes[:ROWS_SHOWN]]] if self.classes else []
+        rows = [[str(row), *cells] for row, cells in enumerate(zip(*shown, strict=True), 1)]
         grid = Grid(["row", *self._names()], rows)
         return [grid, f"The first {ROWS_SHOWN} of {count:,} rows."] if count > ROWS_SHOWN else [grid]
+
+    @property
+    def _added(self) -> list[Array | list[str | None]]:
+        return [*self.columns.values(), *([self.classes] if self.classes else [])]
 
     def _names(self) -> list[str]:
         """Names for the added columns that the table does not have already."""
         taken = {folded(name) for name in self.table.all_names}
         names = [f"predicted_{self.model.predicted}", "lower_95", "upper_95"][: len(self.columns)]
+        names[:0] = [f"probability_{event}" for event in self.model.classes[1:]]
         chosen, copy = names, 1
         while taken & set(map(folded, chosen)):
             copy += 1

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gd_regression.exact.scores import Scores, scores
+from gd_regression.exact.scores import AnyScores, Scores, any_scores
 from gd_regression.jobs.config.merge import loss_hints, run_entries
 from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
@@ -34,10 +34,10 @@ class RunResult(Result):
         return (*super().notes, *loss_hints(run_entries(self.job.given)))
 
     @cached_property
-    def held_out_scores(self) -> dict[str, Scores]:
+    def held_out_scores(self) -> dict[str, AnyScores]:
         """How each run predicts the held-out rows, if there are any."""
         points = self.data.held_out
-        return {run.name: scores(run.model, points) for run in self.runs} if points else {}
+        return {run.name: any_scores(run.model, points) for run in self.runs} if points else {}
 
     @classmethod
     def file_names(cls, job: Job) -> list[str]:
@@ -69,9 +69,12 @@ class RunResult(Result):
         ]
 
 
-def _held_out_blocks(scores: dict[str, Scores]) -> list[Block]:
-    rows = [[name, number(each.rmse), number(each.r_squared, 4)] for name, each in scores.items()]
-    return [Grid(["held-out rows", "RMSE", "R²"], rows)] if rows else []
+def _held_out_blocks(scores: dict[str, AnyScores]) -> list[Block]:
+    rows, names = [], ["log-loss", "accuracy"]
+    for name, each in scores.items():
+        names = ["RMSE", "R²"] if isinstance(each, Scores) else names
+        rows.append([name, number(each.measures[names[0]]), number(each.measures[names[1]], 4)])
+    return [Grid(["held-out rows", *names], rows)] if rows else []
 
 
 def _picture_names(job: Job) -> list[str]:

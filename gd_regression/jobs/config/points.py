@@ -42,8 +42,9 @@ def retyped(found: Points, points: Any) -> Points:
     """Points that were read from `inline_table`, with their dates and categories known for such again."""
     typed = _typed_columns(points) if isinstance(points, Mapping) else {}
     target, computed = found.target, isinstance(found.target, Computed)
-    if not computed and target.name in typed and typed[target.name].levels:
-        found = replace(found, target=two_classes(replace(typed[target.name], values=target.values)))
+    if not computed and target.name in typed:
+        column = replace(typed[target.name], values=target.values)
+        found = replace(found, target=two_classes(column) if column.levels else column)
     if any(typed.get(each.name, each).kind == ("category" if computed else "date") for each in sources_of(target)):
         raise InputError(f"{found.target.name} does not hold numbers, so it cannot be predicted. Choose another --y.")
     columns = (replace(typed.get(column.name, column), values=column.values) for column in found.columns)
@@ -76,7 +77,7 @@ def as_inline(points: Points) -> dict[str, Any]:
 
 
 def all_inline(points: Points) -> dict[str, Any]:
-    bare = None if points.target.levels else points.target
+    bare = None if points.target.levels or points.target.notation.truth else points.target
     return {column.name: points.y.tolist() if column is bare else _written(column) for column in points.originals}
 
 

@@ -15,8 +15,8 @@ from gd_regression.tables.values.spelling import NUMBER
 CELLS_A_BLOCK = 2_000_000
 
 
-def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array]) -> None:
-    """Write every row of `table`, then the added columns (NaN as empty), in UTF-8 and the table's own dialect."""
+def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array | list[str | None]]) -> None:
+    """Write every row of `table`, then the added columns (NaN or None as empty), in UTF-8 and the table's own dialect."""
     cells = table.cells()
     _write_rows(stream, [_as_text(arrow.texts([name])) for name in (*table.all_names, *added)], table.delimiter)
     size = 1 + CELLS_A_BLOCK // (len(table.all_names) + len(added))
@@ -37,7 +37,9 @@ def _as_text(cells: arrow.Texts) -> arrow.Texts:
     return pc.if_else(arrow.from_numpy(risky), pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
-def _spelt(values: Array, decimal: str) -> arrow.Texts:
+def _spelt(values: Array | list[str | None], decimal: str) -> arrow.Texts:
+    if isinstance(values, list):
+        return _as_text(arrow.texts([name or "" for name in values]))
     text = pc.replace_substring(arrow.from_numpy(values).cast(pa.string()), ".", decimal)
     return pc.if_else(arrow.from_numpy(np.isnan(values)), arrow.scalar(""), text)
 

@@ -13,6 +13,7 @@ from gd_regression.data.features import Feature, Input, Recipe
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.jobs.output.json import json_text, read_json
 from gd_regression.jobs.output.model import SavedModel
+from gd_regression.logistic import Logistic
 from gd_regression.penalties import Penalty, Units
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
@@ -56,6 +57,8 @@ class _File(_Record):
     equation: str
     target: str
     target_formula: str = ""
+    classes: tuple[str, str] | None = None
+    """Of a logistic model: the other class, then the event."""
     weights: str = ""
     weights_formula: str = ""
     loss: str
@@ -86,11 +89,12 @@ def save_model(model: SavedModel, path: PathLike) -> None:
     check_model_path(path)
     recipe = model.recipe
     record = _File(
-        format=MODEL_FORMAT if recipe.has_expressions or recipe.target else 1,
+        format=MODEL_FORMAT if recipe.has_expressions or recipe.target or recipe.classes else 1,
         kind=KIND,
         equation=model.equation,
         target=model.target,
         target_formula=recipe.target.formula if recipe.target else "",
+        classes=(recipe.classes[0], recipe.classes[1]) if recipe.classes else None,
         weights=model.weights.name if model.weights else "",
         weights_formula=model.weights.formula if model.weights else "",
         loss=model.loss,
@@ -149,6 +153,8 @@ def _model(record: _File) -> SavedModel:
     recipe = _recipe(record)
     if sorted(recipe.names) != sorted(record.coefficients) or len(record.centred) != recipe.size:
         raise ValueError("its coefficients do not match its columns")
+    if (record.loss == Logistic.name and record.format > 1) != bool(recipe.classes):
+        raise ValueError("its loss and its classes disagree")
     params = np.array([record.intercept, *(record.coefficients[name] for name in recipe.names)])
     raw, centred = params[-recipe.size :], np.array(record.centred)
     # Predictions use the centred form, so an edit to the readable one would otherwise go unheeded.
@@ -183,7 +189,7 @@ def _recipe(record: _File) -> Recipe:
     recipe = Recipe(tuple(inputs[:count]), tuple(features), record.has_intercept, tuple(inputs[count:]), target)
     if record.order:
         features = [features[recipe.names.index(name)] for name in record.order]
-    return recipe.keeping(features)
+    return replace(recipe, classes=record.classes or ()).keeping(features)
 
 
 def _term(name: str, formula: str) -> Term:

@@ -105,6 +105,8 @@ class Explanation(Shown):
     @property
     def _pull(self) -> tuple[str, float]:
         """What is summed, and its factor in a cost's slope. On paper the 2 of a square goes outside the sum."""
+        if self.run.problem.is_logistic:
+            return f"{self._w}r", 1.0
         return (f"{self._w}r", 2 * self._loss.quadratic) if self._loss.quadratic else (f"{self._w}pull", 1.0)
 
     @property
@@ -127,7 +129,11 @@ class Explanation(Shown):
         roles = [f"{symbols[0]} is the intercept"] * self._first + [f"{symbols[-1]} is the slope"] * (
             len(run.features) == 1
         )
-        yield "prediction", " + ".join(terms) + (f", where {' and '.join(roles)}" if roles else "")
+        line = " + ".join(terms) + (f", where {' and '.join(roles)}" if roles else "")
+        if run.model.classes:
+            yield "score", line
+            line = f"1/(1 + e^−score), the probability that {run.model.event}; in those rows y is 1, and elsewhere 0"
+        yield "prediction", line
         scaling = run.plan.problem.scaling
         for place, (x, name) in enumerate(zip(filter(None, self._symbols.values()), run.features, strict=False)):
             if run.scale == "standard":
@@ -147,7 +153,9 @@ class Explanation(Shown):
         if weights := problem.data.points.weights:
             mean = f", over its mean of {number(problem.data.points.mean_weight)}"
             yield "w", f"a row's weight: {weights.name}{'' if self._loss.summed else mean}"
-        if not self._loss.quadratic:
+        if problem.is_logistic:
+            yield "cost", "−log(prediction) where y is 1, and −log(1 − prediction) where it is 0; its slope is r"
+        elif not self._loss.quadratic:
             yield "pull", f"the slope of a row's cost: {PULLS.get(type(self._loss), 'slope(r)')}"
         weight = f"{number(self._pull[1])}{'' if self._loss.summed else '/n'}"
         notes = (
@@ -186,7 +194,9 @@ class Explanation(Shown):
         features = {x: place for place, x in enumerate(self._symbols.values()) if x}
         # Each column is its cells and, where the working uses it, their sum over all the rows.
         columns: dict[str, tuple[Any, float | None]] = {x: (sheet.design[:, at], None) for x, at in features.items()}
-        columns |= {"y": (sheet.target, None), "prediction": (sheet.predictions, None), "r": (sheet.errors, None)}
+        columns["y"] = sheet.target, None
+        columns |= {"score": (sheet.scores, None)} if self.run.problem.is_logistic else {}
+        columns |= {"prediction": (sheet.predictions, None), "r": (sheet.errors, None)}
         square = self._loss.quadratic or 1.0
         columns |= {} if sheet.weights is None else {"w": (sheet.weights, None)}
         columns[self._w + ("r²" if self._loss.quadratic else "cost")] = (sheet.costs / square, sheet.cost / square)

@@ -10,6 +10,7 @@ import numpy as np
 from gd_regression.data.objectives import weights_of
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.train import stepping
+from gd_regression.logistic import Logistic
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices, State
 
@@ -26,6 +27,7 @@ class Sheet:
     """The positions among the training rows of those that are kept."""
     design: Array
     target: Array
+    scores: Array
     predictions: Array
     errors: Array
     weights: Array | None
@@ -44,17 +46,18 @@ class Sheet:
 
     @classmethod
     def of(cls, batch: Objective, rows: Indices, params: Array) -> "Sheet":
-        predictions, errors = batch.design @ params, batch.errors(params)
+        scores, errors = batch.design @ params, batch.errors(params)
         costs, pulls = batch.costs(params), batch.slopes(params)
         kept = len(rows) if len(rows) <= MOST_ROWS else FIRST_ROWS
-        columns = (batch.design, batch.target, predictions, errors, costs, pulls)
-        design, target, predictions, errors, kept_costs, kept_pulls = (column[:kept].copy() for column in columns)
+        columns = (batch.design, batch.target, scores, errors, costs, pulls)
+        design, target, scores, errors, kept_costs, kept_pulls = (column[:kept].copy() for column in columns)
         return cls(
             count=len(rows),
             rows=rows[:kept].copy(),
             design=design,
             target=target,
-            predictions=predictions,
+            scores=scores,
+            predictions=batch.loss.predict(scores) if isinstance(batch.loss, Logistic) else scores,
             errors=errors,
             weights=None if (weights := weights_of(batch)) is None else weights[:kept].copy(),
             costs=kept_costs,

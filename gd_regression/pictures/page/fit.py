@@ -76,7 +76,7 @@ def fit_page(
         answer=answer,
         rest=rest,
         notes=notes,
-        target=data.target,
+        target=model.fitted,
         fit=fit,
         more={name: still for name, still in more.items() if still},
         exact=np.array_equal(model.raw, problem.minimum.raw),

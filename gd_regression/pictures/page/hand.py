@@ -36,7 +36,7 @@ ERRORS = np.logspace(-8, 5, 13 * 60 + 1)
 def suits_hand(problem: Problem) -> bool:
     """Whether the fit is a straight line with an intercept, and its loss a sum over the points."""
     recipe = problem.data.recipe
-    if not recipe.intercept or len(recipe.features) != 1 or not problem.loss.elementwise:
+    if not recipe.intercept or len(recipe.features) != 1 or not problem.loss.elementwise or problem.is_logistic:
         return False
     return recipe.is_straight and recipe.inputs[recipe.used[0]].kind != "category"
 

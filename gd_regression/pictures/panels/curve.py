@@ -10,7 +10,7 @@ from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.figure import ON_TOP
 from gd_regression.pictures.layout.legend import Key
-from gd_regression.pictures.panels.data import MOST_RESIDUALS, DataPanel, predictions
+from gd_regression.pictures.panels.data import MOST_RESIDUALS, DataPanel, heights, predictions
 from gd_regression.pictures.panels.panel import Mark, pairs, sticks
 from gd_regression.pictures.panels.scatter import (
     MOST_MARKERS,
@@ -36,12 +36,18 @@ class CurvePanel(DataPanel):
         self.x = self._input_axis(self.input, 0.05)
         if others and len(self.data) > MOST_MARKERS:
             self.note = f"{MOST_MARKERS:,} of {len(self.data):,} points"
-        self.straight = all(model.recipe.is_straight for model in models)
+        self.straight = all(model.recipe.is_straight and not model.classes for model in models)
         if self.x.names:
             self.title, self.along = "The fit", np.arange(float(len(self.x.names)))
             inside = self.along
         else:
-            shape = "line" if self.straight else "curve"
+            shape = (
+                "line"
+                if self.straight
+                else "sigmoid"
+                if models[0].classes and models[0].recipe.is_straight
+                else "curve"
+            )
             self.title = f"A {shape} for each {inputs[others[0]].name}" if others else f"The {shape}"
             self.along = np.linspace(*self._drawn_over(self.x, self.input), 2 if self.straight else CURVE_POINTS)
             inside = np.linspace(*self.data.points.ranges[self.input], CURVE_POINTS)
@@ -64,8 +70,13 @@ class CurvePanel(DataPanel):
             style = guide.style
             if self.category is not None and guide is self.guides[0]:
                 style = style | {"color": self._pen(level, theme).colour}
-            heights = guide.model.at(self.inputs(self.along, level))
-            axes.plot(self.along, heights, zorder=ON_TOP, label=guide.name, **style)
+            axes.plot(
+                self.along,
+                heights(guide.model, self.inputs(self.along, level)),
+                zorder=ON_TOP,
+                label=guide.name,
+                **style,
+            )
 
     def keys(self, theme: Theme) -> list[Key]:
         fan = Key("earlier lines", "", {"color": theme.frame, "lw": 0.8})
@@ -76,7 +87,7 @@ class CurvePanel(DataPanel):
         marks, fan = [Mark("line", curve) for curve in curves], []
         if self.runs == 1:
             some = self._some(MOST_RESIDUALS)
-            on_fit = pairs(some.values[self.input], predictions(run, rows, some.values))
+            on_fit = pairs(some.values[self.input], run.model.on_y(predictions(run, rows, some.values)))
             marks.insert(0, Mark("sticks", sticks(self.place(some), on_fit)))
         if self.only and self.category is None:
             fan = self._fan(run, rows)
@@ -84,7 +95,7 @@ class CurvePanel(DataPanel):
         return [*fan, *self._in_sight(run, rows, marks, self.y), tags]
 
     def _curve(self, run: Run, rows: Indices, level: int = 0) -> Array:
-        return pairs(self.along, predictions(run, rows, self.inputs(self.along, level)))
+        return pairs(self.along, run.model.on_y(predictions(run, rows, self.inputs(self.along, level))))
 
     def _fan(self, run: Run, rows: Indices) -> list[Mark]:
         """Earlier lines, the oldest palest: every step's if there are few, and otherwise evenly along the way."""

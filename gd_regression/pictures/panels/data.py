@@ -45,11 +45,16 @@ def exact_style(colour: str, width: float = 1.1) -> dict[str, Any]:
 
 
 def predictions(run: Run, rows: Indices, values: Sequence[Array]) -> Array:
-    """What the run predicted at these inputs, with a row for each of `rows`."""
+    """The run's fitted values at these inputs, with a row for each of `rows`."""
     problem = run.plan.problem
     with np.errstate(all="ignore"):
         design = problem.data.recipe.design(values) @ problem.scaling.to_centred
         return np.asarray(run.trained[rows] @ design.T)
+
+
+def heights(model: Model, values: Sequence[Array]) -> Array:
+    """Where a fit stands on the axis of y."""
+    return model.on_y(model.at(values))
 
 
 class DataPanel(Panel):
@@ -101,6 +106,8 @@ class DataPanel(Panel):
         return Axis.around(source.name, *values, spacing=spacing, margin=margin)
 
     def _target_axis(self, *fits: Array) -> Axis:
+        if self.data.recipe.classes:
+            return Axis(f"P({self.guides[0].model.event})", -0.06, 1.06)
         if self.data.recipe.has_expressions:  # between the rows, 1/x may have a pole and log(u − v) no value
             roomy = Axis.around("", *(points.y for points in self.sets)).widened(2)
             fits = tuple(np.clip(fit[np.isfinite(fit)], roomy.low, roomy.high) for fit in fits)
@@ -119,7 +126,8 @@ class DataPanel(Panel):
         return [replace(mark, xy=np.where(far, np.nan, mark.xy)) for mark in marks]
 
     def _is_far(self, run: Run, rows: Indices, target: Axis) -> Mask:
-        return np.asarray(run.gaps[rows] * self.data.y_scale > OUT_OF_SIGHT * target.span)
+        """A probability never leaves the window."""
+        return np.asarray(run.gaps[rows] * self.data.y_scale > OUT_OF_SIGHT * target.span) & (not run.model.classes)
 
     def _some(self, most: int) -> Points:
         return self.data.points.take(sample(len(self.data), most))

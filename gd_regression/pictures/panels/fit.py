@@ -9,9 +9,12 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.points import Points
 from gd_regression.lab.runs import Run
+from gd_regression.logistic import sigmoid
 from gd_regression.pictures.layout.axis import Axis
+from gd_regression.pictures.layout.figure import ON_TOP
 from gd_regression.pictures.layout.legend import Key
-from gd_regression.pictures.panels.curve import CurvePanel
+from gd_regression.pictures.panels.boundary import BoundaryPanel
+from gd_regression.pictures.panels.curve import CURVE_POINTS, CurvePanel
 from gd_regression.pictures.panels.data import DataPanel, Guide, predictions
 from gd_regression.pictures.panels.panel import Mark, pairs
 from gd_regression.pictures.panels.plane import PlanePanel
@@ -55,6 +58,36 @@ class PredictedPanel(DataPanel):
         return [*self._in_sight(run, rows, [Mark("cloud", cloud)], self.y), Mark("dots", cloud[:, [badge]])]
 
 
+class ScorePanel(PredictedPanel):
+    """Two classes along the first guide's log-odds. A run's probabilities gather on the sigmoid as it arrives."""
+
+    title = "The classes along the score"
+
+    def _frame(self, models: list[Model]) -> None:
+        self.shown = self._some(max(MOST_MOVING_POINTS // max(self.runs, 1), 30))
+        scores = (models[0].at(points.values) for points in self.sets)
+        self.x, self.y = Axis.around(f"log-odds of the {self.guides[0].name}", *scores, 0.0), self._target_axis()
+        if self.runs:
+            self.note = "grey: the classes; coloured: each run’s probabilities"
+
+    def place(self, points: Points) -> Array:
+        return pairs(self.guides[0].model.at(points.values), points.y)
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        DataPanel.draw(self, axes, theme)
+        along, guide = np.linspace(self.x.low, self.x.high, 4 * CURVE_POINTS), self.guides[0]
+        axes.plot(along, sigmoid(along), zorder=ON_TOP, label=guide.name, **guide.style)
+
+    def keys(self, theme: Theme) -> list[Key]:
+        return DataPanel.keys(self, theme)
+
+    def marks(self, run: Run, rows: Indices, lane: float = 0.5) -> list[Mark]:
+        scores = self.place(self.shown)[:, 0]
+        cloud = pairs(scores, sigmoid(predictions(run, rows, self.shown.values)))
+        badge = np.argsort(scores)[int((0.25 + 0.5 * lane) * len(scores))]
+        return [Mark("cloud", cloud), Mark("dots", cloud[:, [badge]])]
+
+
 def data_panel(data: Dataset, guides: Sequence[Guide], reach: Sequence[Model] = (), runs: int = 0) -> DataPanel:
     """The most direct picture that the columns allow."""
     used = {place for guide in guides for place in guide.model.recipe.used}
@@ -65,5 +98,9 @@ def data_panel(data: Dataset, guides: Sequence[Guide], reach: Sequence[Model] = 
     if few and (len(inputs) == 1 or (len(inputs), categories) == (2, 1)):
         return CurvePanel(data, guides, reach, runs)
     if (len(inputs), categories) == (2, 0):
-        return PlanePanel(data, guides, reach, runs)
-    return PredictedPanel(data, guides, reach, runs)
+        return (BoundaryPanel if data.recipe.classes else PlanePanel)(data, guides, reach, runs)
+    return predicted_panel(data, guides, reach, runs)
+
+
+def predicted_panel(data: Dataset, guides: Sequence[Guide], reach: Sequence[Model] = (), runs: int = 0) -> DataPanel:
+    return (ScorePanel if data.recipe.classes else PredictedPanel)(data, guides, reach, runs)

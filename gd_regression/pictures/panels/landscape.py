@@ -51,11 +51,11 @@ class Landscape:
     @property
     def root(self) -> Array:
         """Under squared loss, the height of an offset is |root @ offset|²."""
-        return self.problem.valley.root
+        return self.problem.valley_floor.root
 
     @property
     def is_round(self) -> bool:
-        return self.problem.valley.condition_number < ROUND
+        return self.problem.valley_floor.condition_number < ROUND
 
     @property
     def is_shared(self) -> bool:

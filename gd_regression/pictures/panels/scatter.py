@@ -66,11 +66,11 @@ def draw_levels(
         text.set(**lettering(text.get_text(), SMALL, theme.ink))
 
 
-def draw_held_out(axes: Axes, xy: Array, theme: Theme, beside: int) -> None:
+def draw_held_out(axes: Axes, xy: Array, theme: Theme, beside: int, **style: Any) -> None:
     """`beside` is how many other points there are. Over their density only a few are drawn, so as not to hide it."""
     shown = xy[sample(len(xy), MOST_MARKERS // (12 if beside > MOST_MARKERS else 1))]
     size = _marker(max(len(shown), min(beside, MOST_MARKERS)))[0] + 0.8
-    axes.plot(*shown.T, ms=size, mew=size / 5, zorder=2, label="held out", **held_out_key(theme).style)
+    axes.plot(*shown.T, ms=size, mew=size / 5, zorder=2, label="held out", **held_out_key(theme).style | style)
 
 
 def _marker(count: int) -> tuple[float, float]:

@@ -81,13 +81,29 @@ class GapPanel(StepPanel):
         return np.maximum(run.gaps, LEAST_GAP)
 
 
+class SizePanel(StepPanel):
+    title = "Size of the coefficients"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        self.note = "the classes separate, so it grows for ever" * all(
+            run.problem.separation is not None for run in runs
+        )
+        calm = [run for run in runs if run.verdict != "diverged"] or runs
+        self.y = Axis.around("|b|", *(np.minimum(self.values(run), MOST_GAP) for run in calm), 0.0)
+
+    def values(self, run: Run) -> Array:
+        return np.asarray(np.hypot.reduce(run.path[:, 1:], axis=1, initial=0.0))
+
+
 class LossPanel(StepPanel):
     title = "Loss"
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
         formulas = {run.plan.problem.formula for run in runs}
-        self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: its minimum"
+        floor = "floor" if any(run.problem.separation for run in runs) else "minimum"
+        self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: its {floor}"
         self.levels = sorted({run.plan.problem.best_loss for run in runs})
         held = self._held(runs, 10)
         low, high = min(each.min() for each in held), max(each.max() for each in held)

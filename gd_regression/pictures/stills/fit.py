@@ -14,14 +14,14 @@ from gd_regression.data.model import Model, terms_cancel
 from gd_regression.data.points import Points
 from gd_regression.exact.cautions import Cautions
 from gd_regression.exact.closed_form import LeastSquares, least_squares
-from gd_regression.exact.scores import scores
+from gd_regression.exact.scores import class_scores, scores
 from gd_regression.exact.uncertainty import Uncertainty
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.grid import PanelGrid
 from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.layout.text import SMALL, lettering
 from gd_regression.pictures.panels.curve import CURVE_POINTS, CurvePanel
-from gd_regression.pictures.panels.data import MOST_RESIDUALS, DataPanel, Guide, exact_style
+from gd_regression.pictures.panels.data import MOST_RESIDUALS, DataPanel, Guide, exact_style, heights
 from gd_regression.pictures.panels.fit import PredictedPanel, data_panel
 from gd_regression.pictures.panels.panel import Panel, View, pairs
 from gd_regression.pictures.panels.plane import PlanePanel
@@ -34,6 +34,7 @@ from gd_regression.support.display import number
 BAND_ALPHA = 0.18
 LABEL_ROOM = 0.32
 MOST_LABELS = 8
+MOST_GROUPS = 10
 
 
 class Still(NamedTuple):
@@ -59,6 +60,10 @@ def fit_still(model: Model, data: Dataset, style: Style, cautions: Cautions | No
     """The fit over the data, and its residuals. Least squares has its confidence band; another fit has it beside."""
     theme = THEMES[style.theme]
     colour = theme.colours[0]
+    if model.classes:
+        guide = Guide("fit", model, {"color": colour, "linewidth": 1.8})
+        classes, calibration = data_panel(data, [guide]), CalibrationPanel(data, [guide])
+        return Still([classes, calibration], _heading(model, data), classes.keys(theme))
     squares = model if isinstance(model, LeastSquares) else None
     name = "fit" if squares is None else "ridge" if squares.ridge else "least squares"
     guides = [Guide(name, model, {"color": colour, "linewidth": 1.8})]
@@ -94,6 +99,8 @@ def line_still(best: Model, own: Model, data: Dataset, style: Style) -> Still:
         Guide(name, model, {"color": theme.colours[place], "linewidth": 1.8})
         for name, model, place in (("Your line", own, 2), ("Best line", best, 0))
     ]
+    if best.classes:
+        return _two_lines_of_classes(guides, data, theme)
     sses = [scores(guide.model, data.points).sse for guide in guides]
     panels = [_with_residuals(data, guide, [own, best], sse) for guide, sse in zip(guides, sses, strict=True)]
     excess = f"{number(sses[0] / sses[1], 4)} times the best line’s" if sses[1] > 1e-20 * sses[0] else number(sses[0])
@@ -101,6 +108,41 @@ def line_still(best: Model, own: Model, data: Dataset, style: Style) -> Still:
     keys.append(Key("residuals", "", _residual_style(theme.muted)))
     keys += [held_out_key(theme)] if data.held_out else []
     return Still(panels, f"Your sum of squared errors is {excess}", keys)
+
+
+def _two_lines_of_classes(guides: list[Guide], data: Dataset, theme: Theme) -> Still:
+    panels, losses = [data_panel(data, [guide]) for guide in guides], []
+    for panel, guide in zip(panels, guides, strict=True):
+        losses.append(class_scores(guide.model, data.points).log_loss)
+        panel.title, panel.note = f"{guide.name}: log-loss {number(losses[-1])}", _heading(guide.model, data)
+    keys = [Key(guide.name.lower(), "", guide.style) for guide in guides] + [held_out_key(theme)] * bool(data.held_out)
+    return Still([*panels], f"Your log-loss is {number(losses[0] / losses[1], 4)} times the best line’s", keys)
+
+
+class CalibrationPanel(DataPanel):
+    """The rows in groups of like probability, each at the share of it in which the event came about."""
+
+    title = "Predicted against observed"
+
+    def _frame(self, models: list[Model]) -> None:
+        self.x, self.y = self._target_axis(), Axis(f"share with {models[0].event}", -0.06, 1.06)
+        self.note = "rows in groups; sound probabilities lie near the diagonal"
+
+    def place(self, points: Points) -> Array:
+        chances, weights = heights(self.guides[0].model, points.values), points.relative_weights
+        edges = np.quantile(chances, np.linspace(0, 1, min(max(len(points) // 8, 2), MOST_GROUPS) + 1)[1:-1])
+        groups = np.searchsorted(edges, chances)
+        rows = (groups == group for group in np.unique(groups))
+        both = pairs(chances, points.y)
+        return np.array([np.average(both[own], 0, None if weights is None else weights[own]) for own in rows])
+
+    def draw(self, axes: Axes, theme: Theme) -> None:
+        axes.plot([0, 1], [0, 1], color=theme.muted, linewidth=0.8, zorder=1, label="perfect")
+        axes.plot(
+            *self.place(self.data.points).T, marker="o", ms=6, label="data", **self.guides[0].style | {"linewidth": 1}
+        )
+        if self.data.held_out:
+            axes.plot(*self.place(self.data.held_out).T, ms=7, label="held out", **held_out_key(theme).style)
 
 
 class ResidualPanel(DataPanel):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
-from gd_regression.tables.column import NOT_FINITE, Column, Kind, Lines, Skipped, Wanted, bad_cell
+from gd_regression.tables.column import NOT_FINITE, Column, Kind, Lines, Notation, Skipped, Wanted, bad_cell
 from gd_regression.tables.formats.files import File
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.spelling import is_nothing, spelt
@@ -145,7 +145,7 @@ def read_values(values: Any, wanted: Wanted, options: ReadOptions, notes: list[s
         if infinite.any():
             row = int(np.argmax(infinite))
             raise bad_cell(wanted.name, f"row {row + 1}", str(array[row]), NOT_FINITE)
-        return Column(wanted.name, numbers)
+        return Column(wanted.name, numbers, notation=Notation(truth=array.dtype == bool))
 
     from gd_regression.tables.values.cells import Cells, Habits
     from gd_regression.tables.values.convert import convert

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,10 +49,10 @@ def convert(cells: Cells, wanted: Wanted) -> Column | Skipped:
             cells.refuse(bare, f"lacks the {unit!r} that other cells have. Write the whole column one way.")
         cells.note(f"read in {unit!r}.")
         cells = cells.rewritten(f"([0-9]){SPACE}?{re.escape(unit)}$", r"\1")
-    if sample and {cell.lower() for cell in sample} <= {"true", "false"}:
+    if truth := bool(sample) and {cell.lower() for cell in sample} <= {"true", "false"}:
         cells = cells.rewritten("(?i)^true$", "1").rewritten("(?i)^false$", "0")
     values, notation = read_numbers(cells, unit)
-    return Column(cells.name, values, notation=notation)
+    return Column(cells.name, values, notation=replace(notation, truth=truth))
 
 
 def are_dates_in_digits(name: str, sample: Collection[str], pattern: str | None) -> bool:
