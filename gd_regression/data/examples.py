@@ -77,7 +77,7 @@ def _exam(random: RandomState) -> Columns:
 
 def _two_classes(random: RandomState) -> Columns:
     y = np.arange(100) % 2
-    x1, x2 = (random.normal(0, 1, (2, 100)) + [[0], [0.5]] + np.outer([1.8, 1.2], y)).round(2)
+    x1, x2 = random.normal(np.outer([1.8, 1.2], y), 1).round(2)
     return {"x1": x1, "x2": x2, "y": y}
 
 

@@ -22,6 +22,7 @@ PANELS = {
     "loss": "the loss at each step",
     "held-out": "the loss on the held-out rows at each step, beside the training loss",
     "rate": "the learning rate at each step",
+    "size": "the size of the coefficients at each step",
 }
 FILMS, STILLS, PAGE = (".gif", ".webp", ".mp4"), (".png", ".svg", ".pdf"), ".html"
 LAYOUTS = ("overlay", "per-run")

@@ -16,7 +16,7 @@ CELLS_A_BLOCK = 2_000_000
 
 
 def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array | list[str | None]]) -> None:
-    """Write every row of `table`, then the added columns (NaN or None as empty), in UTF-8 and the table's own dialect."""
+    """Write every row of `table`, then the added columns (gaps as empty), in UTF-8 and the table's own dialect."""
     cells = table.cells()
     _write_rows(stream, [_as_text(arrow.texts([name])) for name in (*table.all_names, *added)], table.delimiter)
     size = 1 + CELLS_A_BLOCK // (len(table.all_names) + len(added))
