@@ -42,3 +42,9 @@ def test_adaptive_steps_and_momentum_forgive_more_than_plain_descent(experiment)
 def test_the_closed_form_has_more_digits(experiment):
     digits = experiment("descent_or_closed_form", rows=(100, 1000), features=(2, 20))
     assert digits["closed form"] > 12 > digits["descent"] > 8
+
+
+def test_a_slice_of_the_audit_finds_nothing_false():
+    shares = runpy.run_path(str(EXPERIMENTS / "audit.py"))["main"](problems=12)
+    assert shares["verdicts that are true"] == shares["failed runs with a remedy"] == 1
+    assert shares["remedies that do as stated"] == shares["full-batch remedies that arrive"] == 1

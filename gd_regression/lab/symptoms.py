@@ -65,7 +65,7 @@ class Symptoms:
     @cached_property
     def thrown(self) -> Mask:
         """Whether the run's own steps have left it far worse off than it began, and than a flat line."""
-        return np.asarray(self.level(0.75) > 10 * np.maximum(self.trace.gaps[0], 1))
+        return np.asarray(np.minimum(self.level(0.75), self.level(0.97)) > 10 * np.maximum(self.trace.gaps[0], 1))
 
     @cached_property
     def rising(self) -> Mask:

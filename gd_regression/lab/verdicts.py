@@ -51,9 +51,15 @@ def carried_on(plan: Plan, trace: Trace) -> Trace:
     steps = plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)))
     if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:
         return trace
-    if np.all((trace.final_gaps <= plan.tolerance) | (trace.overflow > 0)):
-        return trace
-    return train(plan.longer(steps).changed(driver="numpy"), trace.lr, 800)
+    with np.errstate(all="ignore"):
+        decided = (trace.final_gaps <= plan.tolerance) | (trace.overflow > 0) | _has_settled(plan, Symptoms(trace))
+    return trace if decided.all() else train(plan.longer(steps).changed(driver="numpy"), trace.lr, 800)
+
+
+def _has_settled(plan: Plan, signs: Symptoms) -> Mask | bool:
+    """Under a rule that never changes, a run that has long been circling the minimum will go on doing so."""
+    unchanging = plan.steady and plan.pushes_harder() and 5 * plan.steps >= CARRIED_STEPS
+    return unchanging and signs.crossing() & ~signs.approaching & (signs.level(0.5) < 0.5)
 
 
 def causes(plan: Plan, trace: Trace, onward: Trace | None = None) -> Indices:
@@ -111,18 +117,15 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
 
 def _gains(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
     """Whether more steps bring a run closer."""
-    level, share = (
-        np.min([now.level(since) for since in (0.75, 0.9, 0.97)], axis=0),
-        now.trace.steps / later.trace.steps,
-    )
+    level = np.min([now.level(since) for since in (0.75, 0.9, 0.97)], axis=0)
+    share = now.trace.steps / later.trace.steps
     closing = later.approaching & ~later.crossing(0.9)
     # A run that is held back must do more than creep: at its last pace, the rate still to come must halve its gap.
     to_come = later.trace.used[-1] * _multipliers_to_come(plan, later.trace.steps)
     in_the_end = later.level(0.9 if later is now else 0.5) * np.exp(-np.where(closing, later.pace * to_come, 0))
     goes_on = now.approaching & (later.level(share, min(4 * share, 1)) < level / 1.5) & (share < 1)
-    return np.asarray(
-        (in_the_end < level / 2) | ((goes_on | closing) & ~now.spent & ~later.held_back(plan.weight_decay))
-    )
+    held_back = now.spent | later.held_back(plan.weight_decay)
+    return np.asarray((in_the_end < level / 2) | ((goes_on | closing) & ~held_back))
 
 
 def _multipliers_to_come(plan: Plan, done: int) -> float:
