@@ -48,7 +48,7 @@ class Words:
 
     def _offer(self, remedy: Remedy, flags: str) -> str:
         if remedy.arrives:
-            return f"It arrives with {flags}."
+            return f"Try {flags}, which arrives."
         ends = f"a gap of {number(remedy.gap, 2)} with {flags}"
         if remedy.settled.batches(len(self.plan.problem.data)):
             return f"These batches get down to {ends}; full batches have no noise, and go further."

@@ -70,7 +70,7 @@ def test_the_printed_flags_give_the_remedy_in_the_json(typed, capsys, tmp_path, 
     monkeypatch.chdir(tmp_path)
     source, *words = typed.split()
     run = first_run(typed.split())
-    advised = shlex.split(run["advice"][run["advice"].index("--lr") :].split(";")[0].rstrip("."))
+    advised = shlex.split(run["advice"][run["advice"].index("--lr") :].replace(",", ";").split(";")[0])
     flags = dict(zip(words[::2], words[1::2], strict=True)) | dict(zip(advised[::2], advised[1::2], strict=True))
     again = first_run([source, *(word for pair in flags.items() for word in pair)])
     assert again["verdict"] == run["remedy"]["verdict"]

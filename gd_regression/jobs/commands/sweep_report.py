@@ -51,7 +51,7 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
             )
         if sweep.obstacle:
             text += f" A higher rate does not help: at {number(sweep.obstacle.lr)} it is {sweep.obstacle.verdict}."
-            text += f" {sweep.obstacle.advice}"
+            text += f" {sweep.obstacle.finding}"
     if sweep.plan.options.lr != ("good",) and sweep.best in (0, len(sweep.rates) - 1) and sweep.costs[sweep.best]:
         text += " The best rate lies at an end of --lr-range, so a better one may lie beyond."
     parts = (run.plan.optimizer, run.plan.schedule, run.plan.problem.loss)
