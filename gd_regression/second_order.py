@@ -10,6 +10,7 @@ import numpy as np
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.support.arrays import EPS, Array, State, dot, ratio
+from gd_regression.support.ranges import Positive
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,11 @@ class Newton(Optimizer):
     Newton (1669), Raphson (1690). Far from the minimum of another loss it can overshoot: add a search.
     """
 
+    flat: Positive = 1.0
+    """The bend to assume along a way that has none, as where Huber loss is straight. At 1, that is a gradient step."""
+
     def precondition(self, gradient: Array, params: Array, objective: Objective) -> Array:
-        return solved(objective.hessian(params), gradient)
+        return solved(objective.hessian(params), gradient, self.flat)
 
     def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
         return gradient, state
@@ -52,13 +56,13 @@ class Conjugate(Optimizer):
         return direction, (gradient, direction)
 
 
-def solved(hessian: Array, gradient: Array) -> Array:
-    """hessian⁻¹ · gradient, for each run. A way that does not bend has no bottom, so there the gradient is kept."""
+def solved(hessian: Array, gradient: Array, flat: float = 1.0) -> Array:
+    """hessian⁻¹ · gradient, for each run, with `flat` in place of any curvature that is zero or less."""
     hessian = np.nan_to_num(hessian, posinf=0.0, neginf=0.0)  # a run that overflowed must not stop the others
     sizes = np.sqrt(np.abs(np.diagonal(hessian, axis1=-2, axis2=-1)))  # dividing by these takes the units out
     sizes = np.where(sizes > 0, sizes, 1.0)
     bends, ways = np.linalg.eigh(hessian / sizes[..., None] / sizes[..., None, :])
-    bends = np.where(bends > len(gradient) * EPS, bends, 1.0)
+    bends = np.where(bends > len(gradient) * EPS, bends, flat)
     along = ((gradient.T / sizes)[..., None, :] @ ways)[..., 0, :]
     direction: Array = (ways @ (along / bends)[..., None])[..., 0] / sizes
     return direction.T

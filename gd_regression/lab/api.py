@@ -87,8 +87,8 @@ def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Data
     if given.keys() & HAND_TUNING or asked.early_stop:  # a tuned descent's few leaps leave nowhere to stop
         return compare(data, [asked])
     problem = easy_problem(posed, asked.tolerance) if asked.scale == "auto" else posed
-    plan, trace = tuned_run(Plan.of(problem, asked, MOST_STEPS))
-    return Runs([Run("descent", Diagnosis(Curvature(plan), trace), 0)], problem.data.notes)
+    plan, trace, arrived = tuned_run(Plan.of(problem, asked, MOST_STEPS))
+    return Runs([Run("descent", Diagnosis(Curvature(plan), trace), 0, self_checked=arrived)], problem.data.notes)
 
 
 def curvature(data: Dataset, scale: str = "none", **options: Any) -> Curvature:

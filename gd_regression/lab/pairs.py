@@ -6,6 +6,7 @@ from gd_regression.lab.options import Options
 from gd_regression.losses import Loss
 from gd_regression.second_order import Conjugate, Newton
 from gd_regression.support.errors import InputError
+from gd_regression.vertex import Vertex, is_straight
 
 TRIAL_ERRORS = np.outer([-1.0, 1.0], np.logspace(-100, 100, 201)).ravel()
 
@@ -26,7 +27,7 @@ def has_corner(loss: Loss) -> bool:
 def clash(options: Options) -> str | None:
     """Why these options cannot be trained, if they cannot."""
     optimizer, schedule, loss = options.optimizer, options.schedule, options.loss
-    if isinstance(optimizer, Newton | Conjugate):
+    if isinstance(optimizer, Newton | Conjugate | Vertex):
         method = f"--optimizer {optimizer.name}"
     elif schedule.searches:
         method = f"--schedule {schedule.name}"
@@ -34,6 +35,10 @@ def clash(options: Options) -> str | None:
         return None
     if options.lasso:
         return f"{method} cannot be used with --lasso, whose corner at zero has no slope to follow. Use --ridge, or gd."
+    if isinstance(optimizer, Vertex):
+        plain = options.lr in ((1.0,), ("good",)) and not (options.batch_size or schedule.searches)
+        use = "goes to the bottom of mae or quantile loss on all rows. Give it such a --loss, --lr 1 and no more."
+        return None if plain and is_straight(loss) else f"{method} {use}"
     if has_corner(loss):
         trouble = "has no curvature to use" if isinstance(optimizer, Newton) else "jams a search at the first of them"
         return (

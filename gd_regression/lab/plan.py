@@ -21,6 +21,7 @@ from gd_regression.searches import Backtracking, Exact
 from gd_regression.second_order import Conjugate, Newton
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import rounded
+from gd_regression.vertex import Vertex
 
 SAMPLE_ROWS = 1_000
 STEP_EFFORT = 20_000
@@ -146,7 +147,7 @@ class Plan:
     @property
     def stated_limit(self) -> Any:
         """The optimizer's own limit for a constant rate, where it holds: on full batches of a parabola."""
-        if not self.problem.is_quadratic or self.batches:
+        if not (self.problem.is_quadratic or isinstance(self.optimizer, Vertex)) or self.batches:
             return None
         if self.schedule.searches:  # twice the step to a parabola's bottom climbs as high again
             return 2.0 if type(self.schedule) is Exact else None
@@ -155,7 +156,7 @@ class Plan:
     @property
     def sizes_its_steps(self) -> bool:
         """Whether the method works out how far to go, so that the textbook rate is 1."""
-        return isinstance(self.optimizer, Newton) or isinstance(self.schedule, Exact | Backtracking)
+        return isinstance(self.optimizer, Newton | Vertex) or isinstance(self.schedule, Exact | Backtracking)
 
     @property
     def exact(self) -> bool:

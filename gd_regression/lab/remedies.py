@@ -128,7 +128,7 @@ class Ladder:
         roundest = scaled.changed(scale=plan.problem.scales[-1])
         for decaying, steps in ((scaled, MEASURED_STEPS), (roundest, LONG)):
             yield from self._decayed(decaying, decaying.affordable(steps))
-        yield _outcome(*tuned_run(roundest.changed(steps=roundest.affordable(MOST_STEPS))))
+        yield _outcome(*tuned_run(roundest.changed(steps=roundest.affordable(MOST_STEPS)))[:2])
 
     def _at_another_rate(self, curvature: Curvature) -> Iterator[Remedy]:
         """Only a rate that is known to arrive is worth a run of its own."""

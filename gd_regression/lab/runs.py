@@ -39,6 +39,8 @@ class Run(Shown):
     place: int
     stopped_at: int | None = field(default=None, kw_only=True)
     """The step that early stopping kept. The later rows repeat it."""
+    self_checked: bool = field(default=False, kw_only=True)
+    """Whether it tuned itself and saw that it had arrived. Only its verdict holds that against the exact minimum."""
 
     @cached_property
     def trace(self) -> Trace:

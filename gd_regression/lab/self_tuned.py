@@ -1,33 +1,85 @@
-"""A descent that needs no tuning. It chooses its scale, rate and momentum from the curvature, and stops on the
-gradient: nothing here looks at the answer."""
+"""A descent that needs no tuning. It chooses its method from the loss, and its scale and rate from the curvature, and
+stops on the gradient: nothing here looks at the answer."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gd_regression.descent import Move
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.curvature import MOST_STEPS
+from gd_regression.lab.pairs import bends
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train_until
 from gd_regression.optimizers import GD, Momentum, Nesterov
 from gd_regression.schedules import Constant, Exponential
+from gd_regression.searches import Exact
+from gd_regression.second_order import Newton
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.display import rounded
+from gd_regression.vertex import Vertex, deciding_rows, is_straight
 
 GRADIENT_FALL = 1e-10
 EASY_CONDITION = 1e3
 
+Rule = Callable[[Move], bool | None]
 
-def tuned_run(plan: Plan) -> tuple[Plan, Trace]:
-    """One run of at most the plan's steps, with the plan as it turned out. Its own way of descending is not used."""
-    plain = plan.changed(optimizer=GD(), schedule=Constant())
+
+class Tuned(NamedTuple):
+    plan: Plan
+    """As it turned out, so that its options train the same run again."""
+    trace: Trace
+    arrived: bool
+    """By its own signs, with no word from the exact minimum."""
+
+
+def tuned_run(plan: Plan) -> Tuned:
+    """One run of at most the plan's steps. The plan's own way of descending is not used."""
+    plan = plan.changed(optimizer=GD(), schedule=Constant())
     problem = plan.problem
-    tune = _for_squares if problem.is_quadratic else _for_lasso if problem.loss.quadratic else _for_other_losses
-    tuned, lr = tune(plain)
-    trace = train_until(tuned, lr, _stopping_rule(tuned))
-    return tuned.changed(steps=trace.steps), trace
+    if problem.loss.quadratic:
+        plan, lr = (_for_squares if problem.is_quadratic else _for_lasso)(plan)
+        return _run(plan, lr, _until_level(plan))
+    if not problem.penalty.lasso and is_straight(problem.loss):
+        return _run((_from_a_sample(plan) or plan).changed(optimizer=Vertex(), steps=1), 1.0, lambda _: True)
+    if not problem.penalty.lasso and bends(problem.loss):
+        return _by_newton(plan.changed(optimizer=Newton(), steps=min(plan.steps, 100 + 20 * len(plan.origin))))
+    plan, lr = _for_other_losses(plan)
+    return _run(plan, lr, _until_at_rest(plan))
+
+
+def _run(plan: Plan, lr: float, rule: Rule) -> Tuned:
+    """The rule sees each move. It says whether the run has arrived, or None to go on."""
+    ruling: bool | None = None
+
+    def done(move: Move) -> bool:
+        nonlocal ruling
+        return (ruling := rule(move)) is not None
+
+    trace = train_until(plan, lr, done)
+    return Tuned(plan.changed(steps=trace.steps), trace, bool(ruling) and not trace.overflow[0])
+
+
+def _by_newton(plan: Plan) -> Tuned:
+    """Close to the answer, Newton's steps need no search. From anywhere else, the search keeps them safe."""
+    if (near := _from_a_sample(plan)) and (quick := _run(near, 1.0, _until_newton_lands(near))).arrived:
+        return quick
+    return _run(safe := plan.changed(optimizer=Newton(flat=1e-10), schedule=Exact()), 1.0, _until_newton_lands(safe))
+
+
+def _from_a_sample(plan: Plan) -> Plan | None:
+    """With very many rows, and no start of its own, the plan from where it ends on a few of them."""
+    data, options = plan.problem.data, plan.options
+    size = deciding_rows(len(data), len(plan.origin))
+    if len(data) < 8 * size or plan.problem.loss.summed or plan.start.any():
+        return None
+    sample = replace(plan.problem, data=data.sample(size))
+    rough = tuned_run(Plan(sample, options, plan.start))
+    start = plan.problem.scaling.to_raw @ rough.trace.trained[-1, :, 0]
+    return Plan(plan.problem, options.changed(start=tuple(start.tolist())), start) if rough.arrived else None
 
 
 def easy_problem(raw: Problem, tolerance: float) -> Problem:
@@ -58,7 +110,7 @@ def _for_lasso(plan: Plan) -> tuple[Plan, float]:
 
 
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
-    """Start with steps long enough for y's scale, and shrink them to what the loss's sharpest bend allows."""
+    """With a lasso, or with no bend to use: start with steps long enough for y's scale, and shrink them."""
     problem, loss = plan.problem, plan.problem.loss
     errors = plan.objective.errors(plan.origin)
     size = float(np.sqrt(np.mean(errors**2))) or problem.data.y_scale
@@ -69,21 +121,21 @@ def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
             return np.nan_to_num((loss.slope(widths) - loss.slope(-widths)) / (2 * widths))
 
     # A loss that is steeper than a parabola bends most at the worst point.
-    bends = bend(widths)
-    bends[-1] = max(bends[-1], *bend(2 * np.abs(errors).max(keepdims=True)))
+    sharpness = bend(widths)
+    sharpness[-1] = max(sharpness[-1], *bend(2 * np.abs(errors).max(keepdims=True)))
     rows, penalty = problem.condensed, problem.condensed.penalty
     of_data = rows.weight * np.linalg.norm(rows.design, 2) ** 2
     of_ridge = 2 * np.linalg.norm(penalty.ridge, 2) ** 2 if penalty and problem.penalty.ridge else 0.0
-    safe = float(1 / (of_data * (bends.max() or 1.0) + of_ridge))
-    first = rounded(max(safe, 0.1 / (of_data * (max(bends[-1], 0) or 1.0) + of_ridge)), 2)
+    safe = float(1 / (of_data * (sharpness.max() or 1.0) + of_ridge))
+    first = rounded(max(safe, 0.1 / (of_data * (max(sharpness[-1], 0) or 1.0) + of_ridge)), 2)
     # Corners make narrow gullies, which take more momentum and a slower decay to follow to their end.
-    beta, gamma = (0.98, 0.996) if bends.max() > 30 * bends[widths <= problem.data.y_scale][-1] else (0.9, 0.99)
+    beta, gamma = (0.98, 0.996) if sharpness.max() > 30 * sharpness[widths <= problem.data.y_scale][-1] else (0.9, 0.99)
     gamma = round(1 - rounded((1 - gamma) * min(MOST_STEPS / plan.steps, 1)), 12)  # more steps allow a slower decay
     schedule = Exponential(gamma=gamma, floor=min(rounded(safe / first, 2), 1.0))
     return plan.changed(optimizer=Momentum(beta), schedule=schedule if schedule.floor < 1 else Constant()), first
 
 
-def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:
+def _until_level(plan: Plan) -> Rule:
     """Stop once the gradient is 1e-10 of its first size and small for y's spread too, or is lost in rounding."""
     problem, valley = plan.problem, plan.problem.valley
     spread = problem.data.y_scale * np.sqrt(2 * problem.stiffness * valley.flattest)
@@ -92,13 +144,37 @@ def _stopping_rule(plan: Plan) -> Callable[[Move], bool]:
     small = min(GRADIENT_FALL * first, min(GRADIENT_FALL, plan.tolerance / 100) * spread)
     blur = EPS * np.sqrt(2 * problem.stiffness * valley.stiffest) * problem.data.y_rms
 
-    def done(move: Move) -> bool:
-        if problem.loss.quadratic:
-            return not np.linalg.norm(move.gradient) > max(
-                small, 4 * blur, 2 * EPS * valley.stiffest * np.linalg.norm(move.params)
-            )
-        # A corner's gradient never fades, and can vanish by chance in passing, so here the run must come to rest.
-        at_rest = GRADIENT_FALL * problem.data.y_scale / 10 + EPS * np.linalg.norm(move.params)
-        return not move.lr * np.linalg.norm([move.direction, move.gradient]) > at_rest
+    def rule(move: Move) -> bool | None:
+        lost = max(4 * blur, 2 * EPS * valley.stiffest * np.linalg.norm(move.params))
+        return None if (size := np.linalg.norm(move.gradient)) > max(small, lost) else bool(size <= small)
 
-    return done
+    return rule
+
+
+def _until_newton_lands(plan: Plan) -> Rule:
+    """Stop after a short step from nearly level ground: it leaves about the square of that to go."""
+    problem, valley, last = plan.problem, plan.problem.valley, np.inf
+    share = min(plan.tolerance, 1e-6) / 10
+    pull = np.abs(problem.loss.slope(np.array([-1.0, 1.0]) * problem.data.y_scale)).max()
+
+    def rule(move: Move) -> bool | None:
+        nonlocal last
+        length = np.linalg.norm(valley.root @ move.direction) / np.sqrt(problem.stiffness)
+        steepness = np.linalg.norm(move.gradient @ valley.inverse) * np.sqrt(problem.stiffness)
+        if length <= share * problem.data.y_scale and steepness <= share * pull:
+            return True
+        at_rest = not move.lr * np.linalg.norm(move.direction) > 4 * EPS * np.linalg.norm(move.params)
+        astray, last = plan.steady and not length < last / 2, length
+        return False if at_rest or astray else None
+
+    return rule
+
+
+def _until_at_rest(plan: Plan) -> Rule:
+    """A corner's gradient never fades, and can vanish by chance in passing. Nor does coming to rest prove arrival."""
+
+    def rule(move: Move) -> bool | None:
+        at_rest = GRADIENT_FALL * plan.problem.data.y_scale / 10 + EPS * np.linalg.norm(move.params)
+        return None if move.lr * np.linalg.norm([move.direction, move.gradient]) > at_rest else False
+
+    return rule

@@ -30,7 +30,7 @@ SUBCLASSES = {
 }
 """The shortest part of each family."""
 
-FURTHER_PARTS = ("gd_regression.logistic", "gd_regression.second_order", "gd_regression.searches")
+FURTHER_PARTS = ("logistic", "second_order", "searches", "vertex")
 """A part has its name once its class exists. These hold built-in ones that stand outside their family's file."""
 
 
@@ -40,6 +40,9 @@ class Part:
     name: ClassVar[str]
     family: ClassVar[str]
     registry: ClassVar[dict[str, Any]]
+
+    listed: ClassVar[bool] = True
+    """Whether it is offered as a choice. One that is not can still be named."""
 
     claims: ClassVar[dict[str, Any]] = {}
     """What a part may promise about itself, with the cautious value that holds until it does."""
@@ -78,13 +81,13 @@ class Part:
     @classmethod
     def _known(cls) -> dict[str, type[Self]]:
         for module in FURTHER_PARTS:
-            import_module(module)
+            import_module(f"gd_regression.{module}")
         return cls.registry
 
     @classmethod
     def choices(cls) -> dict[str, type[Self]]:
         """Every part of this family, by name."""
-        return {name: part for name, part in cls._known().items() if not isabstract(part)}
+        return {name: part for name, part in cls._known().items() if part.listed and not isabstract(part)}
 
     @classmethod
     def named(cls, typed: str) -> type[Self] | None:

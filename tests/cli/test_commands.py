@@ -126,7 +126,7 @@ def test_nothing_heavy_is_imported_needlessly(words, unwanted, homes):
 
 
 def test_a_plugins_part_can_be_named_and_replayed(cli, write, monkeypatch):
-    monkeypatch.setattr(gd.Optimizer, "registry", gd.Optimizer.choices())
+    monkeypatch.setattr(gd.Optimizer, "registry", dict(gd.Optimizer._known()))
     plugin = ("--plugin", write("parts.py", PLUGIN), "--json")
     own = cli("run", *plugin, "--optimizer", "timid:caution=2", "--lr", 0.04, "--steps", 9, "--out", "o").json["runs"]
     plain = cli("run", "--lr", 0.01, "--steps", 9, "--json").json["runs"]

@@ -7,7 +7,7 @@ import gd_regression as gd
 def _own_registries(monkeypatch):
     """Parts defined inside a test are forgotten after it."""
     for family in (gd.Loss, gd.Optimizer, gd.Schedule):
-        monkeypatch.setattr(family, "registry", family.choices())
+        monkeypatch.setattr(family, "registry", dict(family._known()))
 
 
 @pytest.fixture(scope="session")
