@@ -73,7 +73,7 @@ def moves(
     for step, batch in zip(range(1, steps + 1), samples, strict=False):
         rate = base * schedule.at(step - 1, steps)
         gradient, zeros = batch.gradient(params), None
-        if batch.penalty:  # a lasso's corner has no gradient: see penalties.py
+        if batch.penalty and not optimizer.preconditions:  # a lasso's corner has no gradient: see penalties.py
             gradient, zeros = batch.penalty.proximal(gradient, params, rate)
         direction, state = optimizer.direction(optimizer.precondition(gradient, params, batch), params, state, step)
         rate, looks = schedule.search(rate, direction, gradient, params, batch)

@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.api import one_descent
+from gd_regression.lab.runs import Run
 from gd_regression.support.arrays import Array
 from gd_regression.support.errors import InputError
 from gd_regression.tables.formats.frames import refuse_unaligned
@@ -27,6 +28,26 @@ class _Lenient(Dataset):
     def _undetermined(self, reason: str) -> None:
         if not self.recipe.intercept and not self.factor[:, :-1].any():  # then there is nothing at all to train
             super()._undetermined(reason)
+
+
+class _Judgement(NamedTuple):
+    verdict: str
+    losses: Array
+    gaps: Array
+
+
+class _Record:
+    """A run until it is judged, and from then on only the judgement. A run holds its rows, so it is never pickled."""
+
+    def __init__(self, held: Run | _Judgement) -> None:
+        self.held = held
+
+    def judge(self) -> _Judgement:
+        self.held = _Judgement(self.held.verdict, self.held.losses, self.held.gaps)
+        return self.held
+
+    def __reduce__(self) -> tuple[type, tuple[_Judgement]]:
+        return _Record, (self.judge(),)
 
 
 class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -94,9 +115,11 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         state = options.pop("random_state")
         options["seed"] = state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1)
         (run,) = one_descent(data, options)
-        if run.verdict == "diverged":
+        # Under a loss that is not squared, the exact minimum costs more than a descent that saw itself arrive.
+        deferred = run.self_checked and not run.problem.loss.quadratic
+        if not deferred and run.verdict == "diverged":
             raise DivergenceError(f"The descent diverged. {run.advice}")
-        if run.verdict not in ("converged", "stopped"):
+        if not deferred and run.verdict not in ("converged", "stopped"):
             warnings.warn(
                 f"The descent has not arrived ({run.verdict}). {run.advice}", ConvergenceWarning, stacklevel=2
             )
@@ -105,9 +128,23 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.path_[:, [0, *(1 + names.index(name) for name in run.features)]] = run.path
         self.intercept_, self.coef_ = float(self.path_[-1, 0]), self.path_[-1, 1:].copy()
         self.ridge_, self.lasso_ = run.problem.penalty.ridge, run.problem.penalty.lasso
-        self.n_iter_, self.verdict_ = run.stopped_at or run.steps, run.verdict
-        self.recorded_, self.loss_curve_, self.gaps_ = run.recorded, run.losses, run.gaps
+        self.n_iter_, self.recorded_ = run.stopped_at or run.steps, run.recorded
+        self._record = _Record(run)
+        if not deferred:
+            self._record.judge()
         return self
+
+    @property
+    def verdict_(self) -> str:
+        return self._record.judge().verdict
+
+    @property
+    def loss_curve_(self) -> Array:
+        return self._record.judge().losses
+
+    @property
+    def gaps_(self) -> Array:
+        return self._record.judge().gaps
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)

@@ -5,6 +5,7 @@ Only the rows near the fit can decide which, so all the others are merged into t
 Portnoy and Koenker (1997).
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -28,21 +29,18 @@ class Vertex(GD):
     listed = False
 
     def precondition(self, gradient: Array, params: Array, objective: Objective) -> Array:
-        design, errors = objective.design, objective.errors(params)
-        ones = np.ones(len(errors))
+        ones, penalty = np.ones(len(objective.target)), objective.penalty
         down, up = (objective.weight * replace(objective, target=side).slopes(0 * params) for side in (ones, -ones))
-        rows, penalty = _Rows(design, errors, down, up), objective.penalty
+        rows = _Rows(objective.design, objective.errors(params), down, up)
         ridge = penalty.hessian() if penalty else np.zeros((len(params), len(params)))
-        # How far the parameters would have to move to reach each row's edge.
-        distances = np.abs(errors) / np.sqrt(np.einsum("ij,ij->i", design, design))
-        count = 2 * deciding_rows(*design.shape)
-        while count < len(errors) / 2:
-            far = distances > np.partition(distances, count)[count]
-            move = rows.merging(far).to_bottom(params, ridge)
-            if not np.any(far & (errors * (errors + design @ move) < 0)):  # none changed sides, so merging lost nothing
-                return -move
-            count *= 3
-        return -rows.to_bottom(params, ridge)
+        if penalty is None or penalty.lasso is None:
+            return -rows.by_the_near_ones(params, ridge)
+        # A lasso is one more row for each coefficient, whose error is the coefficient itself.
+        priced, prices = np.flatnonzero(penalty.lasso), penalty.lasso[penalty.lasso > 0]
+        edges = _Rows(np.eye(len(params))[priced], params[priced], -prices, prices)
+        move = _Rows.joined([rows, edges]).by_the_near_ones(params, ridge)
+        lost = 1e4 * SHARPNESS * _middle(objective.errors(params + move), np.abs(rows.errors).mean())
+        return np.where((penalty.lasso > 0) & (np.abs(params + move) * np.sqrt(penalty.bends) < lost), params, -move)
 
     def limit(self, curvature: float) -> float:
         return 2.0
@@ -67,6 +65,22 @@ class _Rows(NamedTuple):
     up: Array
     """Each row's slope where its error is below zero, and where it is above."""
 
+    @classmethod
+    def joined(cls, parts: Iterable[Sequence[Array]]) -> "_Rows":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def by_the_near_ones(self, params: Array, ridge: Array) -> Array:
+        """The move to the minimum. If no merged row changes sides on the way, then merging lost nothing."""
+        design, errors, count = self.design, self.errors, 2 * deciding_rows(*self.design.shape)
+        distances = np.abs(errors) / np.sqrt(np.einsum("ij,ij->i", design, design))  # to each row's edge
+        while count < len(errors) / 2:
+            far = distances > np.partition(distances, count)[count]
+            move = self.merging(far).to_bottom(params, ridge)
+            if not np.any(far & (errors * (errors + design @ move) < 0)):
+                return move
+            count *= 3
+        return self.to_bottom(params, ridge)
+
     def merging(self, far: Mask) -> "_Rows":
         """The near rows, and for each side the weighted mean of the far ones, which pulls as hard as they all do."""
         near = np.flatnonzero(~far)
@@ -76,7 +90,7 @@ class _Rows(NamedTuple):
             if total := (weights := members * (self.up - self.down)).sum():
                 means = weights @ self.design / total, weights @ self.errors / total
                 parts.append([np.array([each]) for each in (*means, members @ self.down, members @ self.up)])
-        return _Rows(*map(np.concatenate, zip(*parts, strict=True)))
+        return _Rows.joined(parts)
 
     def to_bottom(self, params: Array, ridge: Array) -> Array:
         """The move to the minimum: Newton's method on edges that are rounded less each time. Mehrotra (1992).

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gd_regression.estimator import DivergenceError, GDRegressor
+from gd_regression.exact.problem import Problem
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(3, 1, (50, 3))
@@ -29,6 +32,17 @@ def test_it_agrees_with_ridge_and_keeps_its_history(intercept):
     assert ours.verdict_ == "converged"
     assert not ours.path_[0].any()
     assert len(ours.path_) == len(ours.loss_curve_) == len(ours.gaps_) == ours.n_iter_ + 1
+
+
+@pytest.mark.parametrize("loss", ["huber", "mae"])
+def test_the_exact_minimum_waits_until_it_is_asked_for_and_no_row_is_pickled(loss, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Problem, "_find", lambda _: pytest.fail("it worked out the minimum"))
+        fitted = GDRegressor(loss=loss).fit(X, Y)
+    assert Y[7].tobytes() not in (saved := pickle.dumps(fitted))
+    for each in (fitted, pickle.loads(saved)):
+        assert each.verdict_ == "converged"
+        assert each.gaps_[-1] < 1e-9 < each.gaps_[0]
 
 
 def test_grid_search_over_a_pipeline():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import QuantileRegressor
 
 import gd_regression as gd
 from gd_regression.data.examples import EXAMPLES
@@ -55,12 +56,51 @@ def test_other_losses_converge(example, loss):
     assert gd.fit(example, loss=loss).runs[0].verdict == "converged"
 
 
-def test_more_steps_cure_a_run_that_stalls_in_a_gully():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(40, 8))
-    data = gd.Dataset(x, x.sum(axis=1) + random.standard_t(2, 40))
-    runs = [one_descent(data, {"loss": "quantile:q=0.9", "steps": steps})[0] for steps in (None, 40_000)]
-    assert [run.verdict for run in runs] == ["stalled", "converged"]
+def awkward(seed, rows):
+    """Heavy tails, any unit of y, and now and then ties and weights."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 8)) + random.normal(size=(rows, 1))
+    y = x.sum(axis=1) + random.standard_t(2, rows)
+    x, y = (x.round(), y.round()) if seed % 3 == 0 else (x, y * 10.0 ** random.integers(-3, 6))
+    return x, y, random.uniform(0.1, 5, rows) if seed % 2 else np.ones(rows)
+
+
+@pytest.mark.parametrize("loss", ["mae", "quantile:q=0.9", "huber", "log-cosh"])
+@pytest.mark.parametrize("seed", range(6))
+def test_robust_losses_do_not_stall(seed, loss):
+    x, y, weights = awkward(seed, 40)
+    (run,) = one_descent(gd.Dataset(x, y, weights=weights), {"loss": loss, "ridge": 0.01 * (seed > 3)})
+    assert (run.verdict, run.self_checked) == ("converged", True)
+
+
+@pytest.mark.parametrize(("seed", "rows", "lasso"), [(1, 40, 0), (2, 40, 0.2), (5, 60, 0.05), (7, 5000, 0.1)])
+def test_the_vertex_is_scikit_learns_with_the_same_zeros(seed, rows, lasso):
+    x, y, weights = awkward(seed, rows)
+    (run,) = one_descent(gd.Dataset(x, y, weights=weights), {"loss": "quantile:q=0.8", "lasso": lasso})
+    peer = QuantileRegressor(quantile=0.8, alpha=lasso, solver="highs-ipm").fit(x, y, weights / weights.mean())
+    assert_allclose(run.path[-1], [peer.intercept_, *peer.coef_], rtol=0, atol=1e-8 * y.std())
+    assert_array_equal(run.coefficients == 0, peer.coef_ == 0)
+
+
+@pytest.mark.parametrize("loss", ["mae", "huber", "logistic"])
+def test_many_rows_start_from_a_sample_and_the_printed_descent_is_the_same_run(loss, monkeypatch):
+    random = np.random.default_rng(1)
+    x = random.normal(5, 2, 12_000)
+    y = x + random.standard_t(3, len(x))
+    data = gd.Dataset(x, y > 5 if loss == "logistic" else y)
+    with monkeypatch.context() as patch:
+        patch.setattr(Problem, "_find", lambda _: pytest.fail("descent read the answer"))
+        (run,) = one_descent(data, {"loss": loss})
+    assert "--start" in run.settled.flags()
+    assert (run.verdict, run.self_checked) == ("converged", True)
+    assert run.steps <= 5
+    assert_array_equal(gd.descend(data, **run.settled.keywords())[0].path, run.path)
+
+
+def test_vertex_is_refused_where_it_has_no_meaning():
+    for options in ({"loss": "huber"}, {"lr": 0.5}, {"batch_size": 2}, {"schedule": "cosine"}):
+        with pytest.raises(gd.InputError, match="--optimizer vertex steps to the bottom"):
+            gd.descend(gd.load("ten-points"), **{"optimizer": "vertex", "loss": "mae", "lr": 1} | options)
 
 
 @pytest.mark.parametrize("example", EXAMPLES)

@@ -4,6 +4,7 @@ import numpy as np
 
 from gd_regression.lab.options import Options
 from gd_regression.losses import Loss
+from gd_regression.schedules import Constant
 from gd_regression.second_order import Conjugate, Newton
 from gd_regression.support.errors import InputError
 from gd_regression.vertex import Vertex, is_straight
@@ -27,26 +28,23 @@ def has_corner(loss: Loss) -> bool:
 def clash(options: Options) -> str | None:
     """Why these options cannot be trained, if they cannot."""
     optimizer, schedule, loss = options.optimizer, options.schedule, options.loss
-    if isinstance(optimizer, Newton | Conjugate | Vertex):
-        method = f"--optimizer {optimizer.name}"
-    elif schedule.searches:
-        method = f"--schedule {schedule.name}"
-    else:
-        return None
-    if options.lasso:
-        return f"{method} cannot be used with --lasso, whose corner at zero has no slope to follow. Use --ridge, or gd."
+    curved = optimizer.preconditions or isinstance(optimizer, Conjugate)
+    method = f"--optimizer {optimizer.name}" if curved else f"--schedule {schedule.name}"
     if isinstance(optimizer, Vertex):
-        plain = options.lr in ((1.0,), ("good",)) and not (options.batch_size or schedule.searches)
-        use = "goes to the bottom of mae or quantile loss on all rows. Give it such a --loss, --lr 1 and no more."
+        plain = options.lr in ((1.0,), ("good",)) and not options.batch_size and schedule == Constant()
+        use = "steps to the bottom of mae or quantile loss. Give it such a --loss, --lr 1, and no schedule or batches."
         return None if plain and is_straight(loss) else f"{method} {use}"
-    if has_corner(loss):
-        trouble = "has no curvature to use" if isinstance(optimizer, Newton) else "jams a search at the first of them"
-        return (
-            f"{method} cannot be used with --loss {loss.name}, which is straight between corners and so {trouble}. "
-            "Use --loss huber, or plain descent with --schedule exponential."
-        )
-    if isinstance(optimizer, Newton) and not bends(loss):
-        return f"{method} needs the second derivative of --loss {loss.name}. Give that loss a method called bend."
+    if options.lasso and (curved or schedule.searches):
+        return f"{method} cannot be used with --lasso, whose corner at zero has no slope to follow. Use --ridge, or gd."
+    if isinstance(optimizer, Newton | Conjugate) or schedule.searches:
+        if has_corner(loss):
+            trouble = "has no curvature to use" if isinstance(optimizer, Newton) else "jams a search at the first one"
+            return (
+                f"{method} cannot be used with --loss {loss.name}, which is straight between corners and so {trouble}. "
+                "Use --loss huber, or plain descent with --schedule exponential."
+            )
+        if isinstance(optimizer, Newton) and not bends(loss):
+            return f"{method} needs the second derivative of --loss {loss.name}. Give that loss a method called bend."
     return None
 
 

@@ -43,7 +43,7 @@ def tuned_run(plan: Plan) -> Tuned:
     if problem.loss.quadratic:
         plan, lr = (_for_squares if problem.is_quadratic else _for_lasso)(plan)
         return _run(plan, lr, _until_level(plan))
-    if not problem.penalty.lasso and is_straight(problem.loss):
+    if is_straight(problem.loss):
         return _run((_from_a_sample(plan) or plan).changed(optimizer=Vertex(), steps=1), 1.0, lambda _: True)
     if not problem.penalty.lasso and bends(problem.loss):
         return _by_newton(plan.changed(optimizer=Newton(), steps=min(plan.steps, 100 + 20 * len(plan.origin))))
