@@ -39,7 +39,8 @@ def test_the_exact_minimum_waits_until_it_is_asked_for_and_no_row_is_pickled(los
     with monkeypatch.context() as patch:
         patch.setattr(Problem, "_find", lambda _: pytest.fail("it worked out the minimum"))
         fitted = GDRegressor(loss=loss).fit(X, Y)
-    assert Y[7].tobytes() not in (saved := pickle.dumps(fitted))
+    saved = pickle.dumps(fitted)
+    assert Y[7].tobytes() not in saved
     for each in (fitted, pickle.loads(saved)):
         assert each.verdict_ == "converged"
         assert each.gaps_[-1] < 1e-9 < each.gaps_[0]
