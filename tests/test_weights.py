@@ -44,7 +44,7 @@ def test_the_statistics_are_those_of_wls(rows, unit, intercept):
         ),
         ([ours.rmse, ours.scores.rmse], np.average(theirs.resid**2, weights=weights) ** 0.5),
         (ours.mae, np.average(np.abs(theirs.resid), weights=weights)),
-        (ours.prediction_intervals(x[:3]), theirs.get_prediction(design[:3]).conf_int(obs=True)),
+        (ours.prediction_intervals(x[:3], 1), theirs.get_prediction(design[:3]).conf_int(obs=True)),
         (ours.prediction_intervals(x, weights), theirs.get_prediction().conf_int(obs=True)),
     ]
     for found, expected in pairs:
@@ -115,19 +115,29 @@ def test_a_row_of_no_weight_is_dropped_by_name_and_a_negative_one_is_refused():
 
 
 def test_a_new_row_gets_the_interval_of_its_own_weight():
-    places = ["u=2,v=3", "u=2,v=3,count=4"]
+    places = ["u=2,v=3,count=1", "u=2,v=3,count=4"]
     result = gd.fit(TABLE, y="y", weights="count^2", at=places, save="m.json")
     expected = sm.WLS(Y, DESIGN, W**2).fit().get_prediction([[1, 2, 3]] * 2, weights=[1, 16]).conf_int(obs=True)
     np.testing.assert_allclose([[each["lower"], each["upper"]] for each in result.to_dict()["at"]], expected)
-    assert "weight to be 1" in result.notes[0]
     assert "points of weight 16" in " ".join(str(result).split())
 
     found = gd.predict("m.json", {"u": [2] * 3, "v": [3] * 3, "Count": [1, 4, 0]})
     np.testing.assert_allclose(found.intervals, [*expected, [np.nan] * 2])
     assert "no weight above 0 (row 3)" in found.notes[0]
-    bare = gd.predict("m.json", {"u": [2], "v": [3]})
-    np.testing.assert_allclose(bare.intervals, expected[:1])
-    assert "weight 1" in bare.notes[0]
+
+
+def test_a_new_row_with_no_weight_gets_no_interval():
+    result = gd.fit(TABLE, y="y", x=["u", "v"], weights="1/count^2", at="u=2,v=3")
+    (expected,) = sm.WLS(Y, DESIGN, W**-2.0).fit().predict([[1, 2, 3]])
+    (place,) = result.to_dict()["at"]
+    assert (place["prediction"], place["lower"], place["upper"]) == (pytest.approx(expected), None, None)
+    assert "new points" not in str(result)
+    assert "give count in --at" in result.notes[0]
+    bare = gd.predict(result, {"u": [2], "v": [3]})
+    assert (bare.predictions[0], bare.intervals) == (pytest.approx(expected), None)
+    assert "add count" in bare.notes[0]
+    with pytest.raises(gd.InputError, match="Give weights"):
+        result.minimum.prediction_intervals([[2, 3]])
 
 
 def test_weights_from_memory_are_copied_and_replay_even_under_the_name_of_a_feature():

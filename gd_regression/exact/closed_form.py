@@ -80,9 +80,12 @@ class LeastSquares(Model):
         margins = self.standard_errors * (self.uncertainty.critical_t if self.uncertainty else np.nan)
         return np.column_stack([self.params - margins, self.params + margins])
 
-    def prediction_intervals(self, x: Any, weights: ArrayLike = 1.0) -> Array:
+    def prediction_intervals(self, x: Any, weights: ArrayLike | None = None) -> Array:
         """Where 95% of new points of these weights should fall at each row of `x`, as a row (low, high)."""
-        Range(0, ends="()").check("A new point's weight", weights := np.asarray(weights, dtype=float))
+        if weights is None and self.data.points.weights:
+            raise InputError("After a weighted fit, a new point's interval depends on its weight. Give weights too.")
+        weights = np.asarray(1.0 if weights is None else weights, dtype=float)
+        Range(0, ends="()").check("A new point's weight", weights)
         values = input_values(self.recipe, x)
         margins = self.uncertainty.margins(self.recipe, values, weights) if self.uncertainty else np.nan
         predictions = self.at(values)

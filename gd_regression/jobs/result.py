@@ -160,7 +160,7 @@ class Result(Shown):
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings that replay this result from a file in `folder`."""
-        config = {"name": self.job.name} | portable(self.job, folder) | self.chosen
+        config = {"name": self.job.name} | portable(self.job, folder)
         if "data" in config:
             return config | {"fingerprint": self._fingerprint}
         return config | {"rows_dropped": self.data.rows_dropped}

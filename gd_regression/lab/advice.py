@@ -49,6 +49,8 @@ class Words:
     def _offer(self, remedy: Remedy, flags: str) -> str:
         if remedy.arrives:
             return f"Try {flags}, which arrives."
+        if remedy.verdict == "stopped":
+            return f"Try {flags}, which does not diverge, and keeps its best step."
         ends = f"a gap of {number(remedy.gap, 2)} with {flags}"
         if remedy.settled.batches(len(self.plan.problem.data)):
             return f"These batches get down to {ends}; full batches have no noise, and go further."
@@ -94,9 +96,10 @@ class Words:
         if off.max() < 1000 * self.plan.tolerance:
             return ""
         name = problem.data.features[off.argmax()]
+        cure = "--scale whiten" if "whiten" in problem.scales else "more steps"
         return (
             f"; its predictions are right, but nearly collinear columns leave the coefficient of {name} off by "
-            f"{number(errors[off.argmax()] / sizes[off.argmax()], 2)}, which --scale whiten would mend"
+            f"{number(errors[off.argmax()] / sizes[off.argmax()], 2)}, which {cure} would mend"
         )
 
     def _needs(self) -> str:

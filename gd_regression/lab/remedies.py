@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, floor, log10
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import rate_span
 from gd_regression.lab.self_tuned import tuned_run
+from gd_regression.lab.stopping import train_and_stop
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train
@@ -37,12 +38,13 @@ class Remedy(Shown):
     """`descend(data, **options)` is the advised run, and `verdict` and `gap` are what it gives."""
 
     settled: Options
-    verdict: Verdict
+    verdict: Verdict | Literal["stopped"]
     gap: float
 
     @property
     def options(self) -> dict[str, Any]:
-        return self.settled.keywords()
+        selection = self.settled.selection
+        return self.settled.keywords() | (selection.again(self.settled.penalty) if selection else {})
 
     @property
     def arrives(self) -> bool:
@@ -73,10 +75,20 @@ class Ladder:
 
     def remedy(self, lr: float, due: float, gap: float) -> Remedy | None:
         """For a run that ends at this gap, and would arrive at step `due`. None if nothing tried does better."""
+        if self.plan.options.early_stop:
+            return self._stopping
         if self.plan.steps < due <= self._most_steps and (longer := _arriving(self.plan, lr, due)).arrives:
             return longer
         closer = (each for each in self._best_efforts() if each and (each.arrives or each.gap < gap))
         return next((each for each in closer if each.verdict != "diverged"), None)
+
+    @cached_property
+    def _stopping(self) -> Remedy | None:
+        """Such a run is not meant to arrive, and its route decides its result. So only the rate is changed."""
+        lr = self.curvature.rate("good")
+        trace, (stop,) = train_and_stop(self.plan, np.array([lr]))
+        settled = self.plan.options.changed(lr=(lr,), name=None)
+        return Remedy(settled, "stopped", float(trace.final_gaps[0])) if stop else None
 
     def _best_efforts(self) -> Iterator[Remedy | None]:
         if self.plan.batches:

@@ -104,3 +104,19 @@ def test_the_picture_marks_the_lowest_step_beside_the_training_loss():
     assert_allclose(scene.panels["held-out"].trail(run)[:, 1], run.held_out_losses)
     assert_allclose(lines["lowest"], [[run.held_out_losses.argmin(), run.held_out_losses.min()]])
     assert_allclose(lines["training"][:, 1], run.losses)
+
+
+@pytest.mark.parametrize("options", [{}, {"lasso": 0.1}, {"optimizer": "momentum"}])
+def test_the_remedy_for_an_early_stop_that_diverged_does_as_it_states(options):
+    data = gd.Dataset(X, Y)
+    (run,) = gd.descend(data, 5.0, steps=60, early_stop=True, **options)
+    (advised,) = gd.descend(data, **run.remedy.options)
+    assert (run.verdict, advised.verdict, run.remedy.verdict) == ("diverged", "stopped", "stopped")
+    assert advised.gap == pytest.approx(run.remedy.gap)
+    assert "arrives" not in run.advice
+
+
+def test_a_sweep_calls_no_penalty_best_on_a_tie():
+    result = gd.sweep(gd.Dataset(X, Y, test_size=0.3), vary="lasso=50:90:3", steps=20, count=5)
+    assert result.to_dict()["maps"][0]["best"] is None
+    assert "3 of them tie" in " ".join(str(result).split())

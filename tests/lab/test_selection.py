@@ -4,7 +4,9 @@ import json
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
+from scipy.special import huber
 from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, QuantileRegressor, Ridge
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
@@ -120,19 +122,21 @@ def test_the_paths_and_the_learning_curve_are_those_of_real_fits():
 
 
 @pytest.mark.parametrize("command", [gd.fit, gd.run, gd.sweep])
-def test_a_replay_records_the_choice(command, tmp_path):
+def test_a_replay_comes_to_the_same_choice(command, tmp_path):
     first = command({"u": U, "y": CUBIC}, degree="auto", ridge="auto", steps=20, out=tmp_path, pictures=False)
     saved = json.loads((tmp_path / "results.json").read_text())
     assert (saved["selection"]["degree"], saved["selection"]["ridge"]) == (3, first.problem.penalty.ridge)
     assert "--degree 3 --ridge" in str(first)
     again = command(tmp_path)
-    assert again.selection is None
+    assert (again.selection is None) == (command is gd.run)
     assert_allclose(again.runs[0].coefficients, first.runs[0].coefficients, rtol=1e-9)
 
 
 @pytest.mark.parametrize("options", [{"degree": "auto"}, {"lasso": 0.1}, {"ridge": "auto"}])
-def test_no_p_values_after_a_choice_or_a_penalty(options):
-    result = gd.fit({"u": U, "y": CUBIC}, **options)
+def test_no_p_values_after_a_choice_or_a_penalty_nor_in_its_replay(options, tmp_path):
+    first = gd.fit({"u": U, "y": CUBIC}, **options, out=tmp_path, pictures=False)
+    result = gd.fit(tmp_path)
+    assert str(result) == str(first)
     assert "std. error" not in str(result)
     assert "do not apply" in str(result)
     assert result.to_dict()["closed_form"]["p"]["intercept"] is None
@@ -172,3 +176,22 @@ def test_the_picture_draws_each_curve_and_marks_each_choice():
         assert_allclose(errors.get_xydata(), np.c_[curve.values, curve.means])
         assert chosen.get_xdata()[0] == curve.values[curve.choice]
     assert (ridge.get_xscale(), len(paths.lines), len(rows.lines)) == ("log", 3 + 1, 2)
+
+
+def test_each_fold_measures_hubers_delta_on_its_own_rows():
+    y = 2 * U + np.random.default_rng(0).standard_t(2, len(U))
+    found = selection(gd.Dataset(U[::3], y[::3], degree="auto"), loss="huber:delta=auto")
+    design, y, expected = sm.add_constant(U[::3]), y[::3], []
+    for seen, unseen in SHUFFLED.split(design):
+        fit = sm.RLM(y[seen], design[seen]).fit(conv="coefs")
+        expected.append(huber(found.folds.loss.delta, fit.predict(design[unseen]) - y[unseen]).mean())
+    assert_allclose(found.curves["degree"].errors[0], expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("options", [{"folds": 2}, {"ridge": "auto"}, {"lasso": "auto", "folds": 3}])
+def test_a_remedy_comes_to_the_degree_and_the_penalty_of_its_run(options):
+    data = gd.Dataset(U[::4], np.sin(2 * U[::4]) + CUBIC[::4] / 10, degree="auto")
+    (run,) = gd.descend(data, "small", steps=5, **options)
+    (advised,) = gd.descend(data, **run.remedy.options)
+    assert (advised.features, advised.problem.penalty) == (run.features, run.problem.penalty)
+    assert advised.verdict == run.remedy.verdict

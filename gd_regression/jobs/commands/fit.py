@@ -33,7 +33,7 @@ from gd_regression.lab.api import HAND_TUNING, one_descent
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.starts import given_params
 from gd_regression.support.arrays import Array
-from gd_regression.support.display import Block, Facts, Heading, number
+from gd_regression.support.display import Block, Facts, Heading
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
 
@@ -121,11 +121,8 @@ class FitResult(Result):
     def _notes_on_new_weights(self, places: Places) -> list[str]:
         if not self.model.weights or not places.lacks_weight:
             return []
-        mean = number(self.data.points.mean_weight, 3)
-        return [
-            f"--at takes a new point's weight to be 1, where the rows' mean is {mean}. "
-            f"For the interval at another weight, give {listing(self.model.weights.columns)} in the place too."
-        ]
+        needed = listing(self.model.weights.columns)
+        return [f"A new point's interval depends on its weight. For one, give {needed} in --at too."]
 
     def config(self, folder: Path) -> dict[str, Any]:
         """Points that the result keeps have lost their file, so a caution needs to be told where they stood."""

@@ -33,9 +33,11 @@ class Places:
     values: list[Array]
     """One array for each of the recipe's inputs."""
     weights: Array | None = None
-    """In a weighted fit, those of the new points."""
-    lacks_weight: bool = False
-    """Whether some place gave none, and so has 1."""
+    """In a weighted fit, those of the new points: NaN where none was given."""
+
+    @property
+    def lacks_weight(self) -> bool:
+        return self.weights is not None and bool(np.isnan(self.weights).any())
 
     def texts(self, row: int) -> dict[str, str]:
         """A place's values as they were understood, by column."""
@@ -71,7 +73,7 @@ def read_places(given: Any, data: Dataset, decimal: str | None = None, date_form
     weights = term_of(data.points.weights) if data.points.weights else None
     rows = [_row(place, told, weights) for place in places]
     *values, weighing = (np.concatenate(column) for column in zip(*rows, strict=True))
-    return Places(recipe, values, np.nan_to_num(weighing, nan=1.0) if weights else None, bool(np.isnan(weighing).any()))
+    return Places(recipe, values, weighing if weights else None)
 
 
 def _told(notation: Notation, decimal: str | None, date_format: str | None) -> Notation:

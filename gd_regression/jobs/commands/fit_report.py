@@ -177,7 +177,8 @@ def prediction_facts(places: Places, model: SavedModel, run: Run) -> Facts:
     for row, (prediction, *interval) in enumerate(zip(*columns.values(), strict=True)):
         place = ", ".join(f"{name} = {text}" for name, text in places.texts(row).items())
         weight = "" if places.weights is None else f" of weight {number(places.weights[row])}"
-        spread = f"; 95% of new points{weight} fall from {' to '.join(map(number, interval))}" if interval else ""
+        ends = " to ".join(number(end) for end in interval)
+        spread = "" if np.isnan(interval).all() else f"; 95% of new points{weight} fall from {ends}"
         other = (
             "" if run.verdict in ("converged", "stopped") else f"; the descent's own fit gives {number(reached[row])}"
         )

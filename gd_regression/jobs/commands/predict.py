@@ -159,7 +159,7 @@ def _on_weights(model: SavedModel, weights: Array | None, reading: Reading) -> l
         return []
     if weights is None:
         needed = listing(model.weights.columns)
-        return [f"The intervals are for rows of weight 1. For each row's own, add {needed} to the table."]
+        return [f"There are no intervals, since a row's depends on its weight. For them, add {needed} to the table."]
     if len(rows := np.flatnonzero(np.isnan(weights))):
         where = rows_text(rows, reading)
         return [f"Left the interval empty in {counted(len(rows), 'row')} with no weight above 0 ({where})."]

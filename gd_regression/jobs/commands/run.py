@@ -49,7 +49,8 @@ class RunResult(Result):
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings of the descent move into the runs. The seed also stays, since it chooses the held-out rows."""
-        shared = {key: value for key, value in super().config(folder).items() if key == "seed" or key not in RUN_KEYS}
+        settled = super().config(folder) | self.chosen
+        shared = {key: value for key, value in settled.items() if key == "seed" or key not in RUN_KEYS}
         return shared | {"runs": [plain({"name": each.name} | each.values()) for each in self.runs.entries()]}
 
     def details(self) -> dict[str, Any]:

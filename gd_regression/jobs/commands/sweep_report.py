@@ -7,7 +7,7 @@ import numpy as np
 from gd_regression.lab.scan import Band
 from gd_regression.lab.summary import loss_text, traits
 from gd_regression.lab.sweeps.range_test import RAMP_STEPS, RangeTest
-from gd_regression.lab.sweeps.rate_map import RateMap
+from gd_regression.lab.sweeps.rate_map import HELD_OUT_DIGITS, RateMap
 from gd_regression.lab.sweeps.sweep import MARGIN, Sweep
 from gd_regression.optimizers import GD
 from gd_regression.penalties import KINDS
@@ -90,7 +90,7 @@ def map_blocks(rate_map: RateMap) -> list[Block]:
             number(row["value"], 3) + " (best)" * bool(best and place == best[0]),
             "–" if row["verdict"] == "diverged" else number(row["lr"], 3),
             _outcome(row["arrived_at"], row["gap"]),
-            *(number(row[name], 5 if name == "held_out_loss" else 3) for name in limits),
+            *(number(row[name], HELD_OUT_DIGITS if name == "held_out_loss" else 3) for name in limits),
         ]
         for place, row in zip(sorted(places), found, strict=True)
     ]
@@ -104,7 +104,9 @@ def map_blocks(rate_map: RateMap) -> list[Block]:
 
 
 def _ranking(rate_map: RateMap) -> str:
-    if np.isfinite(rate_map.held_out_losses).all():
+    if rate_map.winners > 1:
+        return f" Nor do the held-out rows, on which {rate_map.winners:,} of them tie for the least loss."
+    if rate_map.winners:
         return " They are ranked by the held-out loss at that minimum, which flatters the winner a little."
     return f" To rank them, add --test-size, or give fit --{rate_map.vary.key} auto." * (rate_map.vary.key in KINDS)
 

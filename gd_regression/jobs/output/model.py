@@ -43,10 +43,13 @@ class SavedModel(Model):
         return cls(*fit, str(problem.loss), problem.penalty, ranges, uncertainty, weights)
 
     def apply(self, values: Sequence[Array], weights: Array | None = None) -> dict[str, Array]:
-        """The prediction for each row and, for least squares, its 95% prediction interval. What overflows is NaN."""
+        """The prediction for each row and, for least squares, its 95% prediction interval. What overflows is NaN.
+
+        Weights have no natural unit, so after a weighted fit only a row with a weight has an interval.
+        """
         fitted = _finite(self.at(values))
         columns = {"prediction": fitted}
-        if self.uncertainty:
+        if self.uncertainty and (weights is not None or not self.weights):
             margins = _finite(self.uncertainty.margins(self.recipe, values, 1.0 if weights is None else weights))
             columns |= {"lower": fitted - margins, "upper": fitted + margins}
         return {name: _finite(self.restored(column)) for name, column in columns.items()}

@@ -5,7 +5,7 @@ lower degree is a choice of columns, so that a whole search costs about one pass
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import accumulate
 
@@ -16,6 +16,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.features import Recipe
 from gd_regression.exact.paths import path_of
 from gd_regression.exact.problem import Problem
+from gd_regression.exact.robust import settled
 from gd_regression.losses import Loss
 from gd_regression.penalties import Penalty
 from gd_regression.support.arrays import Array, Indices
@@ -26,7 +27,8 @@ from gd_regression.support.progress import progress
 @dataclass(frozen=True, eq=False)
 class Folds:
     data: Dataset
-    loss: Loss
+    asked: Loss
+    """As it was given, so that each fit measures a `delta=auto` on its own rows."""
     recipe: Recipe
     """The widest that will be tried."""
     pieces: list[Indices]
@@ -43,6 +45,11 @@ class Folds:
         order, later = data.points.order(seed, shuffled=not forward), len(data) // (count + 1) * np.arange(count, 0, -1)
         pieces = np.split(order, len(data) - later) if forward else np.array_split(order, count)
         return cls(data, loss, recipe, [np.sort(piece) for piece in pieces])
+
+    @cached_property
+    def loss(self) -> Loss:
+        """The one yardstick by which every fit is scored."""
+        return settled(self.asked, self.data)
 
     def __len__(self) -> int:
         return len(self.pieces) - self.data.is_series
@@ -71,13 +78,15 @@ class Folds:
 
     def scored(self, seen: Dataset, penalty: Penalty, *others: Dataset) -> list[float]:
         """The mean cost of a row in each of the others, for the exact fit to these. Infinite if they fix none."""
+        share = len(seen) / len(self.data) if self.loss.summed else 1
         try:
-            problem = Problem.of(seen, self.loss, penalty.times(len(seen) / len(self.data) if self.loss.summed else 1))
+            problem = Problem.of(seen, self.asked, penalty.times(share))
             problem = problem.scaled(problem.scales[-1])
             best = problem.best[:, None]
         except InputError:
             return [np.inf] * len(others)
-        losses = (float(problem.on(other).losses(best)[0]) for other in others)
+        judged = replace(problem, loss=self.loss)
+        losses = (float(judged.on(other).losses(best)[0]) for other in others)
         return [loss / (len(other) if self.loss.summed else 1) for loss, other in zip(losses, others, strict=True)]
 
     def whole(self, recipe: Recipe) -> Condensed:

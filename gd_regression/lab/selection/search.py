@@ -10,7 +10,6 @@ from gd_regression.data.features import Recipe
 from gd_regression.data.points import MAX_MAGNITUDE
 from gd_regression.exact.lasso import Slopes
 from gd_regression.exact.problem import Problem, read_for
-from gd_regression.exact.robust import settled
 from gd_regression.lab.options import Options
 from gd_regression.lab.selection.folds import Folds
 from gd_regression.lab.selection.selection import Curve, Selection
@@ -52,7 +51,7 @@ def _search(data: Dataset, options: Options, tries_degrees: bool = False) -> Sel
     """The penalty with the least error, at the lowest degree that is within one standard error of the least."""
     data = read_for(options.loss, data)
     recipes = [data.recipe]
-    folds = Folds.of(data, settled(options.loss, data), data.recipe, options.folds or FOLDS, options.seed)
+    folds = Folds.of(data, options.loss, data.recipe, options.folds or FOLDS, options.seed)
     if tries_degrees:
         highest = _highest_degree(folds, penalised=bool(options.ridge or options.lasso))
         recipes += [data.points.recipe(degree, data.recipe.intercept) for degree in range(2, highest + 1)]

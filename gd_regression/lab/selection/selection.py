@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gd_regression.data.dataset import AUTO
 from gd_regression.data.features import Recipe
 from gd_regression.data.scaling import penalty_sizes
 from gd_regression.exact.paths import path_of
 from gd_regression.exact.problem import Problem
+from gd_regression.exact.robust import settled
 from gd_regression.lab.selection.folds import Folds
 from gd_regression.penalties import KINDS, Penalty
 from gd_regression.support.arrays import Array
@@ -72,6 +74,13 @@ class Selection(Shown):
         choice = {key: self.degree if key == "degree" else getattr(self.penalty, key) for key in self.curves}
         return choice | ({"penalty_units": self.penalty.units} if choice.keys() & KINDS else {})
 
+    def again(self, penalty: Penalty) -> dict[str, Any]:
+        """The keywords for a run at this penalty. Where the data's degree is `auto`, they must lead to the same one."""
+        if "degree" not in self.curves:
+            return {}
+        autos = {kind: AUTO for kind in KINDS if kind in self.curves and penalty == self.penalty}
+        return autos | {"folds": len(self.folds)}
+
     def path(self, kind: str) -> Array:
         """Each coefficient times its feature's deviation, in a row for each strength on that curve."""
         whole, loss = self.folds.whole(self.recipe), self.folds.loss
@@ -82,6 +91,7 @@ class Selection(Shown):
             path = (self.recipe.to_raw @ centred)[self.recipe.intercept :].T
         else:
             data = self.folds.data.on(self.folds.data.points, self.recipe)
+            loss = settled(self.folds.asked, data)
             path = np.array([Problem(data, loss, penalty).minimum.coefficients for penalty in penalties])
         return np.asarray(path * penalty_sizes(whole, "standard"))
 

@@ -21,6 +21,7 @@ PARTS = ("optimizer", "schedule", "loss")
 OWN_KEYS = dict.fromkeys(KINDS, Range(0)) | {"batch_size": Range(1, whole=True)}
 OPTIMIZER_VALUES, OTHER_VALUES = 100, 16
 """An optimizer's settings are trained side by side. Any other value needs a pass of its own."""
+HELD_OUT_DIGITS = 5
 
 
 @dataclass(frozen=True)
@@ -131,13 +132,19 @@ class RateMap:
         return np.array(losses, dtype=float)
 
     @property
+    def winners(self) -> int:
+        """How many values have the least held-out loss, to the digits that are shown."""
+        shown = np.array([float(f"{loss:.{HELD_OUT_DIGITS}g}") for loss in self.held_out_losses])
+        return int((shown == shown.min()).sum())
+
+    @property
     def best(self) -> tuple[int, int] | None:
         """The row and column of the run that arrived first or, if none did, ended closest. None if all diverged.
 
-        Where the rows differ in their minimum, only held-out rows can say which is best.
+        Where the rows differ in their minimum, only held-out rows can say which is best, and only if there is no tie.
         """
         row = int((self.held_out_losses if self.moves_minimum else self.costs.min(axis=1)).argmin())
-        if self.moves_minimum and np.isnan(self.held_out_losses[row]):
+        if self.moves_minimum and self.winners != 1:
             return None
         column = int(self.costs[row].argmin())
         return (row, column) if np.isfinite(self.costs[row, column]) else None
