@@ -1,6 +1,8 @@
 """Numbers that stand for "no value", such as -999."""
 
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -11,9 +13,10 @@ NINES = re.compile(r"-(99+(\.9+|\.25)?|9\.99+)")
 CODE = re.compile(rf"{NINES.pattern}|99+(\.9+)?|-?(999+[78]|777+|888+|3276[78])|-(1|9|77|88|[1-9]00+)")
 
 
-def refuse_codes(reading: Reading) -> None:
-    for column in reading.columns.values():
-        if (code := missing_code(column)) is not None:
+def refuse_codes(reading: Reading, real: Sequence[tuple[float, float] | None] = ()) -> None:
+    """`real` has, for each column, a range of values that are known to be no codes."""
+    for column, span in zip_longest(reading.columns.values(), real):
+        if (code := missing_code(column)) is not None and not (span and span[0] <= code <= span[1]):
             raise bad_cell(
                 column.name,
                 f"{reading.row_word} {reading.lines[int(np.argmax(column.values == code))]}",
@@ -49,5 +52,9 @@ def _is_far(code: float, rest: Array, recurs: bool) -> bool:
         return True
     if len(rest) < 2 or reach > (0.5 if nines or code > 0 or (recurs and code < -9) else 0.05 * (code < -9)):
         return False
-    steps = abs(rest[0] - code) / abs(rest[-1] - rest[0]) * (len(rest) - 1)
-    return bool(steps > (3 if nines or (code < 0 and recurs) else 20))
+    gap, steps = abs(rest[0] - code), np.abs(np.diff(rest))
+    if code < 0:
+        return bool(gap > steps.mean() * (3 if nines or recurs else 8 if code < -9 else 20))
+    like_prices = 2 * sum(f"{value:.7g}".endswith("9") for value in rest[:20]) > len(rest[:20]) + 1
+    in_long_tail = not recurs and gap < 3 * steps.max()
+    return bool(gap > 20 * steps.mean() and not like_prices and not in_long_tail)

@@ -119,7 +119,7 @@ def predict(model: PathLike | SavedModel | FitResult, table: Any, **options: Any
     _refuse_missing_columns(saved, opened)
     inputs, reading = table_values(saved.recipe, opened)
     if not isinstance(table, Mapping):
-        refuse_codes(reading)
+        refuse_codes(reading, [saved.ranges[place] for place in saved.recipe.used])
     weights = weights_in(opened, saved.weights)
     columns = saved.apply(inputs, weights)
     notes = (*reading.notes, *_gaps(saved, columns, inputs, reading), *saved.far_outside(inputs, reading))
