@@ -25,10 +25,6 @@ def joined(parts: Iterable[Texts]) -> Texts:
     return pa.chunked_array([chunk for part in parts for chunk in getattr(part, "chunks", [part])], pa.string())
 
 
-def scalar(text: str) -> Any:
-    return texts([text])[0]
-
-
 def from_numpy(values: NDArray[Any]) -> Any:
     if values.dtype == np.bool_:
         return from_numpy(values.view(np.uint8)).cast(pa.bool_())

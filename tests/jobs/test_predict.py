@@ -33,6 +33,19 @@ def test_a_saved_model_predicts_what_the_fit_does(options, homes):
     assert np.array_equal(gd.load_model("m.json").params, fit.minimum.params)
 
 
+def test_a_value_within_the_training_range_is_no_code(write):
+    fit = gd.fit({"x": [50, 400, 800, 1200], "y": [50, 400, 800, 1200]})
+    assert gd.predict(fit, write("new.csv", "x\n61\n999\n62\n63\n")).predictions == pytest.approx([61, 999, 62, 63])
+    with pytest.raises(gd.InputError, match="line 3: '9999'"):
+        gd.predict(fit, write("new.csv", "x\n61\n9999\n62\n63\n"))
+
+
+def test_a_last_row_with_a_long_name_and_no_values_comes_out(write):
+    fit = gd.fit({"x": [1, 2, 3], "y": [2, 4, 6]})
+    result = gd.predict(fit, write("new.csv", "who,x\nAnn,1\nBo,2\nMary Ann van Dyke,\n"))
+    assert result.predictions == pytest.approx([2, 4, np.nan], nan_ok=True)
+
+
 def test_a_robust_model_holds_the_robust_fit(cli, write):
     write("d.csv", "x,y\n0,0\n1,2\n2,4\n3,60\n4,8\n5,10\n")
     cli("fit", "d.csv", "--loss", "mae", "--steps", 5, "--save", "m.json")

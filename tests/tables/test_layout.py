@@ -89,6 +89,8 @@ SAME = {
     "a total for one group": "n,x,y\na,1,2.5\na,2,3.5\nTotal,3,6\nb,4,9.25\nb,7,8\n",
     "a subtotal without a label": "n,x,y\na,1,2.5\nb,2,3.5\n,3,6\nc,4,9.25\nd,7,8\n",
     "a subtotal in the second column": "g,n,x,y\nN,a,1,2.5\nN,b,2,3.5\nN,Total,3,6\nS,a,4,9.25\nS,b,7,8\n",
+    "a labelled total on top": "n,x,y\nTotal,14,5.8\n" + LABELLED,
+    "a title with a colon after a gap": "n,x,y\na,1,2.5\nb,2,3.5\nc,4,9.25\n\nStar Wars: A new hope,7,8\n",
     "a second table": "x,y\n" + BODY + "\nYearly\nx,y\n10,20\n30,45\n",
     "a second table with other names": "x,y\n" + BODY + "\nu,v\n10,20\n30,45\n",
     "a longer, wider second table": "x,y\n" + BODY + "\nAll of it\nu,v,w\n" + "10,20,30\n" * 9,
@@ -241,6 +243,23 @@ def test_useless_optional_columns_are_skipped(table_of):
 def test_a_counter_is_known_by_its_name(table_of, name):
     reading = table_of(f"{name},x,y\n1,3,2\n2,1,3\n3,4,6\n4,9,7\n").read([], [name])
     assert (name in reading.columns) == (name in ("week", "paid", "dose"))
+
+
+def test_a_group_that_starts_with_numbers_like_years_is_no_second_table(read):
+    lives = "n,born,died\na,1750,1799\nb,1760,1820\nc,1770,1830\n\nd,1850,1910\ne,1780,1840\nf,1700,1760\n"
+    assert list(read(lives).lines) == [2, 3, 4, 6, 7, 8]
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_row_of_missing_codes_is_no_second_table(read, gap):
+    reading = read(f"n,x,y\n{LABELLED}{gap}e,absent,Sick\nf,5,8\ng,6,7\n", missing=["absent", "sick"])
+    assert len(reading.lines) == 7
+
+
+def test_a_row_that_may_be_commented_out_is_pointed_at(table_of):
+    reading = table_of("a,x,y\n1,1,10\n#2,2,12\n3,3,15\n#4,4,9\n5,5,11\n").read(["x", "y"])
+    assert len(reading.lines) == 5
+    assert reading.notes == ("Kept line 3 as data: '#2, 2, 12'. A comment has a space after #.",)
 
 
 def test_header_chooses_a_second_table(read):

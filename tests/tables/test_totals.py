@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from gd_regression import InputError
+
 
 def table(rows):
     random = np.random.default_rng(rows)
@@ -107,6 +109,17 @@ def test_summary_rows_are_left_out_unless_asked_for(table_of, lines):
 )
 def test_rows_that_only_sound_like_summaries_stay(read, lines):
     assert len(read("name,x,y\n" + "".join(lines)).lines) == len(lines)
+
+
+@pytest.mark.parametrize("y", [[2, 4, 6, 8, 10, 12], [3, 5, 8, 9, 11, 12], [123.4, 246.8, 370.2, 493.6, 617, 740.4]])
+def test_a_third_row_with_a_gap_is_no_subtotal(read, y):
+    rows = zip(range(1, 7), ["a", "b", "", "a", "b", ""], y, strict=True)
+    assert read("x,g,y\n" + "".join(f"{x},{g},{y}\n" for x, g, y in rows)).columns["y"].values.tolist() == y
+
+
+def test_a_few_small_sums_are_asked_about_in_any_number_of_columns(read):
+    with pytest.raises(InputError, match=r"line 5.*--all-rows"):
+        read("a,b,y\n1,2,5\n2,1,7\n3,1,9\n6,4,21\n")
 
 
 def test_a_mean_passes_over_missing_cells(read):

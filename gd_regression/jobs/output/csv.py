@@ -41,19 +41,23 @@ def _spelt(values: Array | list[str | None], decimal: str) -> arrow.Texts:
     if isinstance(values, list):
         return _as_text(arrow.texts([name or "" for name in values]))
     text = pc.replace_substring(arrow.from_numpy(values).cast(pa.string()), ".", decimal)
-    return pc.if_else(arrow.from_numpy(np.isnan(values)), arrow.scalar(""), text)
+    return pc.if_else(arrow.from_numpy(np.isnan(values)), _scalar(""), text)
 
 
 def _write_rows(stream: BinaryIO, columns: Sequence[arrow.Texts], delimiter: str) -> None:
     # Semicolons and tabs are quoted in any dialect, since a spreadsheet may split on them unasked.
     fields = [_quoted(column, f'"\r\n;\t{delimiter}') for column in columns]
-    rows = pc.binary_join_element_wise(*fields, arrow.scalar(delimiter))
-    stream.write(arrow.end_to_end(pc.binary_join_element_wise(rows, arrow.scalar("\n"), arrow.scalar(""))))
+    rows = pc.binary_join_element_wise(*fields, _scalar(delimiter))
+    stream.write(arrow.end_to_end(pc.binary_join_element_wise(rows, _scalar("\n"), _scalar(""))))
 
 
 def _quoted(cells: arrow.Texts, special: str) -> arrow.Texts:
     if not arrow.hold_any(cells, special):
         return cells
-    needed, quote = arrow.matches(cells, f"[{special}]"), arrow.scalar('"')
-    wrapped = pc.binary_join_element_wise(quote, pc.replace_substring(cells, '"', '""'), quote, arrow.scalar(""))
+    needed, quote = arrow.matches(cells, f"[{special}]"), _scalar('"')
+    wrapped = pc.binary_join_element_wise(quote, pc.replace_substring(cells, '"', '""'), quote, _scalar(""))
     return pc.if_else(arrow.from_numpy(needed), wrapped, cells)
+
+
+def _scalar(text: str) -> object:
+    return arrow.texts([text])[0]

@@ -57,10 +57,9 @@ def open_frame(frame: Any, options: ReadOptions) -> Frame:
 
 
 def _open_dict(columns: Mapping[Any, Any], options: ReadOptions) -> Frame:
-    lengths = {}
-    for name, values in columns.items():
-        is_series = getattr(values, "ndim", 0) == 1
-        lengths[name] = len(values if is_series else as_array(str(name), values))
+    lengths = {
+        name: len(one if getattr(one, "ndim", 0) == 1 else as_array(str(name), one)) for name, one in columns.items()
+    }
     if len(set(lengths.values())) > 1:
         sizes = ", ".join(f"{name!r} has {length:,}" for name, length in lengths.items())
         raise InputError(f"Columns differ in length: {sizes}. Give each one value for every row.")
@@ -101,15 +100,11 @@ def open_parquet(file: File, options: ReadOptions) -> Frame:
     with opened() as parquet:
         schema, rows = parquet.schema_arrow, parquet.metadata.num_rows
     pandas = schema.pandas_metadata or {}
-    described, index = (
-        {each.get("field_name"): each for each in pandas.get("columns", ())},
-        pandas.get("index_columns", ()),
-    )
+    described = {each.get("field_name"): each for each in pandas.get("columns", ())}
+    index = pandas.get("index_columns", ())
     fields: list[tuple[str, Any]] = [(name, at) for at, name in enumerate(schema.names) if "__index_level_" not in name]
     fields.sort(key=lambda field: field[0] in index)
-    fields += [
-        (each["name"], each) for each in index if isinstance(each, dict) and each["name"] not in (None, *described)
-    ]
+    fields += [(one["name"], one) for one in index if isinstance(one, dict) and one["name"] not in (None, *described)]
     frame = Frame([name for name, _ in fields], rows, column, options)
     frame.indexes = sum(name in index or place in index for name, place in fields)
     return frame

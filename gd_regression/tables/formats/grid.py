@@ -56,10 +56,8 @@ class Grid:
         self._habits = Habits(layout.options, marks_shown(values), orders_shown(values), delimiter, layout.row_word)
 
         # An empty margin on the left is no column.
-        unnamed = [not name for name in layout.header or [""] * layout.width]
-        self._margin = next(
-            (at for at in range(layout.width) if not unnamed[at] or any(any(row.cells[at : at + 1]) for row in head)), 0
-        )
+        rows = [Row(0, layout.header or []), *head]
+        self._margin = next((at for at in range(layout.width) if any(any(row.cells[at:][:1]) for row in rows)), 0)
         self.header: Sequence[str] | None = layout.header and layout.header[self._margin :]
         self.width = layout.width - self._margin
         self.delimiter = delimiter if delimiter in (",", ";", "\t", "|") and self.width > 1 else ","

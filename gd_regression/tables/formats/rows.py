@@ -16,6 +16,7 @@ FIELDS = {
     SPACES: re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)'),
     GAPS: re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+(?: [^ \t]+)*)'),
 }
+SEPARATORS = re.compile(r"[\s,;|]+")
 MAX_CELL = 131_072
 """The csv module's own limit."""
 RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*|```\w*")
@@ -35,7 +36,7 @@ class Row(NamedTuple):
 
     @property
     def is_rule(self) -> bool:
-        return not self.cells[0][:1].isalnum() and all(map(RULE.fullmatch, self.filled))
+        return not self.cells[0].lstrip("-")[:1].isalnum() and all(map(RULE.fullmatch, self.filled))
 
     def under_values(self, sorts: Sequence[Sort]) -> list[str]:
         """Its cells in the columns of numbers and dates."""
@@ -77,7 +78,7 @@ def _delimited(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Row
         for cells in reader:
             if reader.line_num > done + 1:  # several lines in one row: make sure that the quotes really pair up
                 list(csv.reader(ended[done : reader.line_num], delimiter=delimiter, skipinitialspace=True, strict=True))
-            yield Row(first + done, [cell.strip() for cell in cells])
+            yield Row(first + done, list(map(str.strip, cells)))
             done = reader.line_num
     except csv.Error:
         raise InputError(
@@ -128,7 +129,7 @@ def _score(rows: Sequence[list[str]], delimiter: str) -> tuple[int, float]:
     scores: Counter[int] = Counter()
     for cells in rows:
         if any(map(is_value, cells[:30])):
-            scores[len(cells)] += 50 if any(map(_is_crammed, cells[:30])) else 100
+            scores[len(cells)] += 50 if any(map(_is_crammed, filter(SEPARATORS.search, cells[:30]))) else 100
         elif len(cells) > 1 and delimiter != SPACES:
             scores[len(cells)] += 1
     width, score = scores.most_common(1)[0] if scores else (1, 0)
@@ -137,7 +138,7 @@ def _score(rows: Sequence[list[str]], delimiter: str) -> tuple[int, float]:
 
 def _is_crammed(cell: str) -> bool:
     """Whether a cell looks like several that were not split."""
-    return sort_of(cell) == "text" and sum(map(is_value, re.split(r"[\s,;|]+", cell[:100]))) > 1
+    return sort_of(cell) == "text" and sum(map(is_value, SEPARATORS.split(cell[:100]))) > 1
 
 
 def _is_padded(rows: Sequence[list[str]]) -> bool:

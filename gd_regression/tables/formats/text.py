@@ -124,9 +124,8 @@ class TextReader:
         columns = table.columns
         if spaces or not piece.isascii():
             columns = [pc.utf8_trim_whitespace(column) for column in columns]
-        if any(map(arrow.end_to_end, columns[len(kept) :])) or _has_empty_row(columns):
-            return None
-        if quotes and len(table) != piece.count("\n"):
+        spans_lines = quotes and len(table) != piece.count("\n")
+        if spans_lines or any(map(arrow.end_to_end, columns[len(kept) :])) or _has_empty_row(columns):
             return None
         return Block(columns[: len(kept)], range(line, line + len(table)))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from gd_regression.support.errors import InputError, listing
-from gd_regression.tables.column import refuse_wide
+from gd_regression.tables.column import folded, refuse_wide
 from gd_regression.tables.formats.rows import Row, is_hashed
 from gd_regression.tables.layout.heading import find_heading, has_row_names, is_units, names_index, second_table
 from gd_regression.tables.options import ReadOptions
@@ -46,17 +46,21 @@ class Layout:
         rows, name = [row for row in rows if row.line >= self.first_line], self.header and self.header[0]
         self.end_at_second_table([row for row in rows if any(row.cells)], values=1)
         for row in rows:
-            if not any(row.cells) or row.line >= self.end_line or (row.cells[0][:1].isalnum() and row.cells[0] != name):
+            first = row.cells[0] if any(row.cells) and row.line < self.end_line else "0"
+            if first.lstrip("-")[:1].isalnum() and first != name:
                 continue
             if row.cells[: self.width] == self.header:
                 self.leave("repeated header", row)
             elif row.is_rule or self.is_comment(row):
                 self.leave("rule" if row.is_rule else "comment", row)
+            elif is_hashed(first) and self.sorts[0] == "number" and not any("after #" in said for said in self.remarks):
+                self.remarks.append(f"Kept {self.row_word} {row.line} as data: {row}. A comment has a space after #.")
         end, left, in_place = self.end_line, self.left, self.options.in_place
         return [row for row in rows if row.line < end and row.line not in left and (in_place or any(row.cells))]
 
     def end_at_second_table(self, rows: Sequence[Row], values: int) -> None:
-        if self.options.all_rows or not (found := second_table(rows, self.header, values)):
+        found = not self.options.all_rows and second_table(rows, self.header, values)
+        if not found or set(map(folded, self.options.codes)) & set(map(folded, found[1].filled)):
             return
         top, heading, set_apart = found
         remark = f"a second table, from {self.row_word} {top.line} on: {top}. --header {heading.line} reads that one"

@@ -63,12 +63,14 @@ class _Totals:
         self.rows, self.layout, self.middle, self.column = rows, layout, middle, cache(self._column)
         self.guesses, self.spread = not layout.options.in_place, rows[:-1][:: 1 + len(rows) // 50]
         self.filled = [at for at in range(layout.width) if sum(not any(row.cells[at:][:1]) for row in self.spread) < 2]
+        self.plain = [row for row in self.spread if not HINT.search(_label(row))]
         self.found: list[int] = []
         """The lines of the totals so far."""
 
     def find(self) -> None:
         rows, layout, ordinary = self.rows, self.layout, set(map(folded, self.layout.options.levels))
-        if len(rows) > 3 and _label(rows[0]) and self.guesses and self._adds_up(0):
+        top = _label(rows[0]) if len(rows) > 3 and self.guesses else ""
+        if top and ((TOTAL.fullmatch(top) and self._is_tall_sum(0, 1)) or self._adds_up(0)):
             layout.leave("totals", rows[0])
         for at, row in enumerate(rows[1:], 1):
             is_sought = not FOOT_ROWS <= at <= len(rows) - FOOT_ROWS or mentions_total("".join(row.cells))
@@ -109,7 +111,7 @@ class _Totals:
     def _adds_up(self, at: int) -> bool:
         """Whether a row that does not say so is a total. It must be beyond chance; if it is in doubt, ask."""
         row, below, apart = self.rows[at], self.rows[at + 1 : at + 10], self._has_gap(self.rows[at])
-        if (len(self.rows) > 50 or not at) and not self._towers(row, 2 if self.middle else 1):
+        if (len(self.rows) > 50 or not at) and not self._is_tall_sum(at, 2 if self.middle else 1):
             return False  # which spares an ordinary file a second reading
         numbers = _numbers(row)
         sums = self._matches(at, fewest=2 if apart and len(numbers) > 1 else 3)[0]
@@ -119,20 +121,22 @@ class _Totals:
             # The others may be rates. In a series of halves the first is about the sum of the rest, but not so large.
             set_off = (apart or bool(_label(row))) and len(self.rows) > 5 and at_end
             return set_off and any(digits[place] >= 3 for place in sums & self._towers(row, 2.5))
-        if apart or (at and below and len(self._matches(at + 1, 3, row.line)[1]) == len(numbers)):
+        if (apart and (at_end or not row.cells[0])) or (at and below and self._is_above_means(at)):
             return True
         shares = [[_size(other, place) / _size(row, place) for other in self.spread] for place in numbers]
-        if np.allclose(shares, shares[0], rtol=1e-9, atol=0) or not at_end:
+        if np.allclose(shares, shares[0], rtol=1e-9, atol=0):
             return False  # columns in proportion add up together, as 10, 20, 30, 40, 100 and their doubles do
-        if sum(digits.values()) < 6 and len(sums) < 3:
+        if not at_end:  # any third row may be the sum of the first two, as in 1, 2, 3
+            return apart and bool(sum(digits.values()) >= 6 or self._towers(row, 1) or self._matches(at, 3)[0])
+        if sum(digits.values()) < 6:
             self._ask(row, "are the sums of the others. If they are totals, remove them or label them Total")
         return True
 
     def _ends_table(self, at: int, label: str) -> bool:
         """Whether only working stands below this total, such as a mean or a slope. If so, leave that out too."""
         row, below = self.rows[at], self.rows[at + 1 :]
-        is_mean = 0 < len(_numbers(below[0])) == len(self._matches(at + 1, 3, row.line)[1]) and len(below) < 10
-        if not SUBTOTAL.fullmatch(label) and (all(map(self._is_working, below)) or (is_mean and self.guesses)):
+        is_mean = self.guesses and len(below) < 10 and self._is_above_means(at)
+        if not SUBTOTAL.fullmatch(label) and (is_mean or all(map(self._is_working, below))):
             for other in below:
                 self.layout.leave("totals", other)
             return True
@@ -140,10 +144,11 @@ class _Totals:
         seen = words + [cell for other in self.rows[:at][-FOOT_ROWS:] for cell in other.cells]
         go_on = any(HINT.search(word) or words.count(word) > 1 or seen.count(word) > 2 for word in set(words))
         if self.guesses and TOTAL.fullmatch(label) and len(self.found) == 1 and not go_on:
-            self._ask(
-                row, "are totals with rows below them. Remove the totals, and those rows too unless they are data"
-            )
+            self._ask(row, "are totals with rows below them. Remove the totals, and those rows unless they are data")
         return False
+
+    def _is_above_means(self, at: int) -> bool:
+        return 0 < len(_numbers(self.rows[at + 1])) == len(self._matches(at + 1, 3, self.rows[at].line)[1])
 
     def _ask(self, row: Row, doubt: str) -> None:
         raise InputError(f"The numbers on {self.layout.row_word} {row.line}, {row}, {doubt}. --all-rows keeps them.")
@@ -155,20 +160,23 @@ class _Totals:
 
     def _has_gap(self, row: Row) -> bool:
         """Whether it leaves a cell empty that the others fill, or has a word among the numbers."""
-        words = [cell for cell in row.under_values(self.layout.sorts) if sort_of(cell) == "text"]
-        return bool(words) or not all(any(row.cells[at:][:1]) for at in self.filled)
+        cells = row.cells + [""] * (self.layout.width - len(row.cells))
+        return not all(cells[at] for at in self.filled) or "text" in map(sort_of, row.under_values(self.layout.sorts))
 
     def _towers(self, row: Row, times: float) -> set[int]:
         """Where it is so many times larger than a spread of the other rows."""
-        others = [other for other in self.spread if other is not row and not HINT.search(_label(other))]
-        return {at for at in _numbers(row) if all(_size(row, at) > times * _size(other, at) for other in others)}
+        others, sizes = [one for one in self.plain if one is not row], {at: _size(row, at) for at in _numbers(row)}
+        return {at for at, size in sizes.items() if all(size > times * _size(other, at) for other in others)}
 
-    def _matches(self, at: int, fewest: int, before: int = 0) -> tuple[set[int], set[int]]:
+    def _is_tall_sum(self, at: int, times: float) -> bool:
+        return any(self._matches(at, 2, places=[place])[0] for place in self._towers(self.rows[at], times))
+
+    def _matches(self, at: int, fewest: int, before: int = 0, places: Sequence[int] = ()) -> tuple[set[int], set[int]]:
         """Where it has the sum, and where the mean, of the rows since the last total, or of all the rows."""
         row, sums, means = self.rows[at], set(), set()
         before = (before or row.line) if at else self.rows[-1].line + 1
         since = max((line for line in self.found[-2:] if line < before), default=0)
-        for place, mark in [(one, mark) for one in _numbers(row) for mark in marks_fitting(row.cells[one])]:
+        for place, mark in [(one, mark) for one in places or _numbers(row) for mark in marks_fitting(row.cells[one])]:
             (lines, numbers), value = self.column(place, mark), rough_number(row.cells[place], mark)
             decimals = re.search(f"[{mark}{POINT}]([0-9]+)", row.cells[place])
             unit = 10.0 ** -len(decimals[1]) if decimals else 1.0
@@ -211,11 +219,11 @@ def _is_note(row: Row, layout: Layout, after_gap: bool) -> bool:
     if not {"number", "date"} & set(layout.sorts):  # among nothing but text, only a note that says so is one
         return says_so and len(row.filled) < layout.width
     if any(map(is_value, row.cells)):
-        return (says_so and (after_gap or misplaced or first[:7].lower() == "source:")) or (
-            misplaced and first[-1] == ":"
-        )
+        apart = misplaced or (after_gap and not (len(row.cells) == layout.width and all(map(is_value, under))))
+        return (says_so and (apart or first[:7].lower() == "source:")) or (misplaced and first[-1] == ":")
     if len(row.filled) > 1 and len(row.cells) == layout.width:
         gaps = any(sort_of(cell) == "missing" for cell in row.filled)
         return (after_gap and not gaps) or says_so or first[-1] == ":" or sum(cell.count(" ") for cell in under) > 1
     is_sentence = first.count(" ") > (0 if first in under and layout.width > 1 else 2) or ":" in first
+    is_sentence &= says_so or first in under or not layout.options.in_place  # or it is a long name with no values
     return after_gap or (misplaced and layout.width > 1) or len(row.cells) != layout.width or is_sentence

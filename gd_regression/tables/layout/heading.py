@@ -9,6 +9,7 @@ from gd_regression.tables.formats.rows import Row, is_hashed
 from gd_regression.tables.values.spelling import POINT, UNIT, Sort, is_value, is_word, rough_number, sort_of
 
 YEAR = re.compile("(1[89]|20)[0-9]{2}")
+NUMERAL = re.compile(r"[-+−$(.]?[0-9]")
 ENOUGH_ROWS = 5
 LABEL_NAME = re.compile(r"(?i)id|n[or]?|name|label|time|day|week|month|year|run|trial|sample|country|city|group")
 
@@ -32,15 +33,14 @@ def find_heading(top: list[Row], body: list[Row], sorts: Sequence[Sort], aligned
 def second_table(rows: Sequence[Row], header: list[str] | None, values: int) -> tuple[Row, Row, bool] | None:
     """Its first row, its header, and whether a gap or a title sets it apart. Rows of so many `values` stand above."""
     rows = [row for row in rows if row.cells[0][:1] != "#"]
-    for at in range(3, len(rows) - 1):
-        row, top = rows[at], at
-        after_gap = row.line > rows[at - 1].line + 1
-        digits = row.cells[-1][:1].isdigit() or any(cell[:1].isdigit() for cell in row.cells)
-        if (digits and not after_gap and rows[at - 1].cells[-1]) or row.is_rule:
+    for at, (above, row) in enumerate(pairwise(rows[2:-1]), 3):
+        top, after_gap = at, row.line > above.line + 1
+        digits = NUMERAL.match(row.cells[-1]) or any(map(NUMERAL.match, row.cells))
+        if (digits and not after_gap and above.cells[-1]) or row.is_rule:
             continue
         below = next((other for other in rows[at + 1 : at + 4] if any(map(is_value, other.cells))), row)
         names = [name for name, cell in zip(row.cells, below.cells, strict=False) if name and is_value(cell)]
-        named = all(map(is_word, names)) or (_are_years(row) and not _are_years(below) and not _are_years(rows[at - 2]))
+        named = all(map(is_word, names)) or _are_years(row, neighbours=[below, rows[at - 2]])
         if not named or len(row.filled) < 2 or len(set(names)) < max(len(names), 1) or row.extent > len(below.cells):
             continue
         while top and (rows[top - 1].is_rule or _is_title(rows[top - 1], len(row.cells))):
@@ -181,11 +181,15 @@ def _are_names(row: Row, body: Sequence[Row], heading: Row | None) -> bool | Non
     return None if unlike else False
 
 
-def _are_years(row: Row) -> bool:
-    """As in Country,2019,2020."""
+def _are_years(row: Row, neighbours: Sequence[Row] = ()) -> bool:
+    """As in Country,2019,2020; but not a birth and a death, or two rents, among `neighbours` like them."""
     values = [cell for cell in row.cells if is_value(cell)]
     ordered = sorted(set(values)) in (values, values[::-1])
-    return ordered and len(row.cells) > len(values) > 1 and all(map(YEAR.fullmatch, values))
+    if not (ordered and len(row.cells) > len(values) > 1 and all(map(YEAR.fullmatch, values))):
+        return False
+    first, last, others = int(values[0]), int(values[-1]), [cell for other in neighbours for cell in other.cells]
+    is_near = any(abs(rough_number(cell) - first) < 10 * abs(last - first) for cell in others)
+    return not is_near and not any(map(_are_years, neighbours))
 
 
 def _follow_0_1(columns: Sequence[Sequence[str]]) -> bool:

@@ -104,9 +104,7 @@ def _each(text: arrow.Texts, read: Callable[[str], float]) -> Array:
 def _spelt_days(cells: Cells) -> tuple[Array, str]:
     cells.refuse(cells.present & ~arrow.matches(cells.text, MOMENT), NOT_A_DATE)
     parts = pc.extract_regex(pc.utf8_lower(cells.text), MOMENT)
-    day, clock, zone = (
-        pc.coalesce(pc.struct_field(parts, part), arrow.scalar("")) for part in ("day", "clock", "zone")
-    )
+    day, clock, zone = (pc.coalesce(pc.struct_field(parts, at), arrow.texts([""])[0]) for at in range(3))
     for part, what in ((day, "day"), (zone, "time zone")):
         given = arrow.matches(part, ".")
         if given.any():

@@ -56,11 +56,8 @@ def read_numbers(cells: Cells, unit: str) -> tuple[Array, Notation]:
         f"is not a number with the decimal {MARK_NAMES[mark]} that {why}. Write the whole column one way.",
     )
     text = arrow.nulled(cells.text, ~cells.present)
-    for pattern, replacement in (
-        (f"{CURRENCY}|[^-−–(+0-9eE{mark}{POINT}]", ""),
-        (rf"{MINUS}|\(", "-"),
-        (f"[,{POINT}]", "."),
-    ):
+    clutter = f"{CURRENCY}|[^-−–(+0-9eE{mark}{POINT}]"
+    for pattern, replacement in ((clutter, ""), (rf"{MINUS}|\(", "-"), (f"[,{POINT}]", ".")):
         text = pc.replace_substring_regex(text, pattern, replacement)
     values = arrow.floats(text)
     cells.refuse(np.isinf(values), NOT_FINITE)
@@ -90,18 +87,14 @@ def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
         return mark
     if mark == "," and habits.delimiter == "," and with_point.any():
         mark = ""  # quoted decimal commas beside bare points: such files often mix the two
-    by_custom = not habits.marks and habits.delimiter != ";" and _points_by_custom(cells, with_comma)
+    # With nothing else to go by, 1.250 and $1,250 have a decimal point; 1,250 and 1.250 € stay in doubt.
+    unusual = (with_comma | arrow.matches(cells.text, CURRENCY)) & ~arrow.matches(cells.text, r"^[-(]?[$£]")
+    by_custom = not (habits.marks or habits.delimiter == ";" or unusual.any())
     mark = mark or cells.known.decimal or "." * by_custom
     cells.refuse(doubtful & (not mark), WHICH_MARK)
     if (with_comma if mark == "." else with_point).any():
         cells.note(f"read {cells.first(doubtful)!r} with a decimal {MARK_NAMES[mark]}; --decimal changes that.")
     return mark
-
-
-def _points_by_custom(cells: Cells, with_comma: Mask) -> bool:
-    """With nothing else to go by, 1.250 and $1,250 have a decimal point; 1,250 and 1.250 € stay in doubt."""
-    dollars = arrow.matches(cells.text, r"^[-(]?[$£]")
-    return not (~dollars & (with_comma | arrow.matches(cells.text, CURRENCY))).any()
 
 
 def _symbol(cells: Cells, values: Array) -> str:

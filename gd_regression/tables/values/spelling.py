@@ -100,8 +100,7 @@ UNIT = re.compile(
 )
 
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
-_MOMENT = re.compile(MOMENT)
-_INFINITY = re.compile(INFINITY)
+_PLAIN, _MOMENT, _INFINITY = map(re.compile, (r"-?[0-9]+(?:\.[0-9]+)?", MOMENT, INFINITY))
 _CLUTTER = {mark: re.compile(f"[^-0-9e{mark}{POINT}]") for mark in ".,"}
 
 
@@ -112,6 +111,8 @@ def marks_fitting(cell: str) -> str:
 
 def rough_number(cell: str, mark: str = "") -> float:
     """A cell's number, or 0 if it has none. Good enough to judge a row by, and never used as data."""
+    if mark != "," and _PLAIN.fullmatch(cell):
+        return float(cell)
     mark = mark or marks_fitting(cell)[:1] or "."
     try:
         digits = _CLUTTER[mark].sub("", cell.lower().replace("−", "-").split("[")[0])
@@ -122,11 +123,9 @@ def rough_number(cell: str, mark: str = "") -> float:
 
 @lru_cache(maxsize=1 << 14)
 def sort_of(cell: str) -> Sort:
-    if cell.lower() in MISSING:
-        return "missing"
-    if cell == UNCALCULATED or _NUMBER["."].match(cell) or _NUMBER[","].match(cell) or _INFINITY.match(cell):
+    if _PLAIN.fullmatch(cell) or marks_fitting(cell) or cell == UNCALCULATED or _INFINITY.match(cell):
         return "number"
-    return "date" if _MOMENT.match(cell) else "text"
+    return "missing" if cell.lower() in MISSING else "date" if _MOMENT.match(cell) else "text"
 
 
 def is_value(cell: str) -> bool:
@@ -140,12 +139,13 @@ def is_word(cell: str) -> bool:
 
 def marks_shown(cells: Iterable[str]) -> frozenset[str]:
     """The decimal marks that some cell leaves no doubt about."""
-    return frozenset(marks_fitting(cell) for cell in set(cells)) & set(".,")
+    shapes = "\0".join(cells).translate(str.maketrans("23456789", "11111111")).split("\0")  # there are few of these
+    return frozenset(map(marks_fitting, set(shapes))) & set(".,")
 
 
 def orders_shown(cells: Iterable[str]) -> frozenset[str]:
     """The orders of day and month that some cell, such as 25/12/2024, leaves no doubt about."""
-    found = (re.match(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.][0-9]{2}", cell) for cell in cells)
+    found = map(re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.][0-9]{2}").match, cells)
     pairs = [(int(match[1]), int(match[2])) for match in found if match and sort_of(match.string) == "date"]
     return frozenset("day-first" if a > b else "month-first" for a, b in pairs if min(a, b) <= 12 < max(a, b))
 
