@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. Each target sets up the virtual environment that it needs.
+# Needs only Python 3.15 or later. Each target sets up the virtual environment that it needs.
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
