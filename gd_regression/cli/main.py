@@ -134,7 +134,8 @@ def _take_over_process() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     # A notebook hands down a backend that may not be installed here, and matplotlib then fails to import.
     os.environ.pop("MPLBACKEND", None)
-    # A last hunt for garbage would take a tenth of a short command's time.
+    # Imports make many objects and no garbage. Hunting it as often as usual, and at the end, takes a fifth of the time.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
 

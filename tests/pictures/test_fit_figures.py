@@ -6,8 +6,16 @@ from scipy import stats
 import gd_regression as gd
 from gd_regression.data.model import model_of
 from gd_regression.pictures.layout.figure import save_figure
-from gd_regression.pictures.stills.fit import fit_figure, line_figure
+from gd_regression.pictures.stills.fit import fit_still, line_still
 from gd_regression.pictures.style import Style
+
+
+def fit_figure(model, data, style=None, cautions=None):
+    return fit_still(model, data, style or Style(), cautions).figure(style or Style())
+
+
+def line_figure(best, own, data):
+    return line_still(best, own, data, Style()).figure(Style())
 
 
 def drawn(axes, label):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model, model_of
@@ -36,6 +36,9 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Heading
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
+
+if TYPE_CHECKING:
+    from gd_regression.pictures.stills.fit import Still
 
 PAGE_FILE = "report.html"
 STEERING = HAND_TUNING | {"scale", "steps", "epochs", "start", "tolerance"}
@@ -151,26 +154,27 @@ class FitResult(Result):
         writers: dict[str, Writer] = dict.fromkeys(_picture_names(self.job), self._draw)
         return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path), PAGE_FILE: self._write_page}
 
+    @cached_property
+    def _stills(self) -> dict[str, "Still"]:
+        """For both the picture files and the page."""
+        from gd_regression.pictures.stills.fit import fit_still, line_still
+
+        fit = {"fit": fit_still(self.answer, self.data, self.job.style, self.cautions)}
+        return fit | {"line": line_still(self.answer, self.line, self.data, self.job.style)} if self.line else fit
+
     def _write_page(self, path: Path) -> None:
         from gd_regression.pictures.page.fit import fit_page
-        from gd_regression.pictures.stills.fit import fit_still, line_still
         from gd_regression.pictures.stills.selection import selection_still
 
-        style = self.job.style
-        fit = fit_still(self.answer, self.data, style, self.cautions)
-        line = line_still(self.answer, self.line, self.data, style) if self.line else None
-        more = {"line": line, "selection": selection_still(self.selection, style) if self.selection else None}
-        page = fit_page(self.answer, self.problem, fit, more, self.blocks(), self.notes, style)
+        style, stills = self.job.style, self._stills
+        more = {"line": stills.get("line"), "selection": self.selection and selection_still(self.selection, style)}
+        page = fit_page(self.answer, self.problem, stills["fit"], more, self.blocks(), self.notes, style)
         path.write_text(page, encoding="utf-8")
 
     def _draw(self, path: Path) -> None:
         from gd_regression.pictures.layout.figure import save_figure
-        from gd_regression.pictures.stills.fit import fit_figure, line_figure
 
-        if self.line and path.stem == "line":
-            save_figure(line_figure(self.answer, self.line, self.data, self.job.style), path)
-        else:
-            save_figure(fit_figure(self.answer, self.data, self.job.style, self.cautions), path)
+        save_figure(self._stills[path.stem].figure(self.job.style), path)
 
     def _statistics(self, exact: LeastSquares) -> dict[str, Any]:
         if self.selection or self.problem.penalty or self.stopped:

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gd_regression.jobs.output.records import FORMULA, HARMLESS, QUOTED
 from gd_regression.support.arrays import Array
 from gd_regression.tables import arrow
 from gd_regression.tables.table import Table
-from gd_regression.tables.values.spelling import NUMBER
 
-CELLS_A_BLOCK = 2_000_000
+CELLS_A_BLOCK = 500_000
 
 
 def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array | list[str | None]]) -> None:
@@ -28,8 +28,10 @@ def write_csv(stream: BinaryIO, table: Table, added: Mapping[str, Array | list[s
 
 def _as_text(cells: arrow.Texts) -> arrow.Texts:
     """Put an apostrophe before whatever a spreadsheet would run as a formula."""
-    risky = arrow.matches(cells, r"^\s*[-+=@]")
-    for harmless in (r"^-[0-9.]+$", f"{NUMBER['.']}|{NUMBER[',']}|^[-+]+$"):  # the second is slow to compile
+    if _are_plain_numbers(cells):
+        return cells
+    risky = arrow.matches(cells, FORMULA)
+    for harmless in HARMLESS:
         if risky.any():
             risky = risky & ~arrow.matches(cells, harmless)
     if not risky.any():
@@ -37,18 +39,24 @@ def _as_text(cells: arrow.Texts) -> arrow.Texts:
     return pc.if_else(arrow.from_numpy(risky), pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
+def _are_plain_numbers(cells: arrow.Texts) -> bool:
+    """Digits and points, with a minus only in front. To see that in their bytes is far quicker than any pattern."""
+    signs = arrow.end_to_end(cells).translate(None, b"0123456789.")
+    return not signs or signs == b"-" * int(arrow.mask(pc.starts_with(cells, "-")).sum())
+
+
 def _spelt(values: Array | list[str | None], decimal: str) -> arrow.Texts:
     if isinstance(values, list):
         return _as_text(arrow.texts([name or "" for name in values]))
-    text = pc.replace_substring(arrow.from_numpy(values).cast(pa.string()), ".", decimal)
-    return pc.if_else(arrow.from_numpy(np.isnan(values)), _scalar(""), text)
+    text, gaps = arrow.from_numpy(values).cast(pa.string()), np.isnan(values)
+    text = text if decimal == "." else pc.replace_substring(text, ".", decimal)
+    return pc.if_else(arrow.from_numpy(gaps), _scalar(""), text) if gaps.any() else text
 
 
 def _write_rows(stream: BinaryIO, columns: Sequence[arrow.Texts], delimiter: str) -> None:
-    # Semicolons and tabs are quoted in any dialect, since a spreadsheet may split on them unasked.
-    fields = [_quoted(column, f'"\r\n;\t{delimiter}') for column in columns]
-    rows = pc.binary_join_element_wise(*fields, _scalar(delimiter))
-    stream.write(arrow.end_to_end(pc.binary_join_element_wise(rows, _scalar("\n"), _scalar(""))))
+    *fields, last = (_quoted(column, QUOTED + delimiter) for column in columns)
+    last = pc.binary_join_element_wise(last, _scalar("\n"), _scalar(""))
+    stream.write(arrow.end_to_end(pc.binary_join_element_wise(*fields, last, _scalar(delimiter))))
 
 
 def _quoted(cells: arrow.Texts, special: str) -> arrow.Texts:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from gd_regression.jobs.output.records import write_records
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.support.arrays import Array
-from gd_regression.tables.table import open_table
 
 HISTORY_FILE = "history.csv"
 MEASURES = ("run", "step", "rate", "loss", "gap", "intercept")
@@ -14,19 +14,14 @@ HELD_OUT = "held_out_loss"
 
 
 def write_history(runs: Runs, path: Path) -> None:
-    from gd_regression.jobs.output.csv import write_csv
-
     features = list(dict.fromkeys(name for run in runs for name in run.features))
     extra = [HELD_OUT] if runs.data.held_out else []  # last, so that the other columns keep their places
     names = [
-        *MEASURES[1:],
+        *MEASURES,
         *(f"coefficient of {name}" if name in (*MEASURES, *extra) else name for name in features),
         *extra,
     ]
-    columns = np.vstack([_rows(run, features) for run in runs]).T
-    labels = open_table({"run": [run.name for run in runs for _ in range(run.finite_rows)]})
-    with path.open("wb") as stream:
-        write_csv(stream, labels, dict(zip(names, columns, strict=True)))
+    write_records(path, names, (([run.name], _rows(run, features)) for run in runs))
 
 
 def _rows(run: Run, features: list[str]) -> Array:

@@ -1,13 +1,14 @@
 """What the panels that show fits against the data have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from gd_regression.data.condense import row_blocks
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.points import Points
@@ -18,6 +19,7 @@ from gd_regression.pictures.layout.legend import Key
 from gd_regression.pictures.panels.panel import Mark, Panel
 from gd_regression.pictures.panels.scatter import (
     MOST_MARKERS,
+    draw_density,
     draw_held_out,
     draw_points,
     held_out_key,
@@ -86,7 +88,15 @@ class DataPanel(Panel):
             draw_held_out(axes, self.place(self.data.held_out), theme, len(self.data))
 
     def _draw_points(self, axes: Axes, theme: Theme) -> None:
-        draw_points(axes, self.place(self.data.points), theme.points, self.data.points.relative_weights)
+        points = self.data.points
+        if len(points) > MOST_MARKERS:
+            draw_density(axes, self._placed_in_blocks(points), theme.points, points.relative_weights)
+        else:
+            draw_points(axes, self.place(points), theme.points, points.relative_weights)
+
+    def _placed_in_blocks(self, points: Points) -> Iterator[tuple[slice, Array]]:
+        """Placing millions of rows at once would cost more in fresh memory than in arithmetic."""
+        return ((rows, self.place(points.take(rows))) for rows in row_blocks(len(points), 2))
 
     def keys(self, theme: Theme) -> list[Key]:
         # Several exact fits take the colours of their runs, and share one key.

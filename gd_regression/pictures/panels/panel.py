@@ -127,7 +127,9 @@ class PixelMap:
 
 def pairs(x: Array | float, y: Array | float) -> Array:
     """Points, with x and y along a new last axis."""
-    return np.stack(np.broadcast_arrays(x, y), axis=-1)
+    points = np.empty((*np.broadcast(x, y).shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return points
 
 
 def sticks(starts: Array, ends: Array) -> Array:

@@ -1,5 +1,6 @@
 """Draw the rows of a dataset: as markers while they can be told apart, and as a density beyond."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,7 @@ def held_out_key(theme: Theme) -> Key:
 
 def draw_points(axes: Axes, xy: Array, colour: str, weights: Array | None = None) -> None:
     size, alpha = _marker(len(xy))
-    if len(xy) > MOST_MARKERS:
-        _draw_density(axes, xy, colour, weights)
-    elif weights is not None:
+    if weights is not None:
         axes.scatter(
             xy[:, 0], xy[:, 1], _areas(size, weights), lw=0, alpha=0.8 * alpha, color=colour, zorder=2, label="data"
         )
@@ -84,12 +83,16 @@ def _areas(size: float, weights: Array) -> Array:
     return size**2 * np.clip(weights, 0.1, 12)
 
 
-def _draw_density(axes: Axes, xy: Array, colour: str, weights: Array | None) -> None:
+def draw_density(axes: Axes, blocks: Iterable[tuple[slice, Array]], colour: str, weights: Array | None) -> None:
+    """Each block is a stretch of rows, and their places."""
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     across, up = (int(side * DPI / axes.figure.dpi / CELL) for side in axes.bbox.size)
-    columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.intp)
-    rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.intp)
-    counts = np.bincount(rows * across + columns, weights, minlength=across * up).reshape(up, across)
+    counts = np.zeros((up, across))
+    for block, xy in blocks:
+        columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.intp)
+        rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.intp)
+        own = None if weights is None else weights[block]
+        counts += np.bincount(rows * across + columns, own, minlength=across * up).reshape(up, across)
     # Even a lone point stays visible: it may be the outlier that moves the line.
     shade = np.round(SHADES * np.sqrt(counts / counts.max())) / SHADES
     image = np.empty((up, across, 4))

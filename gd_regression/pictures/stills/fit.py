@@ -48,14 +48,6 @@ class Still(NamedTuple):
         return PanelGrid(self.panels, style, self.heading, self.keys).figure
 
 
-def fit_figure(model: Model, data: Dataset, style: Style | None = None, cautions: Cautions | None = None) -> Figure:
-    return fit_still(model, data, style or Style(), cautions).figure(style or Style())
-
-
-def line_figure(best: Model, own: Model, data: Dataset, style: Style | None = None) -> Figure:
-    return line_still(best, own, data, style or Style()).figure(style or Style())
-
-
 def fit_still(model: Model, data: Dataset, style: Style, cautions: Cautions | None) -> Still:
     """The fit over the data, and its residuals. Least squares has its confidence band; another fit has it beside."""
     theme = THEMES[style.theme]
@@ -149,7 +141,8 @@ class ResidualPanel(DataPanel):
     title = "Residuals against fitted"
 
     def _frame(self, models: list[Model]) -> None:
-        placed = np.vstack([self.place(points) for points in self.sets])
+        blocks = (xy for points in self.sets for _, xy in self._placed_in_blocks(points))
+        placed = np.vstack([np.array([(each.min(), each.max()) for each in xy.T]).T for xy in blocks])
         # The residuals of a perfect fit are rounding, and should not be blown up to look like a pattern.
         reach = max(np.abs(placed[:, 1]).max(), 1e-9 * self.data.y_scale * self.data.points.mean_weight**0.5)
         self.x = Axis.around(f"fitted {self.data.target}", placed[:, 0])
