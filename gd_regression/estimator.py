@@ -74,6 +74,7 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         batch_size: int | None = None,
         epochs: int | None = None,
         shuffle: bool = True,
+        average_from: int | None = None,
         start: Any = "zeros",
         scale: str = "auto",
         tolerance: float = 1e-6,
@@ -94,6 +95,7 @@ class GDRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.batch_size = batch_size
         self.epochs = epochs
         self.shuffle = shuffle
+        self.average_from = average_from
         self.start = start
         self.scale = scale
         self.tolerance = tolerance

@@ -100,7 +100,7 @@ def test_many_rows_start_from_a_sample_and_the_printed_descent_is_the_same_run(l
 def test_vertex_is_refused_where_it_has_no_meaning():
     for options in ({"loss": "huber"}, {"lr": 0.5}, {"batch_size": 2}, {"schedule": "cosine"}):
         with pytest.raises(gd.InputError, match="--optimizer vertex steps to the bottom"):
-            gd.descend(gd.load("ten-points"), **{"optimizer": "vertex", "loss": "mae", "lr": 1} | options)
+            gd.descend(gd.load("ten-points"), **{"optimizer": "vertex", "loss": "mae", "lr": 1, "steps": 1} | options)
 
 
 @pytest.mark.parametrize("example", EXAMPLES)

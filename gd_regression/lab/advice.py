@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -12,7 +13,12 @@ from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
+from gd_regression.second_order import Newton
 from gd_regression.support.display import counted, number
+
+
+def passes_text(passes: float) -> str:
+    return f"{ceil(passes):,} pass{'es' * (ceil(passes) != 1)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +86,8 @@ class Words:
         step, exactly = self.diagnosis.arrival(self.place)
         if not step:
             return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start"
-        arrived = f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{self._collinear()}"
+        cost = f", after {passes_text(self.diagnosis.passes(self.place))} over the data" * self.plan.is_costly
+        arrived = f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{cost}{self._collinear()}"
         if self.diagnosis.lasts(self.place):
             return arrived
         why = f", since {self.plan.optimizer.name}'s steps grow as it forgets the steep gradients" * self.plan.forgets
@@ -170,6 +177,9 @@ class Words:
 
     def _growing(self) -> str:
         curvature, fate = self.diagnosis.curvature, self._fate()
+        if isinstance(self.plan.optimizer, Newton) and self.lr < 2 and not self.plan.problem.is_quadratic:
+            flat = f"Far from the minimum {self.plan.problem.loss.name} loss hardly bends"
+            return f"{flat}, so Newton's steps are too long and the error {fate}"
         if (limit := curvature.limit) is None or limit >= self.lr:
             return f"At rate {number(self.lr, 4)} the error {fate}"
         fewest = 3 if curvature.measured else 4

@@ -84,7 +84,8 @@ def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Data
     posed = asked.problem(data)
     if first:
         first(posed.data)
-    if given.keys() & HAND_TUNING or asked.early_stop:  # a tuned descent's few leaps leave nowhere to stop
+    # A tuned descent's few leaps leave nowhere to stop, and nothing to average.
+    if given.keys() & HAND_TUNING or asked.early_stop or asked.average_from:
         return compare(data, [asked])
     problem = easy_problem(posed, asked.tolerance) if asked.scale == "auto" else posed
     plan, trace, arrived = tuned_run(Plan.of(problem, asked, MOST_STEPS))

@@ -13,6 +13,7 @@ from gd_regression.exact.theory import fastest_rate
 from gd_regression.lab.options import Rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CHECKPOINTS, Scan, measured_limit, rate_span, scan, stretches
+from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
 from gd_regression.support.arrays import EPS, Array
@@ -40,7 +41,7 @@ class Curvature(Shown):
     @property
     def measured(self) -> bool:
         """Whether the limit comes from a scan, because theory does not give it."""
-        return not self.plan.steady or self.plan.stated_limit is None
+        return not self.plan.has_known_limit
 
     @cached_property
     def limit(self) -> float | None:
@@ -70,9 +71,10 @@ class Curvature(Shown):
         """The number that a name or a share of the limit stands for."""
         if not isinstance(asked, str):
             return asked
-        if asked == "good" and self.plan.sizes_its_steps:
-            return 1.0
         if not asked.endswith("%"):
+            if self.textbook_arrival < np.inf:  # near any minimum, each step then leaves 1 − rate of its way to go
+                small = rounded(3 / self.default_steps(), 2)
+                return {"small": small, "good": 1.0, "zigzag": 1.8, "overshoot": 2.05}[asked]
             return self._derived(asked) if self.plan.exact else self._measured(asked)
         if self.limit is None:
             raise InputError(
@@ -81,8 +83,21 @@ class Curvature(Shown):
             )
         return float(asked[:-1]) / 100 * self.limit
 
+    @cached_property
+    def textbook_arrival(self) -> float:
+        """For a method that sizes its own steps, the one at which a rate of 1 arrives. Otherwise infinite."""
+        if not self.plan.sizes_its_steps:
+            return np.inf
+        for steps in (FEWEST_STEPS // 2, max(self.brief.plan.steps, FEWEST_STEPS)):
+            plan = self.plan.sampled.changed(steps=steps)
+            if (arrival := float(train(plan, np.ones(1), CHECKPOINTS).arrivals(plan.tolerance)[0])) < np.inf:
+                break
+        return arrival
+
     def needed_steps(self, also_zigzag: bool = False) -> float:
         """Enough steps for the good rate to arrive, with some to spare. Infinite if it will not."""
+        if self.textbook_arrival < np.inf:
+            return 1.2 * self.textbook_arrival
         if not self.plan.exact:
             return 1.2 * float(self.scan.arrivals[self.good])
         rates = map(self.rate, ["good", "zigzag"] if also_zigzag else ["good"])
@@ -91,7 +106,7 @@ class Curvature(Shown):
     def default_steps(self, also_zigzag: bool = False, patient: bool = False) -> int:
         """`patient` allows a longer, slower trial when a measured plan was still on its way."""
         needed = self.needed_steps(also_zigzag)
-        if not self.plan.exact and not (self.plan.steady and needed < np.inf):
+        if not self.plan.exact and not ((self.plan.steady or self.plan.schedule.searches) and needed < np.inf):
             slow = patient and self.plan.steady and self.scan.causes[self.good] == Cause.ON_ITS_WAY
             needed = Curvature(self.plan.changed(steps=MOST_STEPS)).needed_steps() if slow else MEASURED_STEPS
         return min(count for count in ROUND_COUNTS if count >= min(max(needed, FEWEST_STEPS), MOST_STEPS))

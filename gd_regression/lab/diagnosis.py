@@ -55,6 +55,11 @@ class Diagnosis:
                 return int(due), True
         return step, bool(step - before == 1)
 
+    def passes(self, place: int) -> float:
+        """How many passes over the data a run made: until it arrived, or else in all."""
+        step = self.arrival(place)[0] if self.causes[place] == Cause.ARRIVED else self.trace.steps
+        return float(self.plan.passes(self.trace.one(place), np.array([step]))[0])
+
     def due(self, place: int) -> float:
         """The step at which a run would arrive if it went on: by theory, or as was seen. Infinite if neither says."""
         plan, onward = self.plan, self.onward.one(place)

@@ -159,6 +159,15 @@ class Options:
         int | None, COUNT, _option("N", "Rows in each update. By default, all.", label=_labelled("batch", "full batch"))
     ] = None
     shuffle: Annotated[bool, _option("", "Take batches in the order of the rows.")] = True
+    average_from: Annotated[
+        int,
+        WHOLE,
+        _option(
+            "N",
+            "Report the mean of the iterates from update N on, which cancels batch noise.",
+            label=lambda first: f"averaged from {first}" * bool(first),
+        ),
+    ] = 0
     scale: Annotated[
         Scale | Literal["auto"],
         ("auto", *SCALES),

@@ -31,8 +31,8 @@ def clash(options: Options) -> str | None:
     curved = optimizer.preconditions or isinstance(optimizer, Conjugate)
     method = f"--optimizer {optimizer.name}" if curved else f"--schedule {schedule.name}"
     if isinstance(optimizer, Vertex):
-        plain = options.lr in ((1.0,), ("good",)) and not options.batch_size and schedule == Constant()
-        use = "steps to the bottom of mae or quantile loss. Give it such a --loss, --lr 1, and no schedule or batches."
+        plain = (options.lr, options.steps, options.batch_size, schedule) == ((1.0,), 1, None, Constant())
+        use = "steps to the bottom of mae or quantile loss. It takes --lr 1 --steps 1, and no schedule or batches."
         return None if plain and is_straight(loss) else f"{method} {use}"
     if options.lasso and (curved or schedule.searches):
         return f"{method} cannot be used with --lasso, whose corner at zero has no slope to follow. Use --ridge, or gd."

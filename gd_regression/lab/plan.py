@@ -14,6 +14,7 @@ from gd_regression.exact.theory import Theory, is_covered
 from gd_regression.lab.options import Options, check_size
 from gd_regression.lab.pairs import refuse_clash
 from gd_regression.lab.starts import starting_point
+from gd_regression.lab.trace import Trace
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Constant, Schedule
@@ -26,6 +27,7 @@ from gd_regression.vertex import Vertex
 SAMPLE_ROWS = 1_000
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
+USUAL_LOOKS = 5
 SPARE_EFFORT = 4e8
 """What a run that no one asked for may take: about a fifth of a second."""
 
@@ -41,8 +43,8 @@ class Plan:
     def of(cls, problem: Problem, options: Options, default_steps: int) -> "Plan":
         steps = options.length(len(problem.data))
         check_size(len(options.lr), steps or 1)
+        refuse_clash(options.changed(loss=problem.loss))
         settled = options.changed(loss=problem.loss, scale=problem.scale, **({} if steps else {"steps": default_steps}))
-        refuse_clash(settled)
         return cls(problem, settled, starting_point(options.start, problem.data, options.seed))
 
     def changed(self, **options: Any) -> "Plan":
@@ -70,11 +72,30 @@ class Plan:
         """Of one step of so many runs."""
         rows, size = self.batches.size if self.batches else len(self.objective.target), len(self.origin)
         if self.schedule.watches_loss:
-            rows += len(self.objective.target) // (
-                self.batches.per_epoch(len(self.problem.data)) if self.batches else 1
-            )
+            rows += len(self.objective.target) // self.epoch
         python = STEP_EFFORT * (1 + bool(self.batches)) * (1 if self.elementwise else runs)
-        return python + runs * (rows * (3 + size / 5) + size * (30 + size / 5))
+        gradient = rows * (3 + size / 5) + size * (30 + size / 5)
+        looks = USUAL_LOOKS * self.schedule.searches
+        hessian = (3 * python + runs * size * (gradient / 10 + size**2)) * self.optimizer.preconditions
+        return (1 + looks) * (python + runs * gradient) + hessian
+
+    @property
+    def passes_a_step(self) -> float:
+        """Over the data, a search's looks aside. A Hessian is as much arithmetic as a gradient for each parameter."""
+        each = 1 + len(self.origin) * self.optimizer.preconditions + self.schedule.watches_loss
+        return each / self.epoch
+
+    def passes(self, trace: Trace, steps: Array) -> Array:
+        """How many passes over the data each run had made by its step here, which must be recorded or infinite."""
+        if trace.looks is None:
+            return steps * self.passes_a_step
+        looks = trace.looks[np.searchsorted(trace.recorded, np.minimum(steps, trace.steps)), np.arange(len(steps))]
+        return steps * self.passes_a_step + looks / self.epoch
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether a step takes more than its gradient, so that steps alone would flatter it."""
+        return self.schedule.searches or self.optimizer.preconditions
 
     def affordable(self, steps: int) -> int:
         """As many of these steps as can be spent on a trial: a moment's worth, or a share of the plan's own."""
@@ -114,6 +135,11 @@ class Plan:
     @cached_property
     def batches(self) -> Batches | None:
         return self.options.batches(len(self.problem.data))
+
+    @property
+    def epoch(self) -> int:
+        """How many steps see every row once."""
+        return self.batches.per_epoch(len(self.problem.data)) if self.batches else 1
 
     @cached_property
     def steps(self) -> int:
@@ -156,12 +182,18 @@ class Plan:
     @property
     def sizes_its_steps(self) -> bool:
         """Whether the method works out how far to go, so that the textbook rate is 1."""
-        return isinstance(self.optimizer, Newton | Vertex) or isinstance(self.schedule, Exact | Backtracking)
+        return isinstance(self.optimizer, Newton | Vertex) or isinstance(self.schedule, Exact)
+
+    @property
+    def has_known_limit(self) -> bool:
+        """Whether the stated limit applies. A schedule could bring a run back from beyond it."""
+        return self.stated_limit is not None and (self.steady or self.schedule == Exact())
 
     @property
     def exact(self) -> bool:
         """Whether theory gives the whole path."""
-        return is_covered(self.optimizer) and self.steady and self.problem.is_quadratic and not self.batches
+        plain = self.steady and not (self.batches or self.options.average_from)
+        return is_covered(self.optimizer) and plain and self.problem.is_quadratic
 
     @cached_property
     def theory(self) -> Theory:
@@ -221,6 +253,8 @@ class Plan:
     @cached_property
     def can_explode(self) -> bool:
         """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""
+        if isinstance(self.schedule, Backtracking) or self.sizes_its_steps:  # whatever the slope, these go by the loss
+            return not isinstance(self.schedule, Backtracking)
         if self.problem.is_logistic:  # its error is never more than 1
             return self.pushes_harder() and self.problem.penalty.ridge > 0
         with np.errstate(all="ignore"):

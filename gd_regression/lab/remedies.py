@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
-from gd_regression.lab.options import Options
+from gd_regression.lab.options import Options, usual_schedule
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import rate_span
 from gd_regression.lab.self_tuned import tuned_run
@@ -24,6 +24,7 @@ from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import Cause, Verdict, carried_on, causes
 from gd_regression.optimizers import GD
 from gd_regression.schedules import Cosine, Exponential
+from gd_regression.searches import Backtracking, Exact
 from gd_regression.support.display import Block, Facts, Shown, number, rounded
 from gd_regression.support.spelling import as_flags, plain
 
@@ -53,6 +54,8 @@ class Remedy(Shown):
     def flags(self, instead_of: Options) -> str:
         """What to type in place of a run's own options. A rate always goes with its scale and its length."""
         always = ["lr", "steps", "epochs", *["scale"] * (self.settled.scale != "none")]
+        # Conjugate gradient brings a schedule with it, so beside another optimizer an unchanged one must be said.
+        always += ["schedule"] * (usual_schedule(self.settled.optimizer) != usual_schedule(instead_of.optimizer))
         kept = {*always, *self.settled.keywords(against=instead_of)}
         return as_flags({key: value for key, value in self.options.items() if key in kept})
 
@@ -132,6 +135,8 @@ class Ladder:
 
     def _rungs(self) -> Iterator[Remedy]:
         plan, scaled = self._undecayed, self._scaled
+        if plan.sizes_its_steps:
+            yield from self._by_the_book(plan)
         if plan.settles or not plan.steady:
             unchanged = plan is self.plan and (plan.exact or plan.steps >= MEASURED_STEPS)  # its rates may be known
             yield from self._at_another_rate(self.curvature if unchanged else _curvature(plan, MEASURED_STEPS))
@@ -141,6 +146,14 @@ class Ladder:
         for decaying, steps in ((scaled, MEASURED_STEPS), (roundest, LONG)):
             yield from self._decayed(decaying, decaying.affordable(steps))
         yield _outcome(*tuned_run(roundest.changed(steps=roundest.affordable(MOST_STEPS)))[:2])
+
+    def _by_the_book(self, plan: Plan) -> Iterator[Remedy]:
+        """A rate of 1, for a method that sizes its own steps; and if Newton overshoots, a search to hold it back."""
+        searches = [] if plan.schedule.searches else [Backtracking(), Exact()]
+        for schedule in (plan.schedule, *searches):
+            trial = _curvature(plan.changed(schedule=schedule), SHORT)
+            if trial.textbook_arrival < np.inf:
+                yield _arriving(trial.plan, 1.0, trial.textbook_arrival)
 
     def _at_another_rate(self, curvature: Curvature) -> Iterator[Remedy]:
         """Only a rate that is known to arrive is worth a run of its own."""
@@ -165,8 +178,8 @@ class Ladder:
 
     @cached_property
     def _undecayed(self) -> Plan:
-        """Weight decay has a destination of its own."""
-        plan = self.plan
+        """Weight decay has a destination of its own, and an average never forgets where it began."""
+        plan = self.plan.changed(average_from=0) if self.plan.options.average_from else self.plan
         return plan.changed(optimizer=plan.optimizer.changed(weight_decay=0.0)) if plan.weight_decay else plan
 
     @cached_property
@@ -207,8 +220,7 @@ def _arriving(plan: Plan, lr: float, due: float) -> Remedy:
 
 def _lasting(plan: Plan, steps: int) -> Plan:
     """At least so many steps, counted in epochs if the user counts in them."""
-    per_epoch = plan.batches.per_epoch(len(plan.problem.data)) if plan.batches else 1
-    return plan.changed(epochs=ceil(steps / per_epoch)) if plan.options.epochs else plan.changed(steps=steps)
+    return plan.changed(epochs=ceil(steps / plan.epoch)) if plan.options.epochs else plan.changed(steps=steps)
 
 
 def _outcome(plan: Plan, trace: Trace) -> Remedy:

@@ -181,6 +181,11 @@ class Run(Shown):
         return self.diagnosis.arrival(self.place)[0] if self.verdict == "converged" else None
 
     @property
+    def passes(self) -> float:
+        """Over the data, until it arrived or else in all. A gradient takes one, a look by a search another."""
+        return self.diagnosis.passes(self.place)
+
+    @property
     def predicted_steps(self) -> float | None:
         """When theory has this rate arrive (infinite for never), or None where theory is not exact."""
         return self.plan.arrival(self.lr) if self.plan.exact else None
@@ -204,6 +209,8 @@ class Run(Shown):
             "loss": self.loss,
             "gap": self.gap,
             "arrived_at": self.arrived_at,
+            "passes": self.passes,
+            **({"average_from": plan.options.average_from} if plan.options.average_from else {}),
             **({"stopped_at": self.stopped_at} if self.stopped_at else {}),
             "predicted_steps": self.predicted_steps,
             "overflowed_at": int(self.recorded[self.finite_rows]) if self.trace.overflow[0] else None,

@@ -33,6 +33,8 @@ class Scan(NamedTuple):
     """The same, but a typical late value where the gap scatters, and infinite for a run that diverged."""
     arrivals: Array
     """The step at which the run arrived; infinite if it did not."""
+    passes: Array
+    """The same in passes over the data."""
     growing: Mask
     """Whether the run's own record shows it growing, whatever theory says."""
     calm: Mask
@@ -48,7 +50,8 @@ class Scan(NamedTuple):
             grows = growing(plan, Symptoms(trace))
         arrivals = np.where(why == Cause.ARRIVED, trace.arrivals(plan.tolerance), np.inf)
         calm = trace.gaps.max(axis=0) <= 10 * max(plan.start_gap, 1)
-        return cls(why, trace.final_gaps, np.where(why == Cause.GROWING, np.inf, closeness), arrivals, grows, calm)
+        closeness = np.where(why == Cause.GROWING, np.inf, closeness)
+        return cls(why, trace.final_gaps, closeness, arrivals, plan.passes(trace, arrivals), grows, calm)
 
     @classmethod
     def stacked(cls, scans: Iterable["Scan"]) -> "Scan":
@@ -106,6 +109,8 @@ def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS,
 
 def rate_span(plan: Plan) -> tuple[float, float]:
     """Rates from too low to arrive to too high to settle."""
+    if plan.sizes_its_steps:
+        return 1e-3, 6.0
     problem = plan.problem
     stable = 2 / problem.valley.stiffest
     if plan.batches and problem.loss.summed:

@@ -8,10 +8,11 @@ import numpy as np
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.scaling import SCALES, Scale
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
+from gd_regression.lab.curvature import FEWEST_STEPS, MEASURED_STEPS, MOST_STEPS, Curvature
 from gd_regression.lab.options import NAMED_RATES, Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.selection.search import chosen
+from gd_regression.second_order import Newton
 from gd_regression.support.display import number
 
 Trials = Callable[[Scale], list[Curvature]]
@@ -27,7 +28,7 @@ def settle(data: Dataset, asked: Sequence[Options]) -> tuple[list[Curvature], li
     def trial(place: int, scale: Scale) -> Curvature:
         options = asked[place].changed(scale=scale)
         problems.append(options.problem(data, known=problems))
-        return Curvature(Plan.of(problems[-1], options, MEASURED_STEPS))
+        return Curvature(Plan.of(problems[-1], options, _usual_steps(options)))
 
     free = [place for place, options in enumerate(asked) if options.scale == "auto"]
     shared: Scale = "none"
@@ -41,13 +42,23 @@ def settle(data: Dataset, asked: Sequence[Options]) -> tuple[list[Curvature], li
     for place in open_ended:
         if settled[place].plan.steps != steps:
             settled[place] = Curvature(settled[place].plan.changed(steps=steps))
+    notes += [
+        f"Nothing is averaged, since --average-from {plan.options.average_from} is past the last step, {plan.steps:,}."
+        for plan in (each.plan for each in settled)
+        if plan.options.average_from > plan.steps
+    ]
     return settled, [*(note for each in settled for note in each.plan.problem.data.notes), *notes]
+
+
+def _usual_steps(options: Options) -> int:
+    """Where nothing says how many are needed. Newton's steps are few and costly, and an average needs some to take."""
+    return max(FEWEST_STEPS if isinstance(options.optimizer, Newton) else MEASURED_STEPS, 2 * options.average_from)
 
 
 def _default_steps(options: Options, trial: Curvature) -> int:
     if not trial.plan.exact and not any(rate in NAMED_RATES for rate in options.lr):
-        return MEASURED_STEPS
-    return trial.default_steps("zigzag" in options.lr, patient=options.scale != "auto")
+        return _usual_steps(options)
+    return max(trial.default_steps("zigzag" in options.lr, patient=options.scale != "auto"), 2 * options.average_from)
 
 
 def _mildest_scale(trials: Trials) -> tuple[Scale, list[str]]:

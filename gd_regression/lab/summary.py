@@ -1,6 +1,7 @@
 """What the terminal and the page both say about some runs: the facts of their problem, and tables of their ends."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING
 
 from gd_regression.data.dataset import Dataset
@@ -101,6 +102,8 @@ def columns(runs: Sequence["Run"]) -> dict[str, list[str]]:
         if runs[0].problem.data.recipe.intercept:
             found["intercept a"] = [_short(run.intercept, run) for run in runs]
         found["slope b"] = [_short(run.coefficients[0], run) for run in runs]
+    if len({run.plan for run in runs}) > 1 and any(run.plan.is_costly for run in runs):
+        found["passes"] = [f"{ceil(run.passes):,}" if run.verdict == "converged" else "–" for run in runs]
     return found | {
         "loss": [_short(run.loss, run) for run in runs],
         "gap": [number(run.gap, 2) for run in runs],

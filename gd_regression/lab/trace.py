@@ -28,6 +28,8 @@ class Trace:
     overflow: Indices
     """The checkpoint at which each run overflowed, or 0."""
     notes: tuple[str, ...] = ()
+    looks: Array | None = None
+    """How many looks at a batch a search had taken by each checkpoint."""
 
     @classmethod
     def of(cls, problem: Problem, lr: Array, recorded: Indices, trained: Array, used: Array | None = None) -> "Trace":
@@ -68,7 +70,8 @@ class Trace:
         return self.only(slice(run, run + 1))
 
     def only(self, runs: slice | Indices) -> "Trace":
-        return replace(self, **{key: getattr(self, key)[..., runs] for key in ("lr", "trained", "used", "overflow")})
+        keys = ["lr", "trained", "used", "overflow", *["looks"] * (self.looks is not None)]
+        return replace(self, **{key: getattr(self, key)[..., runs] for key in keys})
 
 
 def checkpoints(steps: int, most: int) -> Indices:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +33,7 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watch
     refuse_above(MAX_HISTORY, len(recorded) * width, "numbers of history", "Ask for fewer runs, or use sweep.")
     trained = np.empty((len(recorded), len(plan.origin), len(rates)))
     used = np.empty((len(recorded), len(rates)))
+    looks = np.zeros_like(used) if plan.schedule.searches else None
     trained[0] = plan.origin[:, None]
 
     # A lone run, and any run with a part that has not claimed to be elementwise, gets plain vectors and numbers.
@@ -45,35 +48,63 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watch
             steps = stepping(plan, rates if together else float(rates[runs]))
             if watched:
                 steps = watched(steps, runs if isinstance(runs, slice) else slice(runs, runs + 1))
+            if looks is not None:
+                steps = _tallied(steps, recorded, looks[:, runs])
             _record(steps, recorded, trained[..., runs], None if plan.steady else used[:, runs], advance)
     trace = Trace.of(plan.problem, rates, recorded, trained, None if plan.steady else used)
-    return replace(trace, notes=fallback_notes(plan, obstacle))
+    return replace(trace, looks=looks, notes=fallback_notes(plan, obstacle))
 
 
 def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
     """One run that may stop before its steps are spent."""
     check_size(1, plan.steps)
     wanted = set(checkpoints(plan.steps, max(USUAL_HISTORY // (20 + len(plan.origin)), MOST_CHECKPOINTS)).tolist())
-    history = [(0, plan.origin, rate)]
+    history, looks = [(0, plan.origin, rate, 0.0)], 0.0
     with progress(plan.steps, "descending") as advance, np.errstate(all="ignore"):
         for move in stepping(plan, rate):
             advance(1)
-            stop = done(move)
+            stop, looks = done(move), looks + float(move.looks)
             if stop or move.step in wanted:
-                history.append((move.step, move.params, float(move.lr)))
+                history.append((move.step, move.params, float(move.lr), looks))
             if stop:
                 break
     kept = [history[place] for place in checkpoints(len(history) - 1, MOST_CHECKPOINTS)]
-    recorded, trained, used = map(np.array, zip(*kept, strict=True))
+    recorded, trained, used, tally = map(np.array, zip(*kept, strict=True))
     trace = Trace.of(plan.problem, np.array([rate]), recorded, trained[..., None], used[:, None])
-    return replace(trace, notes=fallback_notes(plan, "a descent that tunes itself is not compiled"))
+    notes = fallback_notes(plan, "a descent that tunes itself is not compiled")
+    return replace(trace, looks=tally[:, None], notes=notes)
 
 
 def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:
     """The plan's moves. Whatever changes them belongs here, where every way of training goes through it."""
     keep_memory_warm()
     params = np.repeat(plan.origin[:, None], len(lr), axis=1) if isinstance(lr, np.ndarray) else plan.origin.copy()
-    return moves(plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
+    steps = moves(plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
+    return averaged(steps, plan.options.average_from) if plan.options.average_from else steps
+
+
+def averaged(steps: Iterator[Move], first: int) -> Iterator[Move]:
+    """From update `first` on, report the mean of where the updates have landed. Polyak and Juditsky (1992).
+
+        mean ← mean + (params − mean) / count
+
+    The descent itself goes on from where it really is. Batch noise throws it to every side, and cancels in the mean.
+    """
+    yield from islice(steps, first - 1)
+    mean: Any = 0.0
+    for count, move in enumerate(steps, 1):
+        mean = mean + (move.params - mean) / count
+        yield move._replace(params=mean)
+
+
+def _tallied(steps: Iterator[Move], recorded: Indices, looks: Array) -> Iterator[Move]:
+    """Note how many looks a search has taken by each checkpoint."""
+    rows, total = {step: row for row, step in enumerate(recorded.tolist())}, 0 * looks[0]
+    for move in steps:
+        total = total + move.looks
+        if move.step in rows:
+            looks[rows[move.step]] = total
+        yield move
 
 
 def _record(

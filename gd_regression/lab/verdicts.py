@@ -76,6 +76,8 @@ def growing(plan: Plan, signs: Symptoms) -> Mask:
     lost = signs.thrown & (signs.spent | (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400))
     if plan.can_explode and plan.problem.loss.quadratic and not plan.batches:
         return (signs.rising & (trace.final_gaps > plan.tolerance)) | lost
+    if plan.sizes_its_steps and not plan.batches:  # thrown to where the loss is straight, it has nothing to go by
+        return np.asarray((trace.overflow > 0) | signs.thrown)
     # Bounded steps can be far too long, and noise can lift a run above a good start. Neither feeds on itself.
     feeds = plan.can_explode | ~signs.crossing()
     return np.asarray((trace.overflow > 0) | (signs.thrown & signs.rising) | (lost & feeds))
@@ -101,7 +103,7 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
     now = Symptoms(trace)
     later = now if onward is trace else Symptoms(onward)
     grows = growing(plan, later)
-    if plan.stated_limit is not None and plan.steady:
+    if plan.has_known_limit:
         grows = (onward.overflow > 0) | (trace.lr > plan.stated_limit * (1 + 1e-12))
     stuck, noisy = ~_gains(plan, now, later), plan.batches is not None
     return [

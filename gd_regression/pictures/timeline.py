@@ -37,8 +37,7 @@ class Timeline:
 
     def pace(self, run: Run) -> int:
         """How many of its steps make one unit."""
-        plan = run.plan
-        return plan.batches.per_epoch(len(plan.problem.data)) if plan.batches and self.unit == "epoch" else 1
+        return run.plan.epoch if self.unit == "epoch" else 1
 
     def times(self, run: Run) -> Array:
         """Of its recorded rows."""

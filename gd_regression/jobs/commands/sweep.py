@@ -118,6 +118,7 @@ class SweepResult(Result):
             "options": flags_of(self._keywords(sweep)),
         }
         fastest = {"lr": sweep.rates[best], "arrived_at": sweep.arrivals[best], "gap": sweep.typical_gaps[best]}
+        fastest["passes"] = sweep.passes[best]
         return {
             "name": sweep.name,
             "count": len(sweep.rates),

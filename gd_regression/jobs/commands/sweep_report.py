@@ -1,6 +1,7 @@
 """What a sweep prints."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
@@ -64,18 +65,22 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
 def race_blocks(sweeps: Sequence[Sweep]) -> list[Block]:
     if len(sweeps) == 1:
         return []
+    uneven = any(sweep.plan.is_costly or sweep.plan.epoch != sweeps[0].plan.epoch for sweep in sweeps)
     rows = [
         [
             sweep.name,
             "–" if sweep.all_diverge else number(sweep.rates[sweep.best], 3),
             _outcome(sweep.arrivals[sweep.best], sweep.typical_gaps[sweep.best]),
+            *[f"{ceil(sweep.passes[sweep.best]):,}" if sweep.passes[sweep.best] < np.inf else "–"] * uneven,
             *_working(sweep),
             "–" if sweep.all_diverge else number(sweep.recommended.lr),
         ]
         for sweep in sweeps
     ]
-    intro = f"A race, with {counted(len(sweeps[0].rates), 'rate')} tried for each, and each ranked at its own best:"
-    return [intro, Grid(["optimizer", "best rate", "result", "rates that arrive", "width", "use"], rows)]
+    intro = f"A race, with {counted(len(sweeps[0].rates), 'rate')} tried for each, and each ranked at its own best"
+    intro += ". Their steps differ in cost, so the ranking is by passes over the data" * uneven + ":"
+    names = ["optimizer", "best rate", "result", *["passes"] * uneven, "rates that arrive", "width", "use"]
+    return [intro, Grid(names, rows)]
 
 
 def map_blocks(rate_map: RateMap) -> list[Block]:

@@ -20,6 +20,8 @@ def write_runs(sweeps: Sequence[Sweep], maps: Sequence[RateMap], path: Path) -> 
             predicted = plan.theory.arrivals(rates, plan.tolerance) if plan.exact else np.nan
             columns = {"rate": rates, "gap": scan.gaps[row], "arrived_at": scan.arrivals[row]}
             columns |= {"predicted_steps": predicted, "seed": plan.batches.seed if plan.batches else np.nan}
+            if any(sweep.plan.is_costly for sweep in sweeps):
+                columns["passes"] = scan.passes[row]
             if maps:
                 columns[f"varied {maps[0].vary.key}"] = grid.values[row] if isinstance(grid, RateMap) else np.nan
             numbers = np.nan_to_num(np.column_stack(np.broadcast_arrays(*columns.values())), nan=np.nan, posinf=np.nan)

@@ -40,6 +40,8 @@ def record_compiled(
     """Fill in the history. Or do nothing, and return what stands in the way."""
     if plan.schedule.searches or plan.optimizer.preconditions:
         return "a part that searches or preconditions is not compiled"
+    if plan.options.average_from:
+        return "averaging must see every step"
     if not (plan.elementwise and plan.optimizer.elementwise):
         return "only parts that claim to be elementwise are compiled"
     if plan.problem.is_logistic:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.curvature import MEASURED_STEPS, Curvature
-from gd_regression.lab.options import Options, Rate, check_size, parse_rate
+from gd_regression.lab.options import Options, Rate, check_size, parse_rate, usual_schedule
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CHECKPOINTS, rate_span, scan_each
 from gd_regression.lab.selection.search import chosen
@@ -53,6 +53,8 @@ class Scope:
         """Refuse what can be refused before any data is read."""
         if any(options.early_stop for options in asked):
             raise InputError("sweep ranks rates by how soon they arrive, so it cannot take --early-stop. Use run.")
+        if self.range_test and (search := next((each.schedule for each in asked if each.schedule.searches), None)):
+            raise InputError(f"--range-test sets the rate of each step, so it cannot take the {search.name} search.")
         passes = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in asked)
         refuse_above(MAX_PASSES, passes, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
         steps = max(options.steps or options.epochs or MEASURED_STEPS for options in asked)
@@ -177,18 +179,22 @@ def _ends(given: Any) -> tuple[Rate, ...]:
 
 def _lengthened(options: Options, curvature: Curvature) -> Curvature:
     """Steps in which only the good rate arrives would show little of the others."""
-    if options.steps or options.epochs or curvature.plan.steps >= MEASURED_STEPS:
+    few = options.optimizer.preconditions  # Newton's steps are costly, and need no more
+    if options.steps or options.epochs or curvature.plan.steps >= MEASURED_STEPS or few:
         return curvature
     return Curvature(curvature.plan.changed(steps=MEASURED_STEPS))
 
 
 def _standing(sweep: Sweep) -> float:
-    return float((sweep.arrivals if sweep.arrives else sweep.typical_gaps)[sweep.best])
+    return float((sweep.passes if sweep.arrives else sweep.typical_gaps)[sweep.best])
 
 
 def _names(settled: Sequence[Curvature]) -> list[str]:
     """The optimizer, and whatever else sets a contender apart."""
-    typed = [each.plan.options.keywords(against=Options()) for each in settled]
+    typed = [
+        options.keywords(against=Options(schedule=usual_schedule(options.optimizer)))
+        for options in (each.plan.options for each in settled)
+    ]
     names = []
     for curvature, own in zip(settled, typed, strict=True):
         telling = [key for key in own if key != "optimizer" and any(each.get(key) != own[key] for each in typed)]

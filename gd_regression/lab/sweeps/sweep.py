@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -54,6 +55,11 @@ class Sweep:
         return np.asarray(np.quantile(self.scan.arrivals, 0.5, axis=0, method="lower"))
 
     @cached_property
+    def passes(self) -> Array:
+        """The same in passes over the data, by which a costly step does not look free."""
+        return np.asarray(np.quantile(self.scan.passes, 0.5, axis=0, method="lower"))
+
+    @cached_property
     def predicted_steps(self) -> Array | None:
         """When theory has each rate arrive: exactly for plain descent, and at the latest with momentum."""
         return self.plan.theory.arrivals(self.rates, self.plan.tolerance) if self.plan.exact else None
@@ -88,7 +94,10 @@ class Sweep:
     @cached_property
     def costs(self) -> Array:
         """As in `Scan.costs`. One seed that diverges rules a rate out."""
-        costs = self.scan.costs(self.plan.steps, self.plan.tolerance)
+        scan, most = self.scan, self.plan.steps
+        if self.plan.schedule.searches:  # a higher rate may save steps and yet take more looks
+            scan, most = scan._replace(arrivals=scan.passes), ceil(scan.passes[scan.passes < np.inf].max(initial=most))
+        costs = scan.costs(most, self.plan.tolerance)
         return np.where((self.scan.codes == DIVERGED).any(axis=0), np.inf, np.median(costs, axis=0))
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 
 from gd_regression.lab.curvature import MEASURED_STEPS, TRIAL_STEPS, Curvature
 from gd_regression.lab.diagnosis import Diagnosis
+from gd_regression.lab.pairs import clash
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
 from gd_regression.lab.scan import rate_span
@@ -101,6 +102,8 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     optimizers = {str(each): each for each in (*(run.plan.optimizer for run in runs), *USUAL_OPTIMIZERS)}
     # Compiling the loop for each optimizer would take longer than these short runs.
     plans = [sampled.changed(optimizer=each, driver="numpy") for each in optimizers.values()][:MOST_OPTIMIZERS]
+    if not (plans := [plan for plan in plans if not clash(plan.options.changed(lr=("good",)))]):
+        return []
     while len(plans) > 1 and sum(map(_step_effort, plans)) * min(first.steps, 1_000) > EFFORT:
         plans.pop()
     affordable = int(rounded(EFFORT / sum(map(_step_effort, plans)), 1))
@@ -126,12 +129,7 @@ def _fair_steps(plan: Plan) -> int:
 
 def _step_effort(plan: Plan) -> float:
     """Of one step at all the rates. A limit that has to be measured takes three more trainings."""
-    rows, size = plan.batches.size if plan.batches else len(plan.objective.target), len(plan.origin)
-    if plan.schedule.watches_loss:
-        rows += len(plan.objective.target) // (plan.batches.per_epoch(len(plan.problem.data)) if plan.batches else 1)
-    python = STEP_EFFORT * (1 + bool(plan.batches)) * (1 if plan.elementwise else RATES)
-    effort = python + RATES * (rows * (3 + size / 5) + size * (30 + size / 5))
-    return effort * (4 if Curvature(plan).measured and plan.can_explode else 1)
+    return plan.effort(RATES) * (4 if Curvature(plan).measured and plan.can_explode else 1)
 
 
 def _outcome(run: Run, arrival: float, due: float) -> str:
