@@ -36,6 +36,7 @@ DESCENT = {
     "penalty_units": st.sampled_from(["data", "standard"]),
     "batch_size": st.integers(1, 20),
     "shuffle": st.booleans(),
+    "average_from": st.integers(1, 4),
     "scale": st.sampled_from(["none", "standard", "whiten"]),
     "epochs": st.integers(1, 4),
     "start": st.just("random") | st.builds(dict, day=st.floats(-5, 5)),
