@@ -3,10 +3,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint format bench pictures wheel-check
+.PHONY: demo playground test lint format bench pictures wheel-check
 
 demo: $(VENV)/.installed
 	$(BIN)/gd-regression run
+
+# The first time, this also needs npm and a network.
+playground: $(VENV)/.installed
+	$(BIN)/gd-regression playground -o results/playground.html
 
 test: $(VENV)/.installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal

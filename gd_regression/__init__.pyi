@@ -5,6 +5,7 @@ from .exact.closed_form import LeastSquares as LeastSquares, least_squares as le
 from .jobs.commands.animate import animate as animate
 from .jobs.commands.diagnose import diagnose as diagnose
 from .jobs.commands.fit import fit as fit
+from .jobs.commands.playground import playground as playground
 from .jobs.commands.predict import predict as predict
 from .jobs.commands.run import run as run
 from .jobs.commands.sweep import sweep as sweep

@@ -113,6 +113,17 @@ def diagnose(source: str, **options: Any) -> None:
     _report(diagnose(source, **DEFAULT_FOLDER | options))
 
 
+@commands.command(help=f"Write one web page in which to drag points and tune a descent, offline.\n\n{SOURCE_HELP}")
+@click.argument("source", required=False)
+def playground(source: str | None, **options: Any) -> None:
+    from gd_regression.jobs.commands.playground import playground
+
+    if not options.get("output"):
+        raise InputError("Name the file to write with -o, as in -o playground.html.")
+    _note(playground(source, **options).notes)
+    remark(f"Wrote {options['output']}. Open it in a browser.")
+
+
 def _report(result: "Result") -> None:
     _note(result.notes)
     if result.job.settings.as_json:

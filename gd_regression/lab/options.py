@@ -28,7 +28,7 @@ from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.part import Part
 from gd_regression.support.ranges import Range
-from gd_regression.support.spelling import Option, as_flags, flag_of
+from gd_regression.support.spelling import DESCENDING, TRAINING, Option, as_flags, flag_of
 
 if TYPE_CHECKING:
     from gd_regression.lab.selection.selection import Selection
@@ -91,8 +91,8 @@ def _frozen(start: Any) -> Any:
     return tuple(np.asarray(start, dtype=object).tolist()) if np.ndim(start) == 1 else start
 
 
-def _option(metavar: str, help: str, **more: Any) -> Option:
-    return Option("Descent", metavar, help, **more)
+def _option(metavar: str, help: str, commands: tuple[str, ...] = DESCENDING, **more: Any) -> Option:
+    return Option("Descent", metavar, help, commands, **more)
 
 
 def _part(family: type[Part], help: str, **more: Any) -> Option:
@@ -123,7 +123,7 @@ class Options:
         _option(
             "RATE",
             "A number, a share of the stability limit (95%), or small, good, zigzag or overshoot.",
-            commands=("run", "animate", "fit", "diagnose"),
+            commands=("run", "animate", "fit", "diagnose", "playground"),
             repeats=True,
             read=_rates,
         ),
@@ -152,6 +152,7 @@ class Options:
         _option(
             "",
             "Keep the step that does best on a fifth of the training rows, set aside.",
+            TRAINING,
             label=lambda on: "early stop" * on,
         ),
     ] = False
@@ -183,7 +184,7 @@ class Options:
     tolerance: Annotated[float, Range(0, ends="()"), _option("T", "The gap that counts as arrived (1e-6).")] = 1e-6
     seed: Annotated[int, WHOLE, _option("N", "Fixes held-out rows, shuffling and random starts (0).")] = 0
     driver: Annotated[
-        str, DRIVERS, _option("NAME", "numpy, numba, or auto (default): numba for long runs, if installed.")
+        str, DRIVERS, _option("NAME", "numpy, numba, or auto (default): numba for long runs, if installed.", TRAINING)
     ] = "auto"
     name: str | list[str] | None = None
     """For all of its runs, or one for each rate. It is no flag."""

@@ -11,6 +11,7 @@ from gd_regression.support.display import exact
 from gd_regression.support.part import Part
 
 TRAINING = ("run", "animate", "fit", "sweep", "diagnose")
+DESCENDING = (*TRAINING, "playground")
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from gd_regression.jobs.config.types import ColumnKey, FilePath, Number, Rows, Several, Share, Whole
 from gd_regression.lab import options as descent
-from gd_regression.support.spelling import TRAINING, Option, as_flags, flag_of
+from gd_regression.support.spelling import DESCENDING, TRAINING, Option, as_flags, flag_of
 
 FOLDER = ("run", "fit", "sweep", "diagnose")
 FILMED = ("run", "animate", "diagnose")
-EVERY = (*TRAINING, "predict")
+EVERY = (*DESCENDING, "predict")
 
 DESTINATIONS = ("out", "output", "save", "save_config")
 """The settings that name something to write."""
@@ -54,7 +54,7 @@ class Settings(RunSettings):
     name: str | None = None
     """Of the job, and so of its results folder."""
     data: Annotated[
-        FilePath | None, Option("Data", "TABLE", "Use this table in place of a config's or a result's own.")
+        FilePath | None, Option("Data", "TABLE", "Use this table in place of a config's or a result's own.", DESCENDING)
     ] = None
     points: Rows = None
     fingerprint: str | None = None
@@ -64,12 +64,17 @@ class Settings(RunSettings):
     places: dict[Literal["line", "row"], list[Annotated[int, Field(ge=1, lt=2**53)]]] = Field(default_factory=dict)
     """And where each point stood in its table."""
     y: Annotated[
-        ColumnKey | None, Option("Data", "COL", "The column to predict: a name, a position from 1, or as in log(y).")
+        ColumnKey | None,
+        Option("Data", "COL", "The column to predict: a name, a position from 1, or as in log(y).", DESCENDING),
     ] = None
     x: Annotated[
         Annotated[list[ColumnKey], Several] | None,
         Option(
-            "Data", "COL", "A column to predict from, or as in log(u) or u*v. By default, all others.", repeats=True
+            "Data",
+            "COL",
+            "A column to predict from, or as in log(u) or u*v. By default, all others.",
+            DESCENDING,
+            repeats=True,
         ),
     ] = None
     weights: Annotated[
@@ -138,8 +143,10 @@ class Settings(RunSettings):
         Option("Pictures", "HOW", "overlay (default), or per-run: a column each.", FILMED),
     ] = None
     size: Annotated[Any, Option("Pictures", "WxH", "In pixels, as in 1200x450; or slide.")] = None
-    theme: Annotated[str | None, Option("Pictures", "NAME", "light (default) or dark.")] = None
-    title: Annotated[str | None, Option("Pictures", "TEXT", "The heading of the pictures and the page.")] = None
+    theme: Annotated[str | None, Option("Pictures", "NAME", "light (default) or dark.", DESCENDING)] = None
+    title: Annotated[
+        str | None, Option("Pictures", "TEXT", "The heading of the pictures and the page.", DESCENDING)
+    ] = None
     finding: str | None = None
     """What a config's runs show, in a sentence for the head of their page."""
     stills: Annotated[
@@ -148,10 +155,13 @@ class Settings(RunSettings):
     pictures: Annotated[bool, Option("Pictures", "", "Write no pictures and no page.", FOLDER)] = True
 
     output: Annotated[
-        FilePath | None, Option("Output", "FILE", "The file to write.", ("animate", "predict"), short="-o")
+        FilePath | None,
+        Option("Output", "FILE", "The file to write.", ("animate", "predict", "playground"), short="-o"),
     ] = None
     out: Annotated[FilePath | None, Option("Output", "DIR", "The results folder (results/NAME).", FOLDER)] = None
-    as_json: Annotated[bool, Option("Output", "", "Print the result as JSON, and nothing else.", EVERY)] = False
+    as_json: Annotated[
+        bool, Option("Output", "", "Print the result as JSON, and nothing else.", (*TRAINING, "predict"))
+    ] = False
     save_config: Annotated[
         FilePath | None, Option("Output", "FILE", "Write these settings as a TOML config to edit. Never overwrites.")
     ] = None

@@ -16,17 +16,17 @@ from gd_regression.support.version import VERSION
 
 
 def rendered(template: str, backdrops: Backdrops, **values: Any) -> str:
-    return _templates().get_template(template).render(values, backdrops=backdrops)
+    return templates().get_template(template).render(values, backdrops=backdrops)
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     loader = PackageLoader("gd_regression.pictures.page", "assets")
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    templates.lstrip_blocks, templates.optimized = True, False  # each is filled once, so optimizing would not pay
-    templates.filters |= {"number": number, "plain": plain}
-    templates.globals |= {
-        "source": lambda name: Markup(loader.get_source(templates, name)[0]),
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.lstrip_blocks, templates.optimized = True, False  # each is filled once: optimizing would not pay
+    environment.filters |= {"number": number, "plain": plain}
+    environment.globals |= {
+        "source": lambda name: Markup(loader.get_source(environment, name)[0]),
         "palettes": {name: palette(theme) for name, theme in THEMES.items()},
         "shapes": [outline(marker, 10.4 * LARGER.get(marker, 1)) for marker in MARKERS],
         "key_swatch": lambda key, theme: swatch(key, THEMES[theme]),
@@ -35,4 +35,4 @@ def _templates() -> Environment:
         "BADGES": BADGES,
         "VERSION": VERSION,
     }
-    return templates
+    return environment

@@ -1,0 +1,185 @@
+"""All that the page asks of Python. Each question is a function here, of the page's state."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from inspect import getdoc
+from io import StringIO
+from typing import Any
+
+import numpy as np
+
+from gd_regression.data.scaling import SCALES
+from gd_regression.exact.problem import Problem
+from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.options import Options
+from gd_regression.lab.runs import Run
+from gd_regression.losses import Loss
+from gd_regression.optimizers import Optimizer
+from gd_regression.pictures.playground import drawing, own_loop, pasted, retyping
+from gd_regression.pictures.playground.challenges import CHALLENGES
+from gd_regression.pictures.playground.frames import SHAPE, Frames, frames, map_frames
+from gd_regression.pictures.playground.state import MAX_PINS, MAX_POINTS, OFFERED, Json, State, example, keywords
+from gd_regression.schedules import Schedule
+from gd_regression.support.arrays import Array
+from gd_regression.support.display import number
+from gd_regression.support.errors import InputError
+
+MOST_PRINTED = 4_000
+
+
+def answer(question: str, values: str) -> str:
+    """The way in from JavaScript: JSON goes in, and JSON comes out. A refusal is an `error`."""
+    given = json.loads(values)
+    try:
+        with np.errstate(all="ignore"):
+            reply = QUESTIONS[question](State.of(given.pop("state")), **given)
+    except InputError as error:
+        reply = {"error": str(error)}
+    return json.dumps(reply, allow_nan=False)
+
+
+def picture(state: State, before: Frames | None = None, held: bool = False, row: int | None = None) -> Json:
+    """Everything to draw, at a row of the path or else at its end. It must be quick, so it judges nothing.
+
+    `before` has the frames of the last picture. While something is `held`, they do not move.
+    """
+    run, pinned = state.run, state.pinned
+    problem, curvature, rows = run.problem, run.diagnosis.curvature, run.finite_rows
+    framed = before if before and held else frames(run, before or {})
+    row = row if row is not None and row < rows - 1 else None
+    params = run.trained[rows - 1 if row is None else row]
+    runs = [{"name": _name(each, [run, *pinned]), **drawing.trail(each, problem)} for each in (run, *pinned)]
+    return {
+        "frames": framed,
+        "row": row,
+        "lr": run.lr,
+        "steps": run.steps,
+        "tolerance": run.plan.tolerance,
+        "example": state.example,
+        "schedule": run.plan.schedule.name,
+        "start": run.plan.start.tolist(),
+        "landmarks": None if curvature.measured else _landmarks(curvature),
+        "landscape": drawing.landscape(problem, framed),
+        "runs": runs,
+        "exact": None if problem.separation else _fit(problem, problem.best, framed),
+        "fit": _fit(problem, params, framed),
+        "pinnedCurves": [drawing.curve(each.problem, each.trained[-1], framed) for each in pinned],
+        "update": drawing.update(run, row),
+    }
+
+
+def _fit(problem: Problem, params: Array, framed: Frames) -> Json:
+    return {"equation": problem.model(params).equation, "curve": drawing.curve(problem, params, framed)}
+
+
+def _name(run: Run, among: list[Run]) -> str:
+    labels = run.settled.labels().items()
+    telling = [label for key, label in labels if any(other.settled.labels()[key] != label for other in among)]
+    return ", ".join([*telling, f"rate {number(run.lr)}"])
+
+
+def _landmarks(curvature: Curvature) -> Json:
+    found = {"zig-zag": curvature.zigzag, "limit": curvature.limit}
+    about, digits = ("about ", 2) if curvature.measured else ("", 3)
+    return {name: {"rate": rate, "text": about + number(rate, digits)} for name, rate in found.items() if rate}
+
+
+def verdict(state: State) -> Json:
+    """Off theory this carries the run on, and measures its limit."""
+    run, challenge = state.run, CHALLENGES.get(state.challenge or "")
+    return {
+        "verdict": run.verdict,
+        "finding": run.finding,
+        "pinned": [each.verdict for each in state.pinned],
+        "landmarks": _landmarks(run.diagnosis.curvature),
+        "mark": challenge and challenge.mark(state),
+    }
+
+
+def remedy(state: State) -> Json:
+    run = state.run
+    return {
+        "cure": run.advice.removeprefix(run.finding).strip(),
+        "options": run.remedy and keywords(run.remedy.settled),
+    }
+
+
+def rate(state: State, name: str) -> Json:
+    """The state at a named rate."""
+    tuned, notes = state.settled([Options.of(**state.options | {"lr": name})])
+    return {"state": replace(tuned, pins=state.pins).to_dict(), "notes": notes}
+
+
+def points(state: State, name: str | None = None, text: str = "") -> Json:
+    """A fresh start on an example or on pasted text, at a rate and a scale that suit it."""
+    fresh, notes = (example(name), []) if name else pasted.read(text)
+    fresh, more = replace(fresh, code=state.code).settled([Options.of(loss=fresh.usual_loss)])
+    return {"state": fresh.to_dict(), "notes": [*notes, *more]}
+
+
+def link(state: State) -> Json:
+    """The state of a link, once it is known to be sound."""
+    options, *pins = (keywords(each) for each in map(_one_run, (state.options, *state.pins)))
+    challenge = state.challenge if state.challenge in CHALLENGES else None
+    return {"state": replace(state, options=options, pins=tuple(pins), challenge=challenge).to_dict()}
+
+
+def _one_run(given: Json) -> Options:
+    options = Options.of(**given)
+    if len(options.lr) > 1 or isinstance(options.lr[0], str):
+        raise InputError("This link is damaged: a run's rate must be one number.")
+    return options
+
+
+def loop(state: State, hint: bool = False) -> Json:
+    """Run the reader's code, and set its path beside a right one."""
+    printed, challenge = StringIO(), CHALLENGES.get(state.challenge or "")
+    code = own_loop.SCAFFOLD if state.code is None else state.code
+    try:
+        review = own_loop.diagnosed(code, state.run, printed, hint or challenge is not None)
+    except InputError as error:
+        return {"error": str(error), "printed": printed.getvalue()[:MOST_PRINTED]}
+    right, (*found, ending) = review.runs[0], review.blocks()
+    return {
+        "finding": review.finding,
+        "blocks": drawing.blocks(found),
+        "ending": drawing.blocks([ending, *review.notes]),
+        "printed": printed.getvalue()[:MOST_PRINTED],
+        "landscape": drawing.landscape(right.problem, map_frames(right, {})),
+        "runs": [drawing.trail(run, right.problem) for run in review.runs],
+        "mark": challenge.mark(state, review) if challenge and not challenge.judge else None,
+    }
+
+
+def copies(state: State) -> Json:
+    table = None if state.example else {"name": retyping.TABLE, "text": retyping.table(state)}
+    return {"command": retyping.command(state), "config": retyping.config(state), "table": table}
+
+
+QUESTIONS: dict[str, Callable[..., Json]] = {
+    each.__name__: each for each in (picture, verdict, remedy, rate, points, link, loop, copies)
+}
+
+
+def menus() -> Json:
+    """What the page offers. It never changes, so it is asked once, as the page is built."""
+    families: list[Any] = [Optimizer, Loss, Schedule]
+    parts = {
+        family.family: [
+            {"name": name, "about": (getdoc(part) or "").partition("\n")[0], "settings": part.defaults()}
+            for name, part in family.choices().items()
+            if part.is_built_in()
+        ]
+        for family in families
+    }
+    return {
+        "parts": parts,
+        "scales": SCALES,
+        "examples": OFFERED,
+        "challenges": {name: each.to_dict() for name, each in CHALLENGES.items()},
+        "scaffold": own_loop.SCAFFOLD,
+        "shape": SHAPE,
+        "maxPoints": MAX_POINTS,
+        "maxPins": MAX_PINS,
+    }
