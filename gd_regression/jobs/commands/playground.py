@@ -26,7 +26,7 @@ def playground(source: Any = None, **options: Any) -> Playground:
         files.check_output(output, filter(None, [job.table_file]))
     with job.tracing_faults():
         points = _points(job.data)
-        usual = {"lr": "good", "loss": points.usual_loss}
+        usual = {"lr": "zigzag" if source is None else "good", "loss": points.usual_loss}
         asked = [each for entry in run_entries(job.given) for each in Options.each(**usual | entry)]
         refuse_above(MAX_PINS + 1, sum(len(each.lr) for each in asked), "runs", "Give the playground fewer.")
         state, notes = points.settled(asked)

@@ -15,7 +15,7 @@ import lazy_loader
 
 from gd_regression.pictures.page.prose import PENS
 from gd_regression.pictures.playground import answers, runtime
-from gd_regression.pictures.playground.state import Json, State
+from gd_regression.pictures.playground.state import MAX_POINTS, Json, State
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
 
@@ -52,6 +52,7 @@ class Playground:
 
     def html(self) -> str:
         from jinja2 import ChoiceLoader, FileSystemLoader
+        from jinja2.utils import htmlsafe_json_dumps
 
         from gd_regression.pictures.page.render import templates
 
@@ -62,11 +63,12 @@ class Playground:
         return template.get_template("playground.html").render(
             title=self.title,
             theme=self.theme,
-            opening=self._opening(),
+            opening=htmlsafe_json_dumps(self._opening()),
             modules={path.name: _address(path) for path in sorted(ASSETS.glob("*.js"))},
             parts={name: b64encode(gzip.compress(part, 6, mtime=0)).decode() for name, part in _parts(pyodide, numpy)},
             licences=dict(_licences(numpy)),
             runtime=runtime,
+            max_points=MAX_POINTS,
         )
 
     def _opening(self) -> Json:
