@@ -28,7 +28,7 @@ format: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-peers
 	PYTHONPATH=experiments $(BIN)/python -m benchmarks $(ONLY)
 
-pictures: $(VENV)/.installed
+pictures: $(VENV)/.installed-dev
 	$(BIN)/python docs/make_pictures.py
 
 wheel-check: $(VENV)/.installed-dev

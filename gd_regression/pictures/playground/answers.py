@@ -16,6 +16,7 @@ from gd_regression.lab.options import Options
 from gd_regression.lab.runs import Run
 from gd_regression.losses import Loss
 from gd_regression.optimizers import Optimizer
+from gd_regression.pictures.page.prose import PENS, pieces
 from gd_regression.pictures.playground import drawing, own_loop, pasted, retyping
 from gd_regression.pictures.playground.challenges import CHALLENGES
 from gd_regression.pictures.playground.frames import SHAPE, Frames, frames, map_frames
@@ -90,7 +91,7 @@ def verdict(state: State) -> Json:
     run, challenge = state.run, CHALLENGES.get(state.challenge or "")
     return {
         "verdict": run.verdict,
-        "finding": run.finding,
+        "finding": list(pieces(run.finding)),
         "pinned": [each.verdict for each in state.pinned],
         "landmarks": _landmarks(run.diagnosis.curvature),
         "mark": challenge and challenge.mark(state),
@@ -100,7 +101,7 @@ def verdict(state: State) -> Json:
 def remedy(state: State) -> Json:
     run = state.run
     return {
-        "cure": run.advice.removeprefix(run.finding).strip(),
+        "cure": list(pieces(run.advice.removeprefix(run.finding).strip())),
         "options": run.remedy and keywords(run.remedy.settled),
     }
 
@@ -179,6 +180,7 @@ def menus() -> Json:
         "examples": OFFERED,
         "challenges": {name: each.to_dict() for name, each in CHALLENGES.items()},
         "scaffold": own_loop.SCAFFOLD,
+        "verdictPens": PENS,
         "shape": SHAPE,
         "maxPoints": MAX_POINTS,
         "maxPins": MAX_PINS,

@@ -16,7 +16,7 @@ from gd_regression.pictures.playground.state import Json
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block
 
-RAYS, RADII = 96, np.geomspace(0.004, 4, 22)
+RAYS, RADII = 96, np.geomspace(0.0004, 4, 24)
 LEVELS = 0.66 ** np.arange(0.5, 9)
 """The contours, as roots of a share of the map's greatest height."""
 MOST_WORKED = 2_000

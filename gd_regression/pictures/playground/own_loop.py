@@ -18,8 +18,8 @@ SCAFFOLD = """\
 history = [(a, b)]
 for step in range(steps):
     error = a + b * x - y
-    grad_a = 0  # the slope of the loss in a
-    grad_b = 0  # and in b
+    grad_a = 2 * np.mean(error)
+    grad_b = 0  # your turn
     a = a - lr * grad_a
     b = b - lr * grad_b
     history.append((a, b))

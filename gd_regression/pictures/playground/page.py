@@ -13,7 +13,6 @@ from zipfile import ZipFile, ZipInfo
 
 import lazy_loader
 
-from gd_regression.pictures.page.prose import PENS
 from gd_regression.pictures.playground import answers, runtime
 from gd_regression.pictures.playground.state import MAX_POINTS, Json, State
 from gd_regression.support.errors import InputError
@@ -77,7 +76,7 @@ class Playground:
         first = {"picture": answers.picture(state), "verdict": answers.verdict(state), "remedy": answers.remedy(state)}
         return {
             "state": state.to_dict(),
-            "menus": answers.menus() | {"verdictPens": PENS},
+            "menus": answers.menus(),
             "notes": self.notes,
             **first,
         }

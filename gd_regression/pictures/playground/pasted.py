@@ -8,7 +8,7 @@ from gd_regression.data.classes import in_classes
 from gd_regression.pictures.playground.state import MAX_POINTS, State, class_notes
 from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing, refuse_above
-from gd_regression.tables.column import Column, bad_cell, folded
+from gd_regression.tables.column import NOT_FINITE, Column, bad_cell, folded
 from gd_regression.tables.formats.rows import Row, find_delimiter, split_rows
 from gd_regression.tables.values.spelling import MINUS, SPACE, SYMBOL, is_word, marks_fitting, marks_shown, sort_of
 
@@ -20,7 +20,7 @@ def read(text: str) -> tuple[State, list[str]]:
     refuse_above(MAX_CHARACTERS, len(text), "characters", f"Paste at most {MAX_POINTS} rows of two columns.")
     rows = _rows(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
     names = ["x", "y"]
-    if rows and sort_of(rows[0].cells[0]) != "number" and rows[0].cells[0]:
+    if rows and is_word(rows[0].cells[0]):
         names = [cell or name for cell, name in zip(rows.pop(0).cells, names, strict=True)]
     gaps = [row.line for row in rows if "missing" in map(sort_of, row.cells)]
     rows = [row for row in rows if row.line not in gaps]
@@ -63,4 +63,6 @@ def _numbers(name: str, rows: list[Row], place: int) -> tuple[float, ...]:
         if mark not in marks_fitting(cell) or not re.fullmatch(r"[-+.,\deE]+", bare):
             raise bad_cell(name, line, cell, "is not a plain number. Correct it, or leave its row out.")
         numbers.append(float(bare.replace(",", ".")))
+        if not np.isfinite(numbers[-1]):
+            raise bad_cell(name, line, cell, NOT_FINITE)
     return tuple(numbers)

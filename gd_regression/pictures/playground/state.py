@@ -17,6 +17,7 @@ from gd_regression.lab.options import Options, parse_rate
 from gd_regression.lab.runs import Run
 from gd_regression.lab.settle import settle
 from gd_regression.lab.train import train
+from gd_regression.logistic import Logistic
 from gd_regression.support import display
 from gd_regression.support.errors import InputError, refuse_above
 from gd_regression.support.spelling import plain
@@ -26,7 +27,7 @@ Json = dict[str, Any]
 
 MAX_POINTS, MAX_STEPS, MAX_PINS, LONGEST_NAME = 500, 50_000, 7, 60
 USUAL_STEPS = 300
-OFFERED = ("noisy-line", "five-points", "ten-points", "outliers", "houses")
+OFFERED = ("noisy-line", "five-points", "ten-points", "outliers", "houses", "two-classes")
 """The examples in the page's menu, each as its first column and its last."""
 
 
@@ -47,7 +48,7 @@ class State:
     def of(cls, given: Any) -> "State":
         """From plain values, which may have come in anyone's link."""
         try:
-            x, y = np.array([given["x"], given["y"]], dtype=float).reshape(2, len(given["x"])).tolist()
+            x, y = np.asarray_chkfinite([given["x"], given["y"]], dtype=float).reshape(2, len(given["x"])).tolist()
             first, second = (display.plain(name)[:LONGEST_NAME] for name in given["names"])
             options, *pins = map(dict, [given["options"], *given["pins"]])
             code, challenge = (None if given[key] is None else str(given[key]) for key in ("code", "challenge"))
@@ -141,6 +142,11 @@ def _curvature(data: Dataset, options: str) -> Curvature:
 
 def _check(options: Options, data: Dataset) -> None:
     refuse_above(MAX_STEPS, options.length(len(data)) or 0, "steps", "For longer runs, use gd-regression run.")
+    if isinstance(options.loss, Logistic) and len(np.unique(data.y)) != 2:
+        raise InputError(
+            "Logistic loss needs a y of two classes. Pick the example two-classes, paste your own, or clear the points "
+            "and add some high and some low."
+        )
     if options.early_stop:
         raise InputError("The playground trains on all its points, so it cannot show --early-stop.")
     for part in (options.optimizer, options.schedule, options.loss):

@@ -10,10 +10,13 @@ const cards = Object.fromEntries(names.map((name) => {
 }));
 let own; // the reader's own state, to come back to
 
+/** The reader's code goes with them, except where a challenge brings its own. */
+const ownCode = () => (menus.challenges[state.challenge]?.scene.code ? (own?.code ?? null) : state.code);
+
 function enter(name) {
   const { scene } = menus.challenges[name];
-  if (!state.challenge) own = state;
-  begin({ ...scene, code: scene.code ?? own?.code ?? null, challenge: name });
+  own = { ...(state.challenge ? own : state), code: ownCode() };
+  begin({ ...scene, code: scene.code ?? own.code, challenge: name });
   mark([false, ""]);
   if (scene.code) find("#own").open = true;
   find(scene.code ? "#own" : "header").scrollIntoView();
@@ -42,7 +45,7 @@ function draw() {
 find(".cards").append(...Object.values(cards));
 for (const name of names) cards[name].addEventListener("click", () => enter(name));
 find("#next-challenge").addEventListener("click", () => enter(unsolved()));
-find("#leave").addEventListener("click", () => begin({ ...own, challenge: null }));
+find("#leave").addEventListener("click", () => begin({ ...own, code: ownCode(), challenge: null }));
 on("state", draw);
 on("mark", mark);
 on("verdict", (verdict) => verdict.mark && mark(verdict.mark));

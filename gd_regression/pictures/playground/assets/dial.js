@@ -19,10 +19,9 @@ function draw() {
   slider.value = along(lr);
   slider.setAttribute("aria-valuetext", lr);
   const shown = Object.entries(landmarks).filter(([, { rate }]) => along(rate) >= 0 && along(rate) <= 1);
-  find("#landmarks").replaceChildren(...shown.map(([name, { rate, text }]) => {
-    const attributes = { class: along(rate) < 0.4 ? "landmark early" : "landmark", style: `--at: ${along(rate)}` };
-    return html("span", attributes, `${name} ${text}`);
-  }));
+  const label = ([name, { rate, text }]) => html("span", { class: "landmark", style: `--at: ${along(rate)}` }, `${name} ${text}`);
+  find("#landmarks").replaceChildren(...shown.map(label));
+  find("#landmarks").classList.toggle("early", shown.some(([, { rate }]) => along(rate) < 0.45));
 }
 
 /** Ask what a named rate stands for under these options, and hand the new state on. */

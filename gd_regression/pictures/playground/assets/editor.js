@@ -24,6 +24,7 @@ function drawPaths() {
   find("#theirs .yours").hidden = runs.length < 2;
   plot.marks.replaceChildren(
     ...ground(plot, landscape),
+    plot.line(runs[0].path, `line band ${pen(0)}`), // wide, so that it shows beneath a path that is nearly right
     ...runs.flatMap(({ path }, place) => trail(plot, path, pen(2 * place))),
     ...ends(plot, runs[0].path[0], landscape.best),
   );

@@ -33,6 +33,8 @@ const downloading = setInterval(() => progress((0.35 * document.querySelectorAll
 drawer.onProgress = progress;
 drawer.start().then(async () => {
   clearInterval(downloading);
+  const { error } = await drawer.ask("link", { state: opening.state });
+  if (error) return progress(0, error);
   await follow();
   await redraw();
   loading.hidden = true;

@@ -4,7 +4,7 @@ import { atNamedRate } from "dial.js";
 import { fill, find, html } from "dom.js";
 import { begin, menus, on, picture, setOptions, state } from "store.js";
 
-const field = (name) => find(`#method [name="${name}"]`);
+const field = (name) => find(`.fields [name="${name}"]`);
 const [momentum, settings] = [find("#momentum input"), find("#settings")];
 const families = Object.keys(menus.parts);
 
@@ -36,10 +36,10 @@ function settingFields() {
 function draw() {
   const { options } = state, free = menus.challenges[state.challenge]?.free;
   for (const family of families) field(family).value = part(family).name;
-  field("scale").value = options.scale;
+  field("scale").value = options.scale ?? "none";
   fill(field("steps"), options.steps ?? picture.steps);
   for (const name of ["batch_size", "ridge"]) fill(field(name), options[name] ?? "");
-  fill(field("start"), options.start ? (options.start.join?.() ?? (options.start.trim ? options.start : picture.start)) : "");
+  fill(field("start"), options.start?.constructor === Object ? picture.start : (options.start ?? ""));
 
   const { beta } = part("optimizer"), names = families.map((family) => part(family).name).join();
   find("#momentum").hidden = beta === undefined;
@@ -48,7 +48,7 @@ function draw() {
   settings.dataset.names = names;
   for (const input of settings.querySelectorAll("input")) fill(input, part(input.dataset.family)[input.dataset.key] ?? "");
 
-  for (const input of document.querySelectorAll("#method :is(input, select)")) {
+  for (const input of document.querySelectorAll(".fields :is(input, select)")) {
     input.disabled = Boolean(free) && !free.includes(input.name || input.dataset.family || "optimizer");
   }
 }

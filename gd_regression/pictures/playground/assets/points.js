@@ -1,6 +1,6 @@
 // The plot of the points and the fit. Points are added, dragged and removed here.
 
-import { find, html, svg } from "dom.js";
+import { find, svg } from "dom.js";
 import { listen } from "gestures.js";
 import { ARROW_KEYS, Plot, pen } from "plot.js";
 import { change, menus, on, picture, showNotes, state } from "store.js";
@@ -21,7 +21,7 @@ function drawFits() {
     plot.line(fit.curve, `line bold ${pen(0)}`),
     exact ? plot.line(exact.curve, "exact") : "",
   );
-  find("#fit").replaceChildren(html("span", { title: fit.equation }, fit.equation));
+  find("#fit").textContent = find("#fit").title = fit.equation;
   find("#exact").textContent = exact?.equation ?? "none: the two classes do not overlap";
 }
 
@@ -47,7 +47,7 @@ function choose(place) {
 function put(place, [x, y], replaced = 1) {
   const inClasses = state.options.loss?.name === "logistic";
   chosen = place;
-  change({ x: state.x.toSpliced(place, replaced, x), y: state.y.toSpliced(place, replaced, inClasses ? Number(y > 0.5) : y) });
+  change({ x: state.x.toSpliced(place, replaced, x), y: state.y.toSpliced(place, replaced, inClasses ? Number(plot.place([x, y])[1] < plot.height / 2) : y) });
 }
 
 function add(point) {

@@ -1,12 +1,14 @@
 // The verdict and the remedy. They may take trial runs, so they are asked for once the reader pauses.
 
-import { find } from "dom.js";
+import { find, html } from "dom.js";
 import { judge } from "python.js";
 import { announce, begin, change, menus, on, state } from "store.js";
 
 const PAUSE = 120; // milliseconds
 const [panel, button] = [find("#judged"), find("#remedy")];
 let timer, remedy;
+
+const sentence = (pieces) => pieces.map(([kind, text]) => (kind === "option" ? html("code", { class: "option" }, text) : text));
 
 export const badge = (element, verdict) => {
   element.className = `verdict pen-${menus.verdictPens[verdict] ?? 5}`;
@@ -16,14 +18,15 @@ export const badge = (element, verdict) => {
 
 export function showVerdict(reply) {
   badge(panel.querySelector(".verdict"), reply.verdict);
-  find("#finding").textContent = reply.finding;
+  find("#finding").replaceChildren(...sentence(reply.finding));
   find("#cure").textContent = "";
+  button.hidden ||= reply.verdict === "converged";
   panel.classList.remove("stale");
   announce("verdict", reply);
 }
 
 export function showRemedy({ cure, options }) {
-  find("#cure").textContent = cure;
+  find("#cure").replaceChildren(...sentence(cure));
   remedy = options;
   button.hidden = !remedy;
   button.disabled = false;
