@@ -16,7 +16,7 @@ from gd_regression.pictures.playground.state import Json
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block
 
-RAYS, RADII = 96, np.geomspace(0.0004, 4, 24)
+RAYS, RADII = 96, np.append(0, np.geomspace(0.0004, 4, 12))
 LEVELS = 0.66 ** np.arange(0.5, 9)
 """The contours, as roots of a share of the map's greatest height."""
 MOST_WORKED = 2_000
@@ -46,9 +46,14 @@ def _contours(problem: Problem, corners: tuple[tuple[float, float], ...]) -> Any
     valley = problem.valley_floor
     rays = valley.inverse @ [np.cos(turn), np.sin(turn)]
     rays *= np.linalg.norm(valley.root @ farthest, axis=0).max()
-    radii, levels = np.append(0, RADII), LEVELS * depths(farthest).max()
-    along = depths(radii[:, None, None] * rays).T
-    reach = np.array([np.interp(levels, each, radii) for each in along]).T
+    levels = LEVELS * depths(farthest).max()
+    tried = np.tile(RADII[:, None], RAYS)
+    for _ in range(3):  # each guess is tried in its turn, which sharpens the corners of a loss such as mae
+        along = depths(tried[:, None] * rays)
+        reach = np.array([np.interp(levels, *ray) for ray in zip(along.T, tried.T, strict=True)]).T
+        if problem.is_quadratic:
+            break
+        tried = np.sort([*tried, *reach], axis=0)
     return (problem.best + reach[..., None] * rays.T).tolist()
 
 
