@@ -14,6 +14,8 @@ class Example(NamedTuple):
     make: Callable[[RandomState], Columns]
     """The columns, with y last."""
     degree: int = 1
+    loss: str | None = None
+    """The one that the commands use for it, unless they are given another."""
 
     def columns(self) -> Columns:
         return self.make(RandomState(1))
@@ -97,8 +99,8 @@ EXAMPLES = {
     "inverse-cube": Example("y = x⁻³ and noise, fitted at degree 3", _inverse_cube, degree=3),
     "wave": Example("y = sin πx and noise, fitted at too high a degree, 12", _wave, degree=12),
     "sparse": Example("ten features, of which three matter", _sparse),
-    "exam": Example("hours of study, and who passed; for --loss logistic", _exam),
-    "two-classes": Example("two clouds that overlap; for --loss logistic", _two_classes),
-    "ring": Example("one class inside the other, at degree 2; for --loss logistic", _ring, degree=2),
+    "exam": Example("hours of study, and who passed or not", _exam, loss="logistic"),
+    "two-classes": Example("two clouds that overlap, under logistic loss", _two_classes, loss="logistic"),
+    "ring": Example("one class inside the other, at degree 2", _ring, degree=2, loss="logistic"),
 }
 DEFAULT_EXAMPLE = "ten-points"

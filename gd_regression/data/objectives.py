@@ -98,12 +98,14 @@ class BlockedLogistic(LogisticObjective, Blocked):
         return params.T @ self.design.T
 
     def errors(self, params: Array) -> Array:
-        """As ±sigmoid(±score), worked in place. Unlike p − 1, that keeps the digits of a near certain event."""
-        sides, errors = 2 * self.target - 1, self.scores(params)
-        errors *= sides
-        np.exp(np.minimum(errors, LARGEST_POWER, out=errors), out=errors)
-        errors += 1
-        return np.divide(-sides, errors, out=errors)
+        """p − y over one denominator, worked in place. That keeps the digits of a near certain event."""
+        against = self.scores(-params)
+        np.exp(against.clip(-LARGEST_POWER, LARGEST_POWER, out=against), out=against)
+        errors = against * -self.target
+        errors += 1 - self.target
+        against += 1
+        errors /= against
+        return errors
 
 
 @dataclass(eq=False)

@@ -161,7 +161,7 @@ class Problem:
     @cached_property
     def valley_floor(self) -> Valley:
         """The valley at the minimum. Logistic loss flattens as its fit grows surer. For judging and drawing only."""
-        if not isinstance(best := self.is_logistic and self.minimum, LogisticFit):
+        if not isinstance(best := self.is_logistic and not self.separation and self.minimum, LogisticFit):
             return self.valley
         return self._valley(triangle(best.root @ self.scaling.to_centred) / np.sqrt(2))
 
@@ -269,6 +269,8 @@ class Problem:
 
     @cached_property
     def best_loss(self) -> float:
+        if self.separation:  # the rows that are set apart come to cost nothing
+            return self.weight * float(self.objective.costs(self.best)[~self.separation.apart].sum())
         return float(self.objective.value(self.best))
 
     @cached_property
@@ -305,6 +307,8 @@ class Problem:
         return offsets
 
     def gaps(self, params: Array) -> Array:
+        if self.separation:
+            return np.full_like(params[..., 0, :], np.inf)
         offsets = self.offsets(params)
         distances: Array = np.sqrt(np.einsum("...ij,...ij->...j", offsets, offsets))
         if not self.unique:

@@ -38,6 +38,7 @@ class Words:
             Cause.WEIGHT_DECAY: self._weight_decay,
             Cause.ROUNDING: self._rounding,
             Cause.GROWING: self._growing,
+            Cause.NO_MINIMUM: self._no_minimum,
         }
         with np.errstate(all="ignore"):
             return sentences[Cause(self.diagnosis.causes[self.place])]() + "."
@@ -131,6 +132,8 @@ class Words:
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
         plan, trace, data, loss = self.plan, self.trace, self.plan.problem.data, self.plan.problem.loss
+        if plan.problem.is_logistic:  # y has no scale
+            return ""
         size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
         distance = np.abs(plan.problem.best - trace.trained[-1, :, 0]).max()
         move = (np.abs(np.diff(trace.trained[..., 0], axis=0)) / np.diff(trace.recorded)[:, None]).max()
@@ -150,6 +153,9 @@ class Words:
         state = f"Still jumping across the minimum at a gap of {self.gap}"
         if needs := self._needs():
             return f"{state}, and needs {needs}"
+        if (limit := self.plan.floor_limit) and self.lr > limit:
+            fate = "bounces for ever, though it cannot blow up" if self.plan.ridge_limit else "will never settle"
+            return f"{state}. {self._above(limit, 'limit')} at the minimum, so it {fate}"
         if self.plan.steady and not self.plan.settles and not self.plan.batches:
             return f"{state}. Its steps do not shrink with the gap, so no constant rate can settle"
         return state
@@ -180,12 +186,26 @@ class Words:
         if isinstance(self.plan.optimizer, Newton) and self.lr < 2 and not self.plan.problem.is_quadratic:
             flat = f"Far from the minimum {self.plan.problem.loss.name} loss hardly bends"
             return f"{flat}, so Newton's steps are too long and the error {fate}"
+        if (limit := self.plan.ridge_limit) and self.lr > limit:
+            return f"{self._above(limit, 'ridge’s own limit')}, so the error {fate}"
         if (limit := curvature.limit) is None or limit >= self.lr:
             return f"At rate {number(self.lr, 4)} the error {fate}"
-        fewest = 3 if curvature.measured else 4
+        name, digits = ("measured limit", 3) if curvature.measured else ("limit", 4)
+        return f"{self._above(limit, name, digits)}, so the error {fate}"
+
+    def _above(self, limit: float, name: str, fewest: int = 4) -> str:
         digits = next(digits for digits in range(fewest, 18) if number(self.lr, digits) != number(limit, digits))
-        known = f"{'measured ' * curvature.measured}limit {number(limit, digits)}"
-        return f"Rate {number(self.lr, max(digits, 4))} is above the {known}, so the error {fate}"
+        return f"Rate {number(self.lr, max(digits, 4))} is above the {name} {number(limit, digits)}"
+
+    def _no_minimum(self) -> str:
+        trace, problem = self.trace, self.plan.problem
+        half = int(np.searchsorted(trace.recorded, trace.steps // 2))
+        ends = problem.models(trace.trained[[half, -1], :, 0].T)
+        before, now = (number(float(np.hypot.reduce(model.coefficients, initial=0.0)), 4) for model in ends)
+        return (
+            f"The classes separate, so there is no minimum to arrive at: the size of the coefficients is {before} at "
+            f"step {trace.recorded[half]:,} and {now} at the end, and a larger one would always cost less"
+        )
 
     def _fate(self) -> str:
         trace, signs = self.trace, Symptoms(self.trace)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.dataset import Dataset
+from gd_regression.exact.problem import Problem
 from gd_regression.lab.curvature import MOST_STEPS, Curvature
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options, Rate
@@ -50,7 +51,7 @@ def compare(data: Dataset, asked: Sequence[Options]) -> Runs:
         f"{plan.optimizer.name} on {plan.problem.loss.name} takes steps of a bounded size, so overshoot is a very high "
         "rate that need not diverge."
         for plan in plans
-        if "overshoot" in plan.options.lr and not plan.can_explode
+        if "overshoot" in plan.options.lr and not (plan.can_explode or plan.floor_limit or plan.problem.separation)
     ]
     names = distinct(_names([plan.options for plan in plans]))
     named = zip(names, columns, strict=True)
@@ -71,10 +72,10 @@ def _names(settled: Sequence[Options]) -> Iterator[str]:
             yield " ".join(words if words and len(options.lr) == 1 else [*words, label])
 
 
-def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Dataset], None] | None = None) -> Runs:
+def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Problem], None] | None = None) -> Runs:
     """The descent of `fit`: self-tuned, unless the options choose a rate, an optimizer, a schedule or batches.
 
-    `first` is given the data once its features are settled, and may refuse it before any training.
+    `first` is given the problem once its features are settled, and may refuse it before any training.
     """
     given = {key: value for key, value in options.items() if value is not None}
     asked, *others = Options.each(**{"lr": "good", "name": "descent"} | given)
@@ -83,7 +84,7 @@ def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Data
     data, (asked,) = chosen(data, [asked])
     posed = asked.problem(data)
     if first:
-        first(posed.data)
+        first(posed)
     # A tuned descent's few leaps leave nowhere to stop, and nothing to average.
     if given.keys() & HAND_TUNING or asked.early_stop or asked.average_from:
         return compare(data, [asked])

@@ -31,27 +31,37 @@ class Curvature(Shown):
 
     @property
     def eigenvalues(self) -> Array:
-        """Of the Hessian as trained, the largest first. For a loss that is not squared, those of mean(r²)/2."""
-        return self.plan.problem.valley.eigenvalues
+        """Of the Hessian as trained, the largest first. For a loss that is not squared, those of mean(r²)/2.
+
+        For logistic loss, those at its minimum.
+        """
+        return self.plan.problem.valley_floor.eigenvalues
 
     @property
     def condition_number(self) -> float:
-        return self.plan.problem.valley.condition_number
+        return self.plan.problem.valley_floor.condition_number
 
     @property
     def measured(self) -> bool:
         """Whether the limit comes from a scan, because theory does not give it."""
-        return not self.plan.has_known_limit
+        return not (self.plan.has_known_limit or self.plan.floor_limit)
 
     @cached_property
     def limit(self) -> float | None:
         """No run converges above this rate. None where steps are bounded, so that no rate diverges."""
         if not self.measured:
-            return float(self.plan.stated_limit)
+            return float(self.plan.floor_limit or self.plan.stated_limit)
         if not (self.plan.can_explode or self.plan.weight_decay):
             return None
         brief = self.brief
         return measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), rounds=2)
+
+    @property
+    def safe(self) -> float | None:
+        """Under logistic loss, every plain step below this rate goes downhill, wherever it starts."""
+        plan = self.plan
+        holds = plan.problem.is_logistic and type(plan.optimizer) is GD and plan.steady and not plan.batches
+        return 2 / plan.problem.valley.stiffest if holds else None
 
     @property
     def fastest(self) -> float | None:
@@ -76,6 +86,11 @@ class Curvature(Shown):
                 small = rounded(3 / self.default_steps(), 2)
                 return {"small": small, "good": 1.0, "zigzag": 1.8, "overshoot": 2.05}[asked]
             return self._derived(asked) if self.plan.exact else self._measured(asked)
+        if self.plan.problem.separation:
+            raise InputError(
+                f"--lr {asked} is a share of the limit at the minimum, but the classes separate, so there is none. "
+                "Give a number, or add --ridge."
+            )
         if self.limit is None:
             raise InputError(
                 f"--lr {asked} is a share of the stability limit, but {self.plan.optimizer.name} on "
@@ -144,16 +159,21 @@ class Curvature(Shown):
     def _shortened(self) -> "Curvature":
         return Curvature(self.plan.changed(steps=TRIAL_STEPS))
 
+    @property
+    def _scanned(self) -> Plan:
+        """Rates are told apart by how they arrive, which takes a minimum."""
+        return self.plan.with_minimum.sampled
+
     @cached_property
     def tried(self) -> Array:
         """The rates of the scan."""
-        low, high = rate_span(self.plan.sampled)
+        low, high = rate_span(self._scanned)
         count = min(int(RATES_PER_DECADE * np.log10(high / low)) + 1, MOST_RATES)
         return np.array([rounded(rate, 2) for rate in np.geomspace(low, high, count)])
 
     @cached_property
     def scan(self) -> Scan:
-        return scan(self.plan.sampled, self.tried, CHECKPOINTS)
+        return scan(self._scanned, self.tried, CHECKPOINTS)
 
     @cached_property
     def good(self) -> int:
@@ -165,7 +185,7 @@ class Curvature(Shown):
         return int(widest[(len(widest) - 1) // 2])
 
     def _measured(self, name: str) -> float:
-        plan, rates, causes, good = self.plan.sampled, self.tried, self.scan.causes, float(self.tried[self.good])
+        plan, rates, causes, good = self._scanned, self.tried, self.scan.causes, float(self.tried[self.good])
         if name == "small":
             far = self.scan.gaps > np.sqrt(plan.start_gap * max(self.scan.closeness[self.good], plan.tolerance))
             short = far & np.isin(causes, [Cause.ON_ITS_WAY, Cause.SPENT]) & (rates < good / 5)
@@ -174,6 +194,8 @@ class Curvature(Shown):
             overshoot = self._measured("overshoot")
             arrived = (causes == Cause.ARRIVED) & (rates > good) & (rates < min(overshoot, 10 * good))
             return float(max(rates[arrived], default=rounded(min(3 * good, np.sqrt(good * overshoot)), 2)))
+        if name == "overshoot" and self.plan.floor_limit:  # far enough above it for the bounce to be seen
+            return rounded(1.5 * self.plan.floor_limit, 2)
         if name == "overshoot":
             wild = (causes != Cause.ARRIVED) & (self.scan.closeness > 0.2 * plan.start_gap)
             too_high = (causes == Cause.GROWING) & (rates > 1.02 * self.limit) if self.limit else wild
@@ -181,13 +203,19 @@ class Curvature(Shown):
         return good
 
     def to_dict(self) -> dict[str, Any]:
-        keys = ("limit", "fastest", "zigzag", "condition_number", "measured")
+        keys = ("limit", "fastest", "zigzag", "condition_number", "measured", *["safe"] * self.plan.problem.is_logistic)
         return {key: getattr(self, key) for key in keys} | {"scale": self.plan.problem.scale}
 
     def facts(self) -> list[tuple[str, str]]:
         scale = self.plan.problem.scale
         under = "" if scale == "none" else f" with --scale {scale}"
-        if self.limit is None:
+        if self.plan.problem.separation:
+            limit = "none, since the loss flattens out for ever"
+        elif self.plan.floor_limit:
+            blows_up = self.plan.ridge_limit or np.inf
+            limit = f"rates above {number(self.limit)}{under} cannot settle at the minimum"
+            limit += f", and above {number(blows_up)} the ridge blows them up" * (blows_up < np.inf)
+        elif self.limit is None:
             limit = "none found: no rate that was tried diverges"
         elif self.measured:
             limit = f"rates diverge above about {number(self.limit, 3)}{under} (measured)"
@@ -197,7 +225,10 @@ class Curvature(Shown):
             limit += f", and zig-zag above {number(self.zigzag)}"
         rate = number(self.fastest_to_print) if self.fastest_to_print else "just below the limit"
         fastest = f"; the fastest rate is {rate}" if self.fastest else ""
-        return [("Limit", limit), ("Valley", f"condition number {number(self.condition_number, 5)}{fastest}")]
+        safe = f"every rate below {number(self.safe)}{under} goes downhill, as the loss bends by at most 1/4"
+        where = " at the minimum" * (self.plan.problem.is_logistic and not self.plan.problem.separation)
+        valley = f"condition number {number(self.condition_number, 5)}{where}{fastest}"
+        return [*[("Safe", safe)] * bool(self.safe), ("Limit", limit), ("Valley", valley)]
 
     def blocks(self) -> list[Block]:
         return [Facts(self.facts())]

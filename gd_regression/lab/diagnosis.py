@@ -92,4 +92,4 @@ class Diagnosis:
 
     @cached_property
     def _ladder(self) -> Ladder:
-        return Ladder(self.curvature)
+        return Ladder(Curvature(self.plan.with_minimum) if self.plan.problem.separation else self.curvature)

@@ -24,7 +24,7 @@ def stop_text(run: "Run") -> str:
 def held_out_text(run: "Run") -> str:
     """A warning if the minimum predicts the held-out rows worse than this run does, or did on its way."""
     problem, losses = run.problem, run.held_out_losses
-    if losses is None or not problem.held_out or run.verdict == "diverged":
+    if losses is None or not problem.held_out or run.verdict == "diverged" or problem.separation:
         return ""
     arrived, row = float(problem.held_out.losses(problem.best[:, None])[0]), int(np.nanargmin(losses))
     # Where the fit is perfect, all that differs is rounding.

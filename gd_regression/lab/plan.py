@@ -25,6 +25,7 @@ from gd_regression.support.display import rounded
 from gd_regression.vertex import Vertex
 
 SAMPLE_ROWS = 1_000
+LIGHT_RIDGE = 0.01
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
 USUAL_LOOKS = 5
@@ -178,6 +179,32 @@ class Plan:
         if self.schedule.searches:  # twice the step to a parabola's bottom climbs as high again
             return 2.0 if type(self.schedule) is Exact else None
         return self.optimizer.limit(self.problem.valley.stiffest)
+
+    @cached_property
+    def floor_limit(self) -> float | None:
+        """Under logistic loss, the same limit for the bend at the minimum. Above it, the minimum repels a run."""
+        problem = self.problem
+        if not problem.is_logistic or problem.separation or problem.penalty.lasso or self.batches:
+            return None
+        return self.optimizer.limit(problem.valley_floor.stiffest) if self.steady else None
+
+    @property
+    def ridge_limit(self) -> float | None:
+        """Where theory has a run under logistic loss blow up. The pull of the data is bounded, and a ridge's is not."""
+        if not (self.problem.is_logistic and self.steady and is_covered(self.optimizer)):
+            return None
+        penalty = self.objective.penalty
+        if not (penalty and self.problem.penalty.ridge):
+            return np.inf
+        return self.optimizer.limit(2 * float(np.linalg.norm(penalty.ridge, 2)) ** 2)
+
+    @cached_property
+    def with_minimum(self) -> "Plan":
+        """The plan itself or, where the classes separate, the same with a light ridge."""
+        if not self.problem.separation:
+            return self
+        options = self.options.changed(ridge=LIGHT_RIDGE, penalty_units="standard")
+        return Plan(replace(self.problem, penalty=options.penalty), options, self.start)
 
     @property
     def sizes_its_steps(self) -> bool:

@@ -1,7 +1,7 @@
 """Find options under which a run arrives. Each is run before it is offered, unless theory gives its whole path.
 
 The search climbs a short ladder, and changes as little as it can: more steps, another rate, scaling, a decaying rate,
-and only then the optimizer. The loss and its penalty always stay.
+and only then the optimizer. The loss and its penalty stay, unless they have no minimum.
 """
 
 from collections.abc import Iterator

@@ -12,8 +12,10 @@ from gd_regression.lab.curvature import FEWEST_STEPS, MEASURED_STEPS, MOST_STEPS
 from gd_regression.lab.options import NAMED_RATES, Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.selection.search import chosen
+from gd_regression.logistic import Logistic
 from gd_regression.second_order import Newton
 from gd_regression.support.display import number
+from gd_regression.support.errors import InputError
 
 Trials = Callable[[Scale], list[Curvature]]
 """The plans that leave their scale open, under some scale."""
@@ -22,6 +24,8 @@ Trials = Callable[[Scale], list[Curvature]]
 def settle(data: Dataset, asked: Sequence[Options]) -> tuple[list[Curvature], list[str]]:
     """A plan for each set of options, inside what is now known of its rates; and notes on the data and the choices."""
     data, asked = chosen(data, asked)
+    if len({isinstance(options.loss, Logistic) for options in asked}) > 1:
+        raise InputError("Logistic loss fits log-odds, and the others fit y itself. Compare each in a run of its own.")
     problems: list[Problem] = []
 
     @cache

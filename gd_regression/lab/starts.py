@@ -73,13 +73,15 @@ def _in_order(values: Mapping[str, Any], names: list[str], data: Dataset, option
 def _random(data: Dataset, seed: int) -> Array:
     """A line that crosses the picture whatever the units: it is drawn for standardised features."""
     draw = np.random.default_rng(seed).normal(0, data.y_scale / np.sqrt(data.recipe.size), data.recipe.size)
-    if data.recipe.intercept:
+    if data.recipe.intercept and not data.recipe.classes:
         draw[0] += data.points.mean(data.y)
     with np.errstate(all="ignore"):  # a constant feature, kept under ridge, has no deviation to divide by
         return np.nan_to_num(scaling(data, "standard").to_raw, posinf=0.0, neginf=0.0) @ draw
 
 
 def _through_endpoints(data: Dataset) -> Array:
+    if data.recipe.classes:
+        raise InputError("--start endpoints draws a line through two values of y, which classes lack. Use zeros.")
     first = data.recipe.features[0]
     if len(data.recipe.used_variables) > 1 or first.level is not None or not data.recipe.intercept:
         raise InputError("--start endpoints needs one numeric x and an intercept. Use zeros, random or numbers.")

@@ -28,6 +28,7 @@ class Cause(IntEnum):
     WEIGHT_DECAY = 6
     ROUNDING = 7
     GROWING = 8
+    NO_MINIMUM = 9
 
     @property
     def verdict(self) -> Verdict:
@@ -37,6 +38,7 @@ class Cause(IntEnum):
 _VERDICTS: dict[Cause, Verdict] = {
     Cause.ARRIVED: "converged",
     Cause.ON_ITS_WAY: "slow",
+    Cause.NO_MINIMUM: "slow",
     Cause.JUMPING: "oscillating",
     Cause.RINGING: "oscillating",
     Cause.GROWING: "diverged",
@@ -49,6 +51,8 @@ def carried_on(plan: Plan, trace: Trace) -> Trace:
     Training is deterministic, so they pass through the very same steps on the way.
     """
     steps = plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)))
+    if plan.problem.separation:
+        return trace
     if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:
         return trace
     with np.errstate(all="ignore"):
@@ -64,6 +68,8 @@ def _has_settled(plan: Plan, signs: Symptoms) -> Mask | bool:
 
 def causes(plan: Plan, trace: Trace, onward: Trace | None = None) -> Indices:
     """The `Cause` of each run's end: the first in the list that holds. `onward` is the same runs, carried on."""
+    if plan.problem.separation:
+        return np.where(trace.overflow > 0, Cause.GROWING, Cause.NO_MINIMUM)
     with np.errstate(all="ignore"):
         tests = _from_theory(plan, trace) if plan.exact else _from_records(plan, trace, onward or trace)
     return np.select([holds for _, holds in tests], [cause for cause, _ in tests], Cause.ON_ITS_WAY)
@@ -105,10 +111,13 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
     grows = growing(plan, later)
     if plan.has_known_limit:
         grows = (onward.overflow > 0) | (trace.lr > plan.stated_limit * (1 + 1e-12))
+    if plan.ridge_limit:
+        grows = (onward.overflow > 0) | (trace.lr > plan.ridge_limit * (1 + 1e-12))
     stuck, noisy = ~_gains(plan, now, later), plan.batches is not None
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
         (Cause.GROWING, grows),
+        (Cause.JUMPING, trace.lr > (plan.floor_limit or np.inf) * (1 + 1e-12)),
         (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~later.approaching),
         (Cause.SPENT, stuck & later.spent),
         (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),

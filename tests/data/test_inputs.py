@@ -236,6 +236,8 @@ def test_load_refuses_an_unclear_choice(options, words):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_loads_with_a_trend_to_find(name):
-    best = gd.least_squares(gd.load(name))
-    assert best.r_squared > 0.1
-    assert not best.notes
+    data = gd.load(name)
+    assert (
+        gd.fit(name).scores["train"].accuracy > 0.8 if EXAMPLES[name].loss else gd.least_squares(data).r_squared > 0.1
+    )
+    assert not data.independent().notes

@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model, model_of
 from gd_regression.exact.cautions import Cautions
 from gd_regression.exact.closed_form import LeastSquares
 from gd_regression.exact.logistic.fit import LogisticFit
+from gd_regression.exact.problem import Problem
 from gd_regression.exact.scores import AnyScores, any_scores
 from gd_regression.jobs.commands.fit_at import Places, read_places
 from gd_regression.jobs.commands.fit_cautions import caution_blocks
@@ -58,11 +58,13 @@ class FitResult(Result):
         super().__init__(job)
         settings = job.settings
         self.descent = single_entry(job.given, job.options)
-        self.runs = one_descent(job.data, self.descent, first=self._read_line_and_places)
+        self.runs = one_descent(job.data, self.descent, first=self._before_training)
         self.explanations = [explain(self.runs[0], settings.explain)] if settings.explain else []
 
-    def _read_line_and_places(self, data: Dataset) -> None:
-        settings = self.job.settings
+    def _before_training(self, problem: Problem) -> None:
+        settings, data = self.job.settings, problem.data
+        if problem.separation and not data.validation:  # stopping early is one way to hold the coefficients back
+            raise problem.separation.refusal()
         if settings.line is not None:
             self.line = model_of(data.recipe, data.target, given_params(settings.line, data, "--line"))
         if settings.at is not None:

@@ -46,8 +46,13 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
         none = "No rate arrives" + " reliably" * sweep.arrives
         text = f"{none} in {counted(run.steps, 'step')}. The best safe choice is {choice}. {run.advice}"
         if run.plan.batches and run.plan.steady and run.gap < 0.05:
+            off = (
+                f"{number(run.gap, 2)} in log-odds"
+                if run.model.classes
+                else f"{number(100 * run.gap, 2)}% of y's spread"
+            )
             text = (
-                f"Use {choice}. It ends about {number(100 * run.gap, 2)}% of y's spread from the best fit. No rate "
+                f"Use {choice}. It ends about {off} from the best fit. No rate "
                 f"arrives exactly, as is usual with batches at a constant rate. {run.advice}"
             )
         if sweep.obstacle:
@@ -136,13 +141,16 @@ def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
 
 def _theory(sweep: Sweep) -> str:
     curvature = sweep.curvature
-    marks = {"zig-zag above": curvature.zigzag, "fastest at": curvature.fastest_to_print, "limit": curvature.limit}
+    marks = {"always safe below": curvature.safe, "zig-zag above": curvature.zigzag}
+    marks |= {"fastest at": curvature.fastest_to_print, "limit": curvature.limit}
     rates = ", ".join(f"{name} {number(rate, 5)}" for name, rate in marks.items() if rate)
     return f"{rates}; condition number {number(curvature.condition_number, 5)}"
 
 
 def _limit(sweep: Sweep) -> str:
     measured, theory = sweep.measured_limit, sweep.theory_limit
+    if sweep.plan.floor_limit and sweep.working:
+        return f"runs arrive up to {number(sweep.working[1], 4)}; above the limit they keep jumping across the minimum"
     if measured is None:
         return "the limit lies below every rate tried" if sweep.all_diverge else "no limit among the rates tried"
     if theory is None:

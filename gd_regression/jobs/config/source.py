@@ -60,7 +60,8 @@ def read_source(source: Any) -> Source:
         return Source("data", settings, in_memory=source)
     text = with_home(os.fspath(source))
     if text == "-" or (text in EXAMPLES and not is_file(text)):
-        return Source(table_name(text), {"data": text})
+        loss = EXAMPLES[text].loss if text in EXAMPLES else None
+        return Source(table_name(text), {"data": text} | ({"loss": loss} if loss else {}))
     path = _path_of(text)
     if path.suffix.lower() == ".toml":
         config = Config.read(path)

@@ -44,8 +44,6 @@ def record_compiled(
         return "averaging must see every step"
     if not (plan.elementwise and plan.optimizer.elementwise):
         return "only parts that claim to be elementwise are compiled"
-    if plan.problem.is_logistic:
-        return "logistic loss is not compiled"
     if plan.problem.penalty.lasso:
         return "the steps of a lasso are not compiled"
     if any(map(np.ndim, plan.optimizer.settings.values())):

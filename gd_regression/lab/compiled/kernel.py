@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from gd_regression.lab.compiled.jit import Compiled, compiled, prefetch, tuple_access
+from gd_regression.logistic import Logistic
 from gd_regression.losses import Loss
 from gd_regression.optimizers import Optimizer
 from gd_regression.schedules import Schedule
@@ -66,8 +67,9 @@ def kernel(
 
 @cache
 def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
-    value, slope, summed = compiled(kind.value), compiled(kind.slope), kind.summed
+    (value, slope), summed = _of_one_row(kind), kind.summed
     dot, pull = _products(lone)
+    from_y = 0.0 if issubclass(kind, Logistic) else -1.0  # a row's sum is its score, or else its error
 
     def add_gradient(
         loss: Any, objective: Any, order: Any, begin: int, end: int, params: Any, gradient: Any, slopes: Any
@@ -81,10 +83,10 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
             prefetch(target, soon)
             for cell in (0, width // 2, width - 1):
                 prefetch(design, soon * width + cell)
-            dot(design, order[place], params, -target[order[place]], slopes)
+            dot(design, order[place], params, from_y * target[order[place]], slopes)
             share = weight * weights[order[place]] if len(weights) else weight
             for run in range(runs):
-                slopes[run] = share * slope(loss, slopes[run])
+                slopes[run] = share * slope(loss, slopes[run], target[order[place]])
             pull(design, order[place], slopes, gradient)
         for term in range(len(penalty)):
             dot(penalty, term, params, 0.0, slopes)
@@ -97,16 +99,26 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
         for run in range(len(losses)):
             losses[run] = 0.0
         for point in range(len(target)):
-            dot(design, point, params, -target[point], errors)
+            dot(design, point, params, from_y * target[point], errors)
             share = weight * weights[point] if len(weights) else weight
             for run in range(len(losses)):
-                losses[run] += share * value(loss, errors[run])
+                losses[run] += share * value(loss, errors[run], target[point])
         for term in range(len(penalty)):
             dot(penalty, term, params, 0.0, errors)
             for run in range(len(losses)):
                 losses[run] += errors[run] ** 2
 
     return compiled(add_gradient, forceinline=True), compiled(take_losses)
+
+
+def _of_one_row(kind: type[Loss]) -> tuple[Compiled, Compiled]:
+    """Its cost and its slope, from its sum and its y."""
+    slope = compiled(kind.slope)
+    if issubclass(kind, Logistic):
+        predict = compiled(kind.predict)
+        return compiled(kind.cost), compiled(lambda loss, score, y: slope(loss, predict(loss, score) - y))
+    value = compiled(kind.value)
+    return compiled(lambda loss, error, y: value(loss, error)), compiled(lambda loss, error, y: slope(loss, error))
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.dataset import Dataset, require_dataset
+from gd_regression.exact.problem import read_for
 from gd_regression.lab.mistakes.finding import Finding
 from gd_regression.lab.mistakes.function import USUAL_UPDATES, Call, calls, probes
 from gd_regression.lab.mistakes.printout import Printout, as_text
@@ -31,6 +32,7 @@ def review(data: Dataset, loop: Any, *, hint: bool = False, **stated: Any) -> Re
     """`loop` is a history (text, a list, an array or columns) or a function. The keywords are its options."""
     stated = {key: value for key, value in stated.items() if value is not None}
     options = _checked(require_dataset(data), stated)
+    data = read_for(options.loss, data)
     stated |= {"optimizer": options.optimizer} if "optimizer" in stated else {}
     with np.errstate(all="ignore"):
         if callable(loop):

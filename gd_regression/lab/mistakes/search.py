@@ -9,7 +9,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.descent import Batches
-from gd_regression.lab.mistakes import in_data, in_gradient, in_update
+from gd_regression.lab.mistakes import in_data, in_gradient, in_sigmoid, in_update
 from gd_regression.lab.mistakes.drawn_rows import with_drawn_rows
 from gd_regression.lab.mistakes.habits import LooksAhead, RoundsAsItGoes
 from gd_regression.lab.mistakes.loop import Loop
@@ -17,6 +17,7 @@ from gd_regression.lab.mistakes.match import FIRST_ROWS, Match, departure, fitte
 from gd_regression.lab.mistakes.mistake import Mistake
 from gd_regression.lab.mistakes.readings import Reading
 from gd_regression.lab.options import Options
+from gd_regression.logistic import Logistic
 from gd_regression.losses import MSE, HalfMSE
 from gd_regression.optimizers import GD, Adagrad, Adam, Momentum, Nesterov, Optimizer, RMSprop
 from gd_regression.support.errors import InputError
@@ -44,6 +45,9 @@ def usual_mistakes(loop: Loop) -> Iterator[Mistake]:
     yield from (in_update.GradientNotReset(), in_update.IntegerParameters(), in_update.AliasedHistory())
     yield from (in_data.Broadcast(), in_data.LastRowOnly(), in_data.ScaledFeatures("deviation"))
     yield from (in_gradient.SwappedGradients(), in_gradient.OneX(-1), in_data.BroadcastAcross())
+    if loop.problem.is_logistic:
+        yield from (in_sigmoid.NoSigmoid(), in_sigmoid.FlippedSigmoid())
+        yield from (in_sigmoid.RoundedPrediction(), in_sigmoid.SigmoidSlope(), in_sigmoid.SigmoidSlope(2.0))
     if type(loop.optimizer) is not GD:
         yield in_update.StateNotKept()
     if isinstance(loop.optimizer, Adam):
@@ -137,6 +141,8 @@ class Search:
         """The right loops that the options describe."""
         options, rows = self.options, len(self.data)
         losses = [options.loss] if "loss" in self.given or self.lr is None else [MSE(), HalfMSE()]
+        if "loss" not in self.given and np.isin(self.data.y, (0, 1)).all() and np.ptp(self.data.y):
+            losses.append(Logistic())
         problems = [options.changed(loss=loss).problem(self.data) for loss in losses]
         length = options.length(rows) or int(self.readings[0].steps[-1])
         loops = [Loop(problem, options.optimizer, options.schedule, length) for problem in problems]

@@ -81,6 +81,8 @@ class Folds:
         share = len(seen) / len(self.data) if self.loss.summed else 1
         try:
             problem = Problem.of(seen, self.asked, penalty.times(share))
+            if problem.separation:
+                raise problem.separation.refusal()
             problem = problem.scaled(problem.scales[-1])
             best = problem.best[:, None]
         except InputError:

@@ -67,6 +67,11 @@ def _search(data: Dataset, options: Options, tries_degrees: bool = False) -> Sel
         place = int(np.argmax(by_degree.means <= by_degree.means[least] + by_degree.spreads[least] + rounding))
         curves["degree"] = replace(by_degree, choice=place)
     penalty, errors, of_penalty = penalised[place]
+    if not np.isfinite(errors).all() and data.recipe.classes:
+        raise InputError(
+            "In some fold the classes separate, or one of them is missing, so it has no fit. Add --ridge auto, raise "
+            "--folds, or use no auto."
+        )
     if not np.isfinite(errors).all():
         raise InputError("The folds have too few rows to fit these features. Add rows, raise --folds, or use no auto.")
     return Selection(folds, recipes[place], penalty, curves | of_penalty)

@@ -156,7 +156,9 @@ class RateMap:
     @cached_property
     def theory_limits(self) -> Array:
         """The stability boundary; NaN where theory gives none."""
-        return np.array([plan.stated_limit if plan.steady else None for plan in self.plans], dtype=float)
+        return np.array(
+            [plan.floor_limit or plan.stated_limit if plan.steady else None for plan in self.plans], dtype=float
+        )
 
     @cached_property
     def measured_limits(self) -> Array:

@@ -87,6 +87,9 @@ class Study:
         self._check_repeats(asked, len(data))
         self._check_work(asked, MEASURED_STEPS)
         settled, self.notes = settle(data, asked)
+        for each in settled:
+            if separation := each.plan.problem.separation:  # no rate arrives, so none is better
+                raise separation.refusal()
         settled = [_lengthened(*pair) for pair in zip(asked, settled, strict=True)]
         self._affordable = self._check_work(asked, max(curvature.plan.steps for curvature in settled))
 
@@ -101,9 +104,9 @@ class Study:
         # Between the fastest rate and the limit there is often under 2%, which an even spread would step over.
         crowd = 0 if curvature.measured or self.scope.lr_range or count < 100 else count // 10
         rates = np.geomspace(*self._span(curvature), count - crowd)
-        if crowd:
+        if crowd and curvature.limit:
             shares = 1 + np.append(-np.geomspace(0.1, 0.001, crowd - 3), [0.001, 0.003, 0.01])
-            rates = np.sort(np.append(rates, plan.stated_limit * shares))
+            rates = np.sort(np.append(rates, curvature.limit * shares))
         plans = [plan]
         if plan.batches:
             seeds = range(plan.batches.seed + 1, plan.batches.seed + self.scope.repeats)
@@ -135,7 +138,7 @@ class Study:
         low, high = rate_span(curvature.plan)
         if curvature.plan.exact:
             low = curvature.rate("small") / 5
-        return low, high if curvature.measured else 3 * curvature.plan.stated_limit
+        return low, high if curvature.measured or not curvature.limit else 3 * curvature.limit
 
     def _check_repeats(self, asked: Sequence[Options], rows: int) -> None:
         if self.scope.repeats > 1 and not any(options.batches(rows) and options.shuffle for options in asked):

@@ -80,6 +80,8 @@ class Sweep:
     @cached_property
     def measured_limit(self) -> float | None:
         """Where runs begin to grow, by their records alone. None if all of them do, or none."""
+        if self.plan.floor_limit:  # above that, runs bounce and need not grow
+            return None
         # Each round narrows the bracket eightfold. Batch noise blurs the edge, so there it is worth fewer rounds.
         narrowing = np.diff(np.log(self.rates)).max() / (1e-2 if self.plan.batches else 1e-4)
         rounds = int(np.ceil(np.log(max(narrowing, 2)) / np.log(8)))

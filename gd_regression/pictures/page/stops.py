@@ -38,7 +38,8 @@ class Stops:
         """Rates from far too low to too high, closest together around the limit, with those in `also` among them."""
         curvature = Curvature(plan)
         if curvature.limit:
-            shares = np.append(np.geomspace(1e-3, 0.2, 9, endpoint=False), np.linspace(0.2, 1.08, RATES - 9) + 0.01)
+            top = 2.0 if plan.floor_limit else 1.08  # a bounce widens slowly, and a blow-up at once
+            shares = np.append(np.geomspace(1e-3, 0.2, 9, endpoint=False), np.linspace(0.2, top, RATES - 9) + 0.01)
             usual = [rounded(share * curvature.limit) for share in shares]
         else:
             usual = [rounded(rate, 2) for rate in np.geomspace(*rate_span(plan), RATES)]
@@ -79,7 +80,9 @@ class Stops:
     def landmarks(self) -> list[tuple[str, float, bool]]:
         """What begins at which rate, and whether that was measured."""
         curvature = self.diagnosis.curvature
-        found = [("zig-zags", curvature.zigzag, False), ("diverges", curvature.limit, curvature.measured)]
+        beyond = "bounces" if self.plan.floor_limit else "diverges"
+        found = [("zig-zags", curvature.zigzag, False), ("may climb", curvature.safe, False)]
+        found.append((beyond, curvature.limit, curvature.measured))
         return [(what, rate, measured) for what, rate, measured in found if rate]
 
     def outcomes(self) -> list[str]:
@@ -95,6 +98,8 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     Where that would take too long it trains on a sample of the rows, then for fewer steps, and at worst not at all.
     """
     first = runs[0].plan
+    if first.problem.separation:  # no rate arrives, so none is better
+        return []
     if first.options.early_stop:  # the slider is about rates, so its runs go on to their end
         options = first.options.changed(early_stop=False)
         first = Plan(options.problem(first.problem.data), options, first.start)

@@ -23,7 +23,7 @@ SHAPES = "oP"
 
 
 class BoundaryPanel(DataPanel):
-    title, tag_room, grid = "The boundary", 0.0, False
+    title, tag_room, grid, shape = "The boundary", 0.0, False, 1.8
 
     def _frame(self, models: list[Model]) -> None:
         self.used = sorted({place for model in models for place in model.recipe.used})

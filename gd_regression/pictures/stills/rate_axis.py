@@ -74,7 +74,12 @@ def limit_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
 
 
 def theory_marks(sweep: Sweep, theme: Theme) -> list[Landmark]:
-    named = (("1/λmax", sweep.curvature.zigzag, ":"), ("fastest", sweep.curvature.fastest, "-."))
+    curvature = sweep.curvature
+    named = (
+        ("always safe", curvature.safe, ":"),
+        ("1/λmax", curvature.zigzag, ":"),
+        ("fastest", curvature.fastest, "-."),
+    )
     style = {"color": theme.muted, "linewidth": 1.0}
     return [Landmark(name, rate, style | {"linestyle": dashes}) for name, rate, dashes in named if rate]
 
