@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog, minimize
+from scipy.special import expit
 
 import gd_regression as gd
 
@@ -48,6 +49,9 @@ def case(seed: int) -> Case:
     y = (signal + pick(0.1, 0.5, 1) * random.standard_t(4, rows)) * pick(1, 1, 10, 1000)
     data = gd.Dataset((x + pick(0, 1, 3)) * 10 ** random.uniform(0, pick(0.3, 1, 2), width), y)
     loss = pick("mse", "half-mse", pick(*COSTS), pick(*COSTS))
+    if seed % 5 == 4:  # two classes, of which some separate
+        noise = pick(0.3, 1, 3) * random.logistic(size=rows)
+        loss, data = "logistic", gd.Dataset(data.x, signal + noise > np.quantile(signal + noise, pick(0.5, 0.8)))
     options = {
         "loss": loss,
         "optimizer": pick("gd", built_in(gd.Optimizer), built_in(gd.Optimizer)),
@@ -65,16 +69,28 @@ def case(seed: int) -> Case:
 
 
 def minimum(data: gd.Dataset, loss: str, ridge: float) -> Array:
-    """The best predictions, found with nothing from the package."""
+    """The best predictions, or scores, found with nothing from the package. Infinite where classes separate."""
     design = np.column_stack([np.ones(len(data)), data.x])
     basis, factor = np.linalg.qr(design)
     if loss in CORNERS:
         dual = linprog(-data.y, A_eq=basis.T, b_eq=np.zeros(len(factor)), bounds=CORNERS[loss])
         return np.asarray(basis @ -dual.eqlin.marginals)
+    turned = basis * (2 * data.y - 1)[:, None]
+    if (
+        loss == "logistic"
+        and not ridge
+        and linprog(-turned.sum(axis=0), -turned, 0 * data.y, bounds=(-1, 1)).fun < -1e-7
+    ):
+        return np.full(len(data), np.inf)
     slopes = np.linalg.inv(factor)[1:]
 
+    def of_rows(scores: Array) -> Any:
+        if loss == "logistic":
+            return np.logaddexp(0, scores) - data.y * scores, expit(scores) - data.y
+        return COSTS[loss](scores - data.y)
+
     def objective(place: Array) -> tuple[float, Array]:
-        costs, pulls = COSTS[loss](basis @ place - data.y)
+        costs, pulls = of_rows(basis @ place)
         value = costs.mean() + ridge * np.sum((slopes @ place) ** 2)
         return value, basis.T @ pulls / len(data) + 2 * ridge * slopes.T @ slopes @ place
 
@@ -87,7 +103,7 @@ def minimum(data: gd.Dataset, loss: str, ridge: float) -> Array:
 def gaps(run: gd.Run, data: gd.Dataset, best: Array) -> Array:
     with np.errstate(all="ignore"):
         offsets = run.path[:, :1] + run.path[:, 1:] @ data.x.T - best
-        return np.asarray(np.sqrt(np.mean(offsets**2, axis=1)) / data.y.std())
+        return np.asarray(np.sqrt(np.mean(offsets**2, axis=1)) / (1 if run.problem.is_logistic else data.y.std()))
 
 
 def carried_on(data: gd.Dataset, options: dict[str, Any]) -> gd.Run:
@@ -100,6 +116,8 @@ def carried_on(data: gd.Dataset, options: dict[str, Any]) -> gd.Run:
 
 
 def is_true(run: gd.Run, long: gd.Run, now: Array, later: Array) -> bool:
+    if np.isinf(now[0]):  # there is no minimum, and it must say so
+        return run.verdict != "converged" and ("separate" in run.finding or run.finite_rows < len(now))
     level, last = np.median(now[-len(now) // 10 :]), np.median(later[long.recorded > 0.75 * long.steps])
     blows_up = long.finite_rows < len(later) or last > 10 * max(level, now[0], 1)
     strides = np.linalg.norm(np.diff(run.path[-len(now) // 4 :] / np.abs(run.path).max(), axis=0), axis=1)
@@ -123,11 +141,15 @@ def checks(seed: int) -> Iterator[tuple[str, bool]]:
         "verdicts that a wide sweep shares",
         gd.descend(data, **options | {"lr": [run.lr] * 65})[0].verdict == run.verdict,
     )
+    if run.problem.is_logistic:
+        yield "classes found to separate just where they do", bool(run.problem.separation) == np.isinf(best[0])
     if run.verdict == "converged":
         return
     yield "failed runs with a remedy", run.remedy is not None
     if remedy := run.remedy:
         (advised,) = gd.descend(data, **remedy.options)
+        if np.isinf(best[0]):  # the remedy is then a ridge
+            best = minimum(gd.Dataset(data.x / data.x.std(axis=0), data.y), "logistic", remedy.options["ridge"])
         gap = gaps(advised, data, best)[-1]
         as_stated = advised.verdict == remedy.verdict and abs(gap - remedy.gap) < 0.01 * gap + TOLERANCE
         yield "remedies that do as stated", as_stated

@@ -26,6 +26,7 @@ COSTS = {
 VERDICTS = {"converged", "slow", "oscillating", "stalled", "diverged", "stopped"}
 SQUARED = ("mse", "half-mse", "sse")
 REFUSALS = ("endpoints", "90%", "5 rows", "3 rows", "--scale whiten", "--early-stop", "cannot determine")
+REFUSALS += ("separate",)
 REFUSALS += ("cannot be used with --lasso", "cannot be used with --loss mae", "cannot be used with --loss quantile")
 
 
@@ -53,6 +54,8 @@ def combination(seed):
         "count": 24 if command == "sweep" else None,
     }
     source, intercept = pick("five-points", "ten-points", "outliers", "plane", "houses"), pick(True, True, False)
+    if options["loss"] == "logistic" or seed % 10 == 3:
+        options["loss"], source = "logistic", pick("exam", "exam", "two-classes", "ring")
     models = {
         "lasso": pick(0, 0.3, "auto"),
         "ridge": pick(options["ridge"], options["ridge"], "auto"),
@@ -77,7 +80,7 @@ def columns_for(seed, source):
     if weigh:
         weights, flags = 2 + np.sin(x[1]), [f"--weights=2 + sin({x[0]})"]
     x = (f"sqrt(9 + {x[0]})", np.sqrt(9 + x[1])) if bend_x else x
-    y = (f"log(1 + {y[0]}^2)", np.log(1 + y[1] ** 2)) if bend_y else y
+    y = (f"log(1 + {y[0]}^2)", np.log(1 + y[1] ** 2)) if bend_y and not points.target.levels else y
     others = {
         each.name: np.array(each.levels)[each.values.astype(int)] if each.levels else each.values for each in rest
     }
@@ -138,6 +141,8 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
     sizes, lasso = spreads if options.get("penalty-units") == "standard" else 1.0, options.get("lasso", 0)
 
     def cost(errors):
+        if options["loss"] == "logistic":
+            return weights @ np.logaddexp(0, np.where(y > 0, -1, 1) * (errors + y)) / weights.sum()
         return weights @ COSTS[options["loss"]](errors) / (1 if options["loss"] == "sse" else weights.sum())
 
     def objective(params):
@@ -152,4 +157,6 @@ def test_a_right_result_or_a_clear_refusal(seed, tmp_path, monkeypatch, capsys):
         assert run["loss"] == pytest.approx(objective(params), rel=1e-7), arguments
         if run["verdict"] == "converged":
             least = least_loss(design, y, weights, options["loss"], objective, options["ridge"] or lasso)
-            assert run["loss"] - least <= 2e-6 * cost(y - y.mean()), arguments
+            assert run["loss"] - least <= 2e-6 * cost(
+                y.mean() - y if options["loss"] == "logistic" else y - y.mean()
+            ), arguments

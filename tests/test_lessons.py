@@ -111,3 +111,13 @@ def test_lasso():
     assert np.flatnonzero(lasso.coefficients).tolist() == [0, 1, 2]
     assert all(run.coefficients.all() for run in others)
     assert (np.abs(lasso.coefficients[:3]) < np.abs(others[1].coefficients[:3])).all()
+
+
+def test_logistic():
+    safe, bold, above = runs = lesson("logistic")
+    curvature = safe.diagnosis.curvature
+    assert [run.verdict for run in runs] == ["slow", "converged", "oscillating"]
+    assert (round(curvature.safe, 2), round(curvature.limit, 2)) == (0.69, 2.44)
+    assert (np.diff(safe.losses) < 0).all()
+    assert (np.diff(bold.losses[:10]) > 0).any()
+    assert 1 < above.gaps[-100:].max() < 10

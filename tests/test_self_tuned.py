@@ -105,9 +105,10 @@ def test_vertex_is_refused_where_it_has_no_meaning():
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_the_answer_is_never_read(example, monkeypatch):
-    honest = one_descent(gd.load(example), {})[0].path
+    options = {"loss": EXAMPLES[example].loss}
+    honest = one_descent(gd.load(example), options)[0].path
     monkeypatch.setattr(Problem, "minimum", property(lambda _: pytest.fail("descent read the answer")))
-    assert_array_equal(one_descent(gd.load(example), {})[0].path, honest)
+    assert_array_equal(one_descent(gd.load(example), options)[0].path, honest)
 
 
 def test_steps_are_a_cap_and_a_rate_turns_tuning_off():

@@ -41,6 +41,7 @@ def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:
     first, *others_traits = ([*traits(plan), counted(plan.steps, "step")] for plan in {run.plan: 0 for run in runs})
     shared = [trait for trait in first if all(trait in each for each in others_traits)]
     gap = GAP_IN_SCORES if runs[0].problem.is_logistic else GAP
+    gap = "with no best fit, there is no gap" if all(run.problem.separation for run in runs) else gap
     return [*dict.fromkeys(found), ("Descent", f"{', '.join(shared)}; {gap}" if shared else gap)]
 
 
@@ -49,7 +50,10 @@ def class_facts(data: Dataset) -> list[tuple[str, str]]:
         return []
     (other, event), count = data.recipe.classes, int(data.y.sum())
     return [
-        ("Classes", f"{event} is the event, in {counted(count, 'row')}; {other} is the other, in {len(data) - count:,}")
+        (
+            "Classes",
+            f"{event} is the event (y = 1) in {counted(count, 'row')}, and {other} (y = 0) in {len(data) - count:,}",
+        )
     ]
 
 
@@ -62,11 +66,7 @@ def _squares_name(runs: Sequence["Run"]) -> str:
 
 
 def loss_text(problem: Problem) -> str:
-    error = (
-        "sigmoid(a + b·x) − y, and y = 1 for the event"
-        if problem.is_logistic
-        else f"prediction − {problem.data.target}"
-    )
+    error = "sigmoid(a + b·x) − y" if problem.is_logistic else f"prediction − {problem.data.target}"
     return f"{problem.loss.name} = {problem.formula}, with r = {error}"
 
 

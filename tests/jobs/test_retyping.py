@@ -151,6 +151,22 @@ def test_expressions_and_weights_are_replayed_and_retyped(columns, in_memory):
     assert gd.sweep("saved.toml").recommended.coefficients.tolist() == swept.recommended.coefficients.tolist()
 
 
+@pytest.mark.parametrize("in_memory", [False, True])
+@pytest.mark.parametrize("labels", [("no", "yes"), ("yes", "zero"), (2, 1), (False, True)])
+def test_two_classes_are_replayed_and_retyped(labels, in_memory):
+    table = {"x": list(range(12)), "y": [labels[x % 3 == 0 or x > 8] for x in range(12)]}
+    Path("two.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in zip(*table.values(), strict=True)))
+    source = table if in_memory else "two.csv"
+    result = gd.run(source, loss="logistic", lr="80%", steps=9, test_size=0.2, out="first", pictures=False)
+    assert_same(gd.descend(result.data, **result.runs[0].settled.keywords())[0].to_dict(), result.runs[0])
+    assert_same(typed("run first")[0], result.runs[0])
+    command, config = replay(result.runs)
+    Path("replay.toml").write_text(config, encoding="utf-8")
+    assert_same(typed(command)[0], result.runs[0])
+    swept = gd.sweep(source, loss="logistic", count=5, steps=20)
+    assert_same(typed(f"run two.csv {swept.options}")[0], swept.recommended)
+
+
 @pytest.mark.parametrize("table", READINGS)
 def test_a_sweeps_options_give_its_recommended_run(table):
     result = gd.sweep(table, **{"y": "y"} | READINGS[table], category="grade", count=5, steps=20, intercept=False)

@@ -23,7 +23,7 @@ def awkward(columns):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_the_examples(example):
-    assert faults(Animation(gd.descend(gd.load(example))).figure()) == []
+    assert faults(Animation(gd.descend(gd.load(example), loss=EXAMPLES[example].loss)).figure()) == []
 
 
 @pytest.mark.parametrize(("columns", "size"), [(1, None), (2, "small"), (2, "slide"), (14, None), (1, "300x300")])

@@ -138,6 +138,8 @@ class Study:
         low, high = rate_span(curvature.plan)
         if curvature.plan.exact:
             low = curvature.rate("small") / 5
+        if curvature.plan.floor_limit:
+            low = curvature.plan.floor_limit / 1000
         return low, high if curvature.measured or not curvature.limit else 3 * curvature.limit
 
     def _check_repeats(self, asked: Sequence[Options], rows: int) -> None:

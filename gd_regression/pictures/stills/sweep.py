@@ -131,7 +131,7 @@ class RatePanel(Panel):
 
 class GapPanel(RatePanel):
     title = "How close each run ends"
-    note = "distance from the best fit, over y's spread"
+    note = "distance from the best fit, as the gap measures it"
 
     def __init__(self, sweeps: Sequence[Sweep]) -> None:
         super().__init__(sweeps)
