@@ -40,7 +40,7 @@ def tuned_run(plan: Plan) -> Tuned:
     """One run of at most the plan's steps. The plan's own way of descending is not used."""
     plan = plan.changed(optimizer=GD(), schedule=Constant())
     problem = plan.problem
-    if problem.loss.quadratic:
+    if problem.loss.quadratic or (problem.is_logistic and problem.penalty.lasso):
         plan, lr = (_for_squares if problem.is_quadratic else _for_lasso)(plan)
         return _run(plan, lr, _until_level(plan))
     if is_straight(problem.loss):

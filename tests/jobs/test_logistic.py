@@ -161,8 +161,8 @@ def test_diagnose_names_the_mistakes_of_a_logistic_loop(finding):
 
 
 def test_diagnose_takes_a_function():
-    def step(a, b, x, y, lr):
-        errors = 1 / (1 + np.exp(-(a + b * x))) - y
-        return a - lr * errors.mean(), b - lr * (errors * x).mean()
+    def step(params, x, y, lr):
+        errors = 1 / (1 + np.exp(-(params[0] + params[1] * x))) - y
+        return params - lr * np.array([errors.mean(), (errors * x).mean()])
 
     assert gd.diagnose(gd.load("exam"), step, loss="logistic").to_dict()["diagnosis"]["finding"] == "correct"

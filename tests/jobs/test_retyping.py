@@ -157,7 +157,7 @@ def test_two_classes_are_replayed_and_retyped(labels, in_memory):
     table = {"x": list(range(12)), "y": [labels[x % 3 == 0 or x > 8] for x in range(12)]}
     Path("two.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in zip(*table.values(), strict=True)))
     source = table if in_memory else "two.csv"
-    result = gd.run(source, loss="logistic", lr="80%", steps=9, test_size=0.2, out="first", pictures=False)
+    result = gd.run(source, loss="logistic", lr="80%", steps=9, out="first", pictures=False)
     assert_same(gd.descend(result.data, **result.runs[0].settled.keywords())[0].to_dict(), result.runs[0])
     assert_same(typed("run first")[0], result.runs[0])
     command, config = replay(result.runs)

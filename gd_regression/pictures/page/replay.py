@@ -44,17 +44,20 @@ def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
         return COMMAND, {"data": source} | keys | reading, {}
     if data.complete.notes_on_codes():  # numbers that were taken as they stand, though a table's would be doubted
         reading.setdefault("missing", "none")
-    drawn = len(columns) <= 3 and data.rows_used == len(data) and not any(column.levels for column in columns)
+    categories = [column.name for column in data.complete.columns if column.levels]
+    drawn = len(columns) <= 3 and data.rows_used == len(data) and not categories
     if drawn and len(data) * len(columns) <= MOST_CELLS:
         keys |= {"missing": "none"} if "missing" in reading else {}
         return COMMAND, keys, {column.name: _cells(column) for column in columns}
     if not source:  # in memory, a column of numbers can be categories by its type alone
-        reading["category"] = [column.name for column in columns if column.levels]
+        reading["category"] = categories
     return f"{COMMAND} {as_flags({'data': source or 'YOUR_TABLE'} | reading)}", keys, {}
 
 
 def _cells(column: Column) -> list[Any]:
     """As a reader would type them."""
+    if column.levels:
+        return [column.levels[int(code)] for code in column.values]
     if column.kind == "date":
         moments = (column.values * DAY).round().astype(np.int64).astype("datetime64[s]")
         return [str(moment).removesuffix("T00:00:00") for moment in moments]
