@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gd_regression.estimator import DivergenceError, GDRegressor
+from gd_regression.estimator import DivergenceError, GDClassifier, GDRegressor
 from gd_regression.exact.problem import Problem
 
 RANDOM = np.random.default_rng(0)
@@ -19,7 +19,8 @@ X = RANDOM.normal(3, 1, (50, 3))
 Y = 4 + X @ [1, -2, 0.5] + RANDOM.normal(size=50)
 
 
-@parametrize_with_checks([GDRegressor()])
+@pytest.mark.filterwarnings("ignore:.*separate:sklearn.exceptions.ConvergenceWarning")
+@parametrize_with_checks([GDRegressor(), GDClassifier()])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -102,3 +103,30 @@ def test_rows_in_another_order_are_refused_but_not_rows_numbered_afresh():
         GDRegressor().fit(pd.DataFrame(X), pd.Series(Y).sort_values())
     model = GDRegressor().fit(pd.DataFrame(X), pd.Series(Y, index=range(10, 60)))
     assert_allclose(model.coef_, LinearRegression().fit(X, Y).coef_, rtol=1e-7)
+
+
+@pytest.mark.parametrize("ridge", [0, 0.05])
+def test_the_classifier_agrees_with_logistic_regression_and_never_reads_the_answer(ridge, monkeypatch):
+    labels, weights = np.where(Y + 4 * np.sin(np.arange(50)) > 2.5, "yes", "zero"), 1 + np.arange(50) % 3
+    theirs = LogisticRegression(
+        C=1 / (2 * ridge * weights.sum()) if ridge else 1e18, solver="newton-cholesky", tol=1e-13
+    )
+    theirs.fit(X, labels, weights)
+    with monkeypatch.context() as patch:
+        patch.setattr("gd_regression.exact.problem.logistic_fit", None)
+        ours = GDClassifier(ridge=ridge).fit(X, labels, weights)
+    assert_allclose(ours.coef_, theirs.coef_, rtol=1e-8)
+    assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), rtol=1e-8)
+    assert_array_equal(ours.predict(X), theirs.predict(X))
+    assert ours.verdict_ == "converged"
+
+
+def test_classes_that_separate_get_a_warning_and_a_boundary_between_them():
+    with pytest.warns(ConvergenceWarning, match="separate.*ridge"):
+        model = GDClassifier().fit(X, X[:, 0] > 3)
+    assert (model.score(X, X[:, 0] > 3), model.verdict_) == (1, "slow")
+
+
+def test_the_regressor_points_to_the_classifier():
+    with pytest.raises(ValueError, match="GDClassifier"):
+        GDRegressor(loss="logistic").fit(X, Y > 2)

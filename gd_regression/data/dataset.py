@@ -123,13 +123,15 @@ class Dataset(Shown):
         data.reading = self.reading
         return data
 
-    def on(self, points: Points, recipe: Recipe | None = None) -> "Dataset":
+    def on(self, points: Points, recipe: Recipe | None = None, factor: Array | None = None) -> "Dataset":
         """The same features, or these, on other rows of the same table."""
         data = copy(self)
         for key in [key for key in vars(data) if isinstance(getattr(type(data), key, None), cached_property)]:
             del vars(data)[key]
         data.points, data.recipe = points, recipe or self.recipe
-        data.factor = condense(data.recipe, points.values, points.y, points.relative_weights)
+        if factor is None:
+            factor = condense(data.recipe, points.values, points.y, points.relative_weights)
+        data.factor = factor
         return data
 
     def as_classes(self) -> "Dataset":
@@ -145,6 +147,11 @@ class Dataset(Shown):
     @cached_property
     def _in_classes(self) -> "Dataset":
         points = replace(self.complete, target=in_classes(self.complete.target))
+        if self.points is self.complete and np.array_equal(points.y, self.y):  # then the factor stands
+            data = self.on(points, replace(self.recipe, target=None, classes=points.target.levels), self.factor)
+            data.complete = points
+            points.freeze()
+            return data
         data = self.of(points, self.rows_dropped, self._read_notes, **self.shape)
         data.reading = self.reading
         return data
