@@ -146,7 +146,7 @@ def _take_over_process() -> None:
     # A notebook hands down a backend that may not be installed here, and matplotlib then fails to import.
     os.environ.pop("MPLBACKEND", None)
     # Imports make many objects and no garbage. Hunting it as often as usual, and at the end, takes a fifth of the time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

@@ -51,10 +51,10 @@ def strokes(panel: Panel, window: PixelMap, run: Run, rows: Indices, lane: float
 
 def _trail(points: Array, window: PixelMap, rows: Indices, detail: int, *, beaded: bool, wild: bool) -> Iterator[Mark]:
     rows = np.minimum(rows, len(points) - 1)
-    jumps = np.nan_to_num(np.minimum(np.hypot(*np.diff(points, axis=0).T), window.width))
+    jumps = np.fmax(np.minimum(np.hypot(*(points[1:] - points[:-1]).T), window.width), 0)
     travelled = np.concatenate([[0], np.cumsum(jumps)])
     # Steps too short to see are skipped, so a trail costs its length and not its count.
-    moved = np.flatnonzero(np.diff(travelled // 2, prepend=-1))
+    moved = np.flatnonzero(np.diff(np.floor(travelled / 2), prepend=-1))
     kept = np.union1d(moved[frame_steps(np.arange(len(moved)), detail * len(rows))] if detail else moved, rows)
     apart = np.flatnonzero(jumps > 6)
     long, crowded = travelled[-1] > LONG_TRAIL * window.width, len(apart) > MOST_BEADS
@@ -78,7 +78,7 @@ def _until_gone(trail: Array, window: PixelMap) -> Array:
 def _dots(points: Array, window: PixelMap, aside: float = 0.0) -> Iterator[Mark]:
     """A dot that is outside the window stands at the edges beyond which it lies, behind an arrow."""
     outside, low = ~window.holds(points)[..., None], np.array([window.left, window.top])
-    points = np.nan_to_num(points)
+    points = np.where(np.isnan(points), 0, points)
     tips = np.clip(points, low, low + np.array([window.width, window.height]))
     ways = _unit(np.sign((points - tips).round()) * outside)
     tips[..., 0] += aside

@@ -26,12 +26,9 @@ def write_gif(film: Film, path: Path) -> None:
     with path.open("wb") as file:
         file.writelines(header)
         for (places, indices), duration in zip(_changes(film, palette), _durations(film, 10), strict=True):
-            rows, columns = np.divmod(places, width) if len(places) else (np.zeros(1, np.intp),) * 2
-            top, left = int(rows[0]), int(columns.min())
-            patch = np.full((rows[-1] + 1 - top, columns.max() + 1 - left), UNCHANGED, dtype=np.uint8)
-            patch[rows[: len(places)] - top, columns[: len(places)] - left] = indices
+            patch, corner = _patch(places, indices, width)
             options = {"duration": duration, "transparency": UNCHANGED, "disposal": KEEP}
-            file.writelines(GifImagePlugin.getdata(Image.fromarray(patch), (left, top), **options))
+            file.writelines(GifImagePlugin.getdata(patch, corner, **options))
         file.write(TRAILER)
 
 
@@ -89,6 +86,17 @@ def _changes(film: Film, palette: Palette) -> Iterator[tuple[Indices, NDArray[np
         differs = indices != screen[places]
         screen[places] = indices
         yield places[differs], indices[differs]
+
+
+def _patch(places: Indices, indices: NDArray[np.uint8], width: int) -> tuple[Image.Image, tuple[int, int]]:
+    """The least rectangle that holds these pixels, and its top left corner."""
+    if not len(places):
+        return Image.new("L", (1, 1), UNCHANGED), (0, 0)
+    top, bottom = int(places[0] // width), int(places[-1] // width)
+    band = np.full((bottom + 1 - top, width), UNCHANGED, dtype=np.uint8)
+    band.ravel()[places - top * width] = indices
+    left, right = np.flatnonzero(band.max(axis=0) != UNCHANGED)[[0, -1]].tolist()
+    return Image.fromarray(band).crop((left, 0, right + 1, len(band))), (left, top)
 
 
 def _durations(film: Film, grain: int) -> list[int]:

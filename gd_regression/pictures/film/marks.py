@@ -38,12 +38,13 @@ LASTING = ("scribble", "fan")
 class MovingMarks:
     def __init__(self, scene: Scene, grid: PanelGrid, renderer: RendererBase, moments: Array) -> None:
         """For the frames that show these moments."""
-        self._scene, self._grid, self._renderer, self._moments = scene, grid, renderer, moments
+        self._scene, self._renderer, self._moments = scene, renderer, moments
         rows = [scene.timeline.rows(run, moments) for run in scene.runs]
         # Renderers count upwards, and vector ones draw at a resolution of their own.
         height = grid.figure.bbox.height
         scale = grid.zoom * height / grid.size[1]
         self._flip = Affine2D().scale(scale, -scale).translate(0, height)
+        self._corner = (Affine2D().scale(1, -1).translate(*grid.corner) + self._flip).frozen()
         self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         marks = [
             (_held(mark), self._paint_for(mark, window, scene.pens[place]))
@@ -109,8 +110,7 @@ class MovingMarks:
         context = self._renderer.new_gc()
         context.set_linewidth(0)
         context.set_snap(False)
-        place = Affine2D(self._flip.get_matrix() @ Affine2D().scale(1, -1).translate(*self._grid.corner).get_matrix())
-        self._renderer.draw_path(context, outline(text, TITLE), place, to_rgba(self._scene.theme.ink))
+        self._renderer.draw_path(context, outline(text, TITLE), self._corner, to_rgba(self._scene.theme.ink))
 
 
 def _held(mark: Mark) -> Mark:

@@ -15,7 +15,9 @@ import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
+from numpy.typing import NDArray
 
+from gd_regression.support.arrays import Array
 from gd_regression.support.display import plain
 
 POINTS = 0.72
@@ -75,9 +77,10 @@ def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
 def outline(text: str, size: float) -> Path:
     """A few plain letters as one shape that ends at (0, 0): ten times quicker to draw than text, for a counter."""
     ends = size * np.cumsum([_own_width(letter) for letter in text[::-1]])
-    shapes = [(_letter(letter), end) for letter, end in zip(text[::-1], ends, strict=True) if letter != " "]
-    corners = [size * np.asarray(shape.vertices) - (end, 0) for shape, end in shapes]
-    return Path(np.vstack(corners), np.hstack([np.asarray(shape.codes) for shape, _ in shapes]))
+    corners, codes = zip(*map(_letter, text[::-1]), strict=True)
+    placed = size * np.concatenate(corners)
+    placed[:, 0] -= ends.repeat(list(map(len, codes)))
+    return Path(placed, np.concatenate(codes))
 
 
 @contextmanager
@@ -99,10 +102,15 @@ def _own_width(letter: str, bold: bool = False) -> float:
 
 
 @cache
-def _letter(letter: str) -> Path:
-    return TextPath((0, 0), letter, size=1, prop=_properties(bold=False))
+def _letter(letter: str) -> tuple[Array, NDArray[np.uint8]]:
+    """The corners of its outline, and how they are joined."""
+    if letter == " ":
+        return np.empty((0, 2)), np.empty(0, np.uint8)
+    shape = TextPath((0, 0), letter, size=1, prop=_properties(bold=False))
+    return np.asarray(shape.vertices), np.asarray(shape.codes)
 
 
+@cache
 def _properties(bold: bool) -> FontProperties:
     return FontProperties(family=[FAMILY], style="normal", weight="bold" if bold else "normal")
 

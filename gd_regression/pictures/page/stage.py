@@ -79,7 +79,8 @@ class Stage:
     def labels(self) -> list[str]:
         """What the readings of each moment are. The step is among them if it can differ from the moment."""
         line = all(len(run.features) == 1 for run in self.runs)
-        in_step = (np.isin(self.moments[self.moments <= run.steps], run.recorded).all() for run in self.runs)
+        lags = (self.moments - run.recorded[self.timeline.rows(run, self.moments)] for run in self.runs)
+        in_step = (not lag[self.moments <= run.steps].any() for lag, run in zip(lags, self.runs, strict=True))
         shown = {
             "step": self.timeline.unit != "step" or not all(in_step),
             "rate": not all(run.plan.steady for run in self.runs),

@@ -116,13 +116,13 @@ class PixelMap:
     height: float
 
     def __call__(self, xy: Array) -> Array:
-        shares = np.clip(pairs(self.x.share(xy[..., 0]), 1 - self.y.share(xy[..., 1])), -FAR, FAR)
-        return np.asarray([self.left, self.top] + shares * [self.width, self.height])
+        across, down = self.x.share(xy[..., 0]).clip(-FAR, FAR), (1 - self.y.share(xy[..., 1])).clip(-FAR, FAR)
+        return pairs(self.left + across * self.width, self.top + down * self.height)
 
     def holds(self, points: Array) -> Mask:
         """Which of these pixels lie in the window."""
-        half = np.array([self.width, self.height]) / 2
-        return np.asarray((np.abs(points - half - [self.left, self.top]) <= half + 0.5).all(axis=-1))
+        x, y = points[..., 0] - self.left, points[..., 1] - self.top
+        return (x >= -0.5) & (x <= self.width + 0.5) & (y >= -0.5) & (y <= self.height + 0.5)
 
 
 def pairs(x: Array | float, y: Array | float) -> Array:
