@@ -9,6 +9,9 @@ from gd_regression.cli.console import say
 from gd_regression.cli.plugins import load_plugin
 from gd_regression.support.errors import suggestion
 from gd_regression.support.files import is_file
+lazy from gd_regression.cli.options import click_options, help_rows, misplaced, typed_options
+lazy from gd_regression.data.examples import EXAMPLES
+lazy from gd_regression.jobs.config.lessons import about, lessons
 
 PLUGIN_HELP = "Import a Python file that defines parts of your own."
 
@@ -38,8 +41,6 @@ class Command(Helpful):
 
     @cached_property
     def options(self) -> list[click.Option]:
-        from gd_regression.cli.options import click_options
-
         options = click_options(str(self.name))
         return [*options, click.Option(["--plugin"], multiple=True)] if self.trains else options
 
@@ -47,16 +48,12 @@ class Command(Helpful):
         return [*super().get_params(ctx), *self.options]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        from gd_regression.cli.options import misplaced
-
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
             raise click.UsageError(misplaced(error.option_name, str(self.name)) or error.format_message()) from None
 
     def invoke(self, ctx: click.Context) -> Any:
-        from gd_regression.cli.options import typed_options
-
         if ctx.args:
             raise click.UsageError(
                 f"There is no place for {ctx.args[0]!r}. Repeat an option for each of its values (--x a --x b), and "
@@ -69,8 +66,6 @@ class Command(Helpful):
         return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from gd_regression.cli.options import help_rows
-
         groups = help_rows(str(self.name))
         if self.trains:
             groups["Descent"].append(("--plugin FILE", PLUGIN_HELP))
@@ -101,9 +96,6 @@ class Commands(Helpful, click.Group):
 
 
 def _list_sources(formatter: click.HelpFormatter) -> None:
-    from gd_regression.data.examples import EXAMPLES
-    from gd_regression.jobs.config.lessons import about, lessons
-
     with formatter.section("Built-in examples"):
         formatter.write_dl([(name, example.about) for name, example in EXAMPLES.items()])
     with formatter.section("Lessons"):

@@ -6,17 +6,18 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import gd_regression as gd
 from gd_regression.cli.commands import Commands
 from gd_regression.cli.console import prepare_streams, remark, say, show, tolerant
 from gd_regression.support.errors import InputError
 from gd_regression.support.version import VERSION
-
-if TYPE_CHECKING:
-    from gd_regression.jobs.result import Result
+lazy from gd_regression.jobs.commands.animate import AnimateResult
+lazy from gd_regression.jobs.job import Job
+lazy from gd_regression.jobs.result import Result
 
 DONE, DIVERGED, BAD_INPUT, INTERRUPTED, TERMINATED = 0, 1, 2, 130, 143
 SOURCE_HELP = "SOURCE is a table (CSV, Excel, Parquet; - for a pipe), a TOML config, a results.json, or a name below."
@@ -42,17 +43,12 @@ def commands(context: click.Context) -> None:
 @commands.command(help=f"Compare small, good and overshooting rates.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def run(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.commands.run import run
-
-    _report(run(source, **DEFAULT_FOLDER | options))
+    _report(gd.run(source, **DEFAULT_FOLDER | options))
 
 
 @commands.command(help=f"Write the same runs as one GIF, WebP, MP4 or HTML file.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def animate(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.commands.animate import AnimateResult
-    from gd_regression.jobs.job import Job
-
     job = Job.of("animate", source, options)
     if not job.settings.output:
         raise InputError("Name the file to write with -o, as in -o descent.gif (or .webp, .mp4, .html).")
@@ -62,9 +58,7 @@ def animate(source: str | None, **options: Any) -> None:
 @commands.command(help=f"Give the exact fit, beside a descent that tunes itself.\n\n{SOURCE_HELP}")
 @click.argument("source")
 def fit(source: str, **options: Any) -> int:
-    from gd_regression.jobs.commands.fit import fit
-
-    result = fit(source, **DEFAULT_FOLDER | options)
+    result = gd.fit(source, **DEFAULT_FOLDER | options)
     _report(result)
     return DIVERGED if result.diverged else DONE
 
@@ -78,12 +72,10 @@ def predict(model: str, table: str, **options: Any) -> None:
     Writes the table again as CSV, with the prediction and its 95% interval added: to the file after -o, or else to
     standard output. A terminal is shown the first predictions instead, unless you give -o -.
     """
-    from gd_regression.jobs.commands.predict import predict
-
     wants_csv = options.get("output") == "-" or not sys.stdout.isatty()
     if options.get("output") == "-":
         del options["output"]
-    result = predict(model, table, **options)
+    result = gd.predict(model, table, **options)
     _note(result.notes)
     if options.get("as_json"):
         say(result.to_json())
@@ -100,31 +92,25 @@ def predict(model: str, table: str, **options: Any) -> None:
 @commands.command(help=f"Try hundreds of rates at once, and name the best.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def sweep(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.commands.sweep import sweep
-
-    _report(sweep(source, **DEFAULT_FOLDER | options))
+    _report(gd.sweep(source, **DEFAULT_FOLDER | options))
 
 
 @commands.command(help=f"Say what is wrong with a loop that you wrote, from its history.\n\n{SOURCE_HELP}")
 @click.argument("source")
 def diagnose(source: str, **options: Any) -> None:
-    from gd_regression.jobs.commands.diagnose import diagnose
-
-    _report(diagnose(source, **DEFAULT_FOLDER | options))
+    _report(gd.diagnose(source, **DEFAULT_FOLDER | options))
 
 
 @commands.command(help=f"Write one web page in which to drag points and tune a descent, offline.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def playground(source: str | None, **options: Any) -> None:
-    from gd_regression.jobs.commands.playground import playground
-
     if not options.get("output"):
         raise InputError("Name the file to write with -o, as in -o playground.html.")
-    _note(playground(source, **options).notes)
+    _note(gd.playground(source, **options).notes)
     remark(f"Wrote {options['output']}. Open it in a browser.")
 
 
-def _report(result: "Result") -> None:
+def _report(result: Result) -> None:
     _note(result.notes)
     if result.job.settings.as_json:
         say(result.to_json())

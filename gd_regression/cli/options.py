@@ -5,6 +5,10 @@ from typing import Any
 import click
 
 from gd_regression.jobs.config.settings import OPTIONS, flag, is_on_by_default, is_switch, our_name
+from gd_regression.losses import Loss
+from gd_regression.optimizers import Optimizer
+from gd_regression.pictures.style import PANELS
+from gd_regression.schedules import Schedule
 from gd_regression.support.errors import listing
 from gd_regression.support.spelling import Option
 
@@ -72,10 +76,5 @@ def _names(key: str) -> list[str]:
 
 
 def _choices() -> dict[str, str]:
-    from gd_regression.losses import Loss
-    from gd_regression.optimizers import Optimizer
-    from gd_regression.pictures.style import PANELS
-    from gd_regression.schedules import Schedule
-
     families: list[Any] = [Optimizer, Schedule, Loss]
     return {family.family: ", ".join(family.choices()) for family in families} | {"panels": ", ".join(PANELS)}

@@ -40,7 +40,7 @@ class Job:
     """Whether to write a results folder even if none is named."""
 
     @classmethod
-    def of(cls, command: str, source: Any, keywords: Mapping[str, Any]) -> "Job":
+    def of(cls, command: str, source: Any, keywords: Mapping[str, Any]) -> Job:
         """Among the keywords, `out=True` asks for the default results folder."""
         wants_folder = keywords.get("out") is True
         options = checked({**keywords, "out": None} if isinstance(keywords.get("out"), bool) else keywords)

@@ -27,6 +27,8 @@ from gd_regression.support.display import Shown, counted
 from gd_regression.support.errors import listing
 from gd_regression.support.files import PathLike
 from gd_regression.support.version import VERSION
+lazy from gd_regression.pictures.layout.figure import save_figure
+lazy from gd_regression.pictures.stills.selection import selection_still
 
 
 class Result(Shown):
@@ -88,9 +90,6 @@ class Result(Shown):
         return folder
 
     def _draw_selection(self, path: Path) -> None:
-        from gd_regression.pictures.layout.figure import save_figure
-        from gd_regression.pictures.stills.selection import selection_still
-
         style = self.job.style
         save_figure(selection_still(cast(Selection, self.selection), style).figure(style), path)
 

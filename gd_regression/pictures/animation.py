@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.figure import Figure
 
 from gd_regression.lab.explain.explanation import Explanation
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.style import FILMS, PAGE, STILLS, Style, suffix_of
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from gd_regression.pictures.film.render import Film
-    from gd_regression.pictures.scene import Scene
+lazy from gd_regression.pictures.film import encode
+lazy from gd_regression.pictures.film.marks import FinalMarks
+lazy from gd_regression.pictures.film.render import Film
+lazy from gd_regression.pictures.layout.figure import save_figure
+lazy from gd_regression.pictures.page.report import inline, report
+lazy from gd_regression.pictures.scene import Scene
 
 
 def check_output(path: PathLike) -> str:
@@ -40,20 +41,14 @@ class Animation:
         return f"Animation of {', '.join(run.name for run in self.scene.runs)}. Write it with .save('descent.gif')."
 
     def _repr_html_(self) -> str:
-        from gd_regression.pictures.page.report import inline
-
         return inline(self.scene, self.figure())
 
     @cached_property
-    def scene(self) -> "Scene":
-        from gd_regression.pictures.scene import Scene
-
+    def scene(self) -> Scene:
         return Scene(self.runs, self.style)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The final state, as a new matplotlib figure."""
-        from gd_regression.pictures.film.marks import FinalMarks
-
         grid = self.scene.grid()
         grid.figure.add_artist(FinalMarks(self.scene, grid))
         return grid.figure
@@ -62,14 +57,9 @@ class Animation:
         """Write a film (.gif, .webp, .mp4), a page (.html) or a still of the final state (.png, .svg, .pdf)."""
         suffix = check_output(path)
         if suffix == PAGE:
-            from gd_regression.pictures.page.report import report
-
             with atomic(path) as draft:
                 draft.write_text(report(self.scene, self.runs.notes, self.explanations), encoding="utf-8")
             return Path(path)
-        from gd_regression.pictures.film import encode
-        from gd_regression.pictures.layout.figure import save_figure
-
         if suffix not in encode.WRITERS:
             return save_figure(self.figure(), path)
         film = self._film
@@ -78,7 +68,5 @@ class Animation:
         return Path(path)
 
     @cached_property
-    def _film(self) -> "Film":
-        from gd_regression.pictures.film.render import Film
-
+    def _film(self) -> Film:
         return Film(self.scene)

@@ -116,6 +116,7 @@ def test_the_bare_command_lists_the_examples_and_lessons(cli):
         ("--version", "numpy pydantic"),
         ("--help", "pydantic pyarrow scipy matplotlib"),
         ("run --help", "pyarrow scipy matplotlib"),
+        ("run --no-pictures", "pyarrow scipy matplotlib jinja2"),
         ("fit homes.csv --y Price --no-pictures", "matplotlib pandas numba jinja2 tqdm scipy.stats scipy.optimize"),
     ],
 )

@@ -19,6 +19,9 @@ from gd_regression.pictures.animation import Animation
 from gd_regression.support.display import Block
 from gd_regression.support.errors import InputError, refuse_above
 from gd_regression.support.spelling import plain
+from gd_regression.tables.formats.files import encoding_of, open_file
+from gd_regression.tables.table import WORKBOOK_SIGNATURES
+lazy from gd_regression.tables.formats.workbook import read_rows
 
 
 class DiagnoseResult(Result):
@@ -86,14 +89,9 @@ def _names_file(history: Any) -> bool:
 
 
 def _read(path: str | os.PathLike[str]) -> str:
-    from gd_regression.tables.formats.files import encoding_of, open_file
-    from gd_regression.tables.table import WORKBOOK_SIGNATURES
-
     file = open_file(path)
     refuse_above(MAX_CHARACTERS, file.size, "bytes of history", "Give its first few thousand rows.")
     if file.start(4) in WORKBOOK_SIGNATURES:
-        from gd_regression.tables.formats.workbook import read_rows
-
         return "\n".join("\t".join(row.cells) for row in read_rows(file, None)[0])
     content = file.start(file.size)
     if content and not (encoding := encoding_of(content)):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gd_regression.data.model import Model, model_of
 from gd_regression.exact.cautions import Cautions
@@ -36,9 +36,10 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Heading
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
-
-if TYPE_CHECKING:
-    from gd_regression.pictures.stills.fit import Still
+lazy from gd_regression.pictures.layout.figure import save_figure
+lazy from gd_regression.pictures.page.fit import fit_page
+lazy from gd_regression.pictures.stills.fit import Still, fit_still, line_still
+lazy from gd_regression.pictures.stills.selection import selection_still
 
 PAGE_FILE = "report.html"
 STEERING = HAND_TUNING | {"scale", "steps", "epochs", "start", "tolerance"}
@@ -157,25 +158,19 @@ class FitResult(Result):
         return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path), PAGE_FILE: self._write_page}
 
     @cached_property
-    def _stills(self) -> dict[str, "Still"]:
+    def _stills(self) -> dict[str, Still]:
         """For both the picture files and the page."""
-        from gd_regression.pictures.stills.fit import fit_still, line_still
-
         fit = {"fit": fit_still(self.answer, self.data, self.job.style, self.cautions)}
         return fit | {"line": line_still(self.answer, self.line, self.data, self.job.style)} if self.line else fit
 
     def _write_page(self, path: Path) -> None:
-        from gd_regression.pictures.page.fit import fit_page
-        from gd_regression.pictures.stills.selection import selection_still
-
         style, stills = self.job.style, self._stills
-        more = {"line": stills.get("line"), "selection": self.selection and selection_still(self.selection, style)}
+        selection = selection_still(self.selection, style) if self.selection else None
+        more = {"line": stills.get("line"), "selection": selection}
         page = fit_page(self.answer, self.problem, stills["fit"], more, self.blocks(), self.notes, style)
         path.write_text(page, encoding="utf-8")
 
     def _draw(self, path: Path) -> None:
-        from gd_regression.pictures.layout.figure import save_figure
-
         save_figure(self._stills[path.stem].figure(self.job.style), path)
 
     def _statistics(self, exact: LeastSquares) -> dict[str, Any]:

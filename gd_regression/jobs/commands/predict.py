@@ -26,6 +26,7 @@ from gd_regression.support.files import PathLike, atomic, check_output
 from gd_regression.tables.column import Reading, folded
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import Table, open_table
+lazy from gd_regression.jobs.output.csv import write_csv
 
 ROWS_SHOWN = 10
 TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt")
@@ -57,8 +58,6 @@ class Predictions(Shown):
 
     def write(self, stream: BinaryIO) -> None:
         """Every row and column of the table, then the predictions, as CSV."""
-        from gd_regression.jobs.output.csv import write_csv
-
         write_csv(stream, self.table, dict(zip(self._names(), self._added, strict=True)))
 
     def save(self, path: PathLike) -> Path:

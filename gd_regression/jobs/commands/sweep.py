@@ -1,7 +1,9 @@
 """Which learning rate should I use? Try hundreds, hold them against theory, and name one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
 
 from gd_regression.jobs.commands.sweep_report import (
     findings,
@@ -22,9 +24,9 @@ from gd_regression.lab.sweeps.sweep import Sweep
 from gd_regression.optimizers import Optimizer
 from gd_regression.support.display import Block, Heading
 from gd_regression.support.errors import InputError, suggestion
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from gd_regression.pictures.layout.figure import save_figure
+lazy from gd_regression.pictures.stills.rate_map import map_figure
+lazy from gd_regression.pictures.stills.sweep import race_figure, range_test_figure, sweep_figure
 
 
 class SweepResult(Result):
@@ -71,11 +73,8 @@ class SweepResult(Result):
         of_table = {key: given[key] for key in OPTIONS if key in given and OPTIONS[key].group in ("Data", "Reading")}
         return {key: value for key, value in settled.keywords().items() if key in kept} | of_table | self.chosen
 
-    def figure(self, name: str = "sweep") -> "Figure":
+    def figure(self, name: str = "sweep") -> Figure:
         """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""
-        from gd_regression.pictures.stills.rate_map import map_figure
-        from gd_regression.pictures.stills.sweep import race_figure, range_test_figure, sweep_figure
-
         if name not in (names := _figure_names(self.job)):
             raise InputError(f"This sweep has no figure called {name!r}. {suggestion(name, names)}")
         drawings: dict[str, Any] = {
@@ -97,8 +96,6 @@ class SweepResult(Result):
         return writers | {"sweep.csv": lambda path: write_runs(self.sweeps, self.maps, path)}
 
     def _draw(self, path: Path) -> None:
-        from gd_regression.pictures.layout.figure import save_figure
-
         save_figure(self.figure(path.stem), path)
 
     def details(self) -> dict[str, Any]:

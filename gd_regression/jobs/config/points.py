@@ -65,7 +65,7 @@ def _typed(name: str, column: Mapping[str, Any]) -> Column:
         levels = tuple(map(str, column["levels"]))
         codes = np.arange(len(levels), dtype=float)[column["codes"]]
         return Column(name, codes, "category", levels, notation, bool(column.get("zero_first")))
-    except (KeyError, IndexError, TypeError, ValueError):
+    except KeyError, IndexError, TypeError, ValueError:
         raise InputError(f"Cannot read the points of {name!r}. Give a list of values.") from None
 
 

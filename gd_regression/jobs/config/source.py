@@ -28,7 +28,7 @@ class Source:
     in_memory: Any = None
     """A frame, a dict of columns or a Dataset."""
 
-    def with_table(self, name: str) -> "Source":
+    def with_table(self, name: str) -> Source:
         """Make way for another table. Columns that were chosen from the user's own table stay chosen."""
         if not self.file:
             if self.settings or self.in_memory is not None:

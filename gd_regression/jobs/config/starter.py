@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+lazy import tomli_w
+
 from gd_regression.jobs.config.portable import in_order, portable, relative
 from gd_regression.jobs.job import Job
 from gd_regression.lab.options import DEFAULT_RATES
@@ -29,8 +31,6 @@ def check_starter_path(path: Path) -> None:
 
 
 def write_starter(job: Job, path: Path) -> None:
-    import tomli_w
-
     values = _settings(job, path.parent)
     lines = [
         f"# Use with: gd-regression {job.command} THIS_FILE",

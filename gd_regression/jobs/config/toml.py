@@ -22,7 +22,7 @@ class Config:
     text: str
 
     @classmethod
-    def read(cls, path: Path) -> "Config":
+    def read(cls, path: Path) -> Config:
         return cls(path, read_text(path, "config"))
 
     def settings(self) -> Values:

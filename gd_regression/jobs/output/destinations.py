@@ -8,10 +8,10 @@ from pathlib import Path
 from gd_regression.jobs.config.starter import check_starter_path
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import check_folder, checksum
-from gd_regression.jobs.output.model_file import check_model_path
 from gd_regression.pictures.animation import check_output as check_animation_path
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, is_file, writing
+lazy from gd_regression.jobs.output.model_file import check_model_path
 
 LONGEST_HEADER = 1_000_000
 

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gd_regression.support.errors import InputError, refuse_above
+from gd_regression.tables.formats.files import encoding_of
 
 MAX_BYTES = 50_000_000
 
 
 def read_text(path: Path, what: str) -> str:
     """The file's text, in any encoding that a table may have."""
-    from gd_regression.tables.formats.files import encoding_of
-
     try:
         refuse_above(MAX_BYTES, path.stat().st_size, f"bytes in {path}", f"Check that it is the {what}.")
         content = path.read_bytes()

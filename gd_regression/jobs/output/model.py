@@ -33,7 +33,7 @@ class SavedModel(Model):
     """If it has intervals: what weighed the rows in training, since a heavier row has a narrower one."""
 
     @classmethod
-    def of(cls, best: Model, problem: Problem) -> "SavedModel":
+    def of(cls, best: Model, problem: Problem) -> SavedModel:
         points = problem.data.points
         spans = zip(points.columns, points.ranges[:-1], strict=True)
         ranges = [None if column.levels else span for column, span in spans]

@@ -8,6 +8,7 @@ from subprocess import PIPE, Popen
 import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
+lazy from imageio_ffmpeg import get_ffmpeg_exe
 
 from gd_regression.pictures.film.palette import UNCHANGED, Palette, packed
 from gd_regression.pictures.film.render import Film
@@ -44,8 +45,6 @@ def write_webp(film: Film, path: Path) -> None:
 
 def write_mp4(film: Film, path: Path) -> None:
     """ffmpeg is run here because imageio's own writer never looks at how it ended."""
-    from imageio_ffmpeg import get_ffmpeg_exe
-
     # H.264 wants even sides. An odd last row or column is margin, and is dropped rather than the picture stretched.
     width, height = (side - side % 2 for side in film.grid.size)
     fps = film.scene.style.fps

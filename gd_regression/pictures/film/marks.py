@@ -44,7 +44,7 @@ class MovingMarks:
         height = grid.figure.bbox.height
         scale = grid.zoom * height / grid.size[1]
         self._flip = Affine2D().scale(scale, -scale).translate(0, height)
-        self._corner = (Affine2D().scale(1, -1).translate(*grid.corner) + self._flip).frozen()
+        self._corner = Affine2D(self._flip.get_matrix() @ Affine2D().scale(1, -1).translate(*grid.corner).get_matrix())
         self._guides = [line for axes in grid.figure.axes for line in axes.lines if line.zorder == ON_TOP]
         marks = [
             (_held(mark), self._paint_for(mark, window, scene.pens[place]))
