@@ -76,9 +76,11 @@ class Points:
     def lines_of(self, rows: Indices | Mask | slice) -> Indices:
         """Where these rows stood in the table."""
         lines = range(1, len(self) + 1) if self.lines is None else self.lines
-        if isinstance(lines, range) and isinstance(rows, np.ndarray) and rows.dtype != bool:
-            return lines.start + lines.step * rows
-        return (np.arange(lines.start, lines.stop, lines.step) if isinstance(lines, range) else lines)[rows]
+        if not isinstance(lines, range):
+            return lines[rows]
+        if isinstance(rows, slice):
+            return np.arange((part := lines[rows]).start, part.stop, part.step)
+        return lines.start + lines.step * (np.flatnonzero(rows) if rows.dtype == bool else rows)
 
     def where(self, rows: Indices, most: int = 20) -> str:
         """The same in words, for the first few."""

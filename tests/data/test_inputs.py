@@ -241,3 +241,9 @@ def test_every_example_loads_with_a_trend_to_find(name):
         gd.fit(name).scores["train"].accuracy > 0.8 if EXAMPLES[name].loss else gd.least_squares(data).r_squared > 0.1
     )
     assert not data.independent().notes
+
+
+@pytest.mark.parametrize("rows", [slice(2, 50), slice(None, None, -2), np.array([3, 0]), np.arange(5) % 2 == 1])
+def test_rows_know_their_places_however_they_are_picked(rows):
+    points = gd.Dataset(np.arange(5.0), np.arange(5.0) ** 2).points
+    assert points.lines_of(rows).tolist() == np.arange(1, 6)[rows].tolist()
