@@ -162,8 +162,8 @@ class GDClassifier(ClassifierMixin, _Descent):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y, weights = self._validated(X, y, sample_weight)
-        check_classification_targets(y)
         self.classes_ = np.unique(y)
+        check_classification_targets(self.classes_)
         if len(self.classes_) != 2:
             count = len(self.classes_)
             raise InputError(f"Only binary classification is supported, and y has {count} class{'es' * (count > 1)}.")

@@ -10,7 +10,7 @@ import numpy as np
 from gd_regression.objective import Objective
 from gd_regression.optimizers import Optimizer
 from gd_regression.support.arrays import EPS, Array, State, dot, ratio
-from gd_regression.support.ranges import Positive
+from gd_regression.support.ranges import Length, Positive
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,16 @@ class Newton(Optimizer):
 
     flat: Positive = 1.0
     """The bend to assume along a way that has none, as where Huber loss is straight. At 1, that is a gradient step."""
+    stride: Length = 1
+    """At 10, the Hessian reads every tenth row. The gradient reads all, so the end is the same: Byrd et al. (2011)."""
+
+    def hessian(self, params: Array, objective: Objective) -> Array:
+        whole = self.stride == 1 or objective.loss.quadratic  # a parabola's rows are already condensed
+        some = objective if whole else objective.rows(slice(None, None, self.stride))
+        return some.hessian(params) * (len(objective.target) / len(some.target) if some.loss.summed else 1)
 
     def precondition(self, gradient: Array, params: Array, objective: Objective) -> Array:
-        return solved(objective.hessian(params), gradient, self.flat)
+        return solved(self.hessian(params, objective), gradient, self.flat)
 
     def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
         return gradient, state

@@ -108,9 +108,7 @@ def test_rows_in_another_order_are_refused_but_not_rows_numbered_afresh():
 @pytest.mark.parametrize("ridge", [0, 0.05])
 def test_the_classifier_agrees_with_logistic_regression_and_never_reads_the_answer(ridge, monkeypatch):
     labels, weights = np.where(Y + 4 * np.sin(np.arange(50)) > 2.5, "yes", "zero"), 1 + np.arange(50) % 3
-    theirs = LogisticRegression(
-        C=1 / (2 * ridge * weights.sum()) if ridge else 1e18, solver="newton-cholesky", tol=1e-13
-    )
+    theirs = LogisticRegression(alpha=2 * ridge * weights.sum(), solver="newton-cholesky", tol=1e-13)
     theirs.fit(X, labels, weights)
     with monkeypatch.context() as patch:
         patch.setattr("gd_regression.exact.problem.logistic_fit", None)

@@ -193,7 +193,10 @@ class Problem:
         design = np.empty((len(self.data), recipe.size))
         for rows in row_blocks(*design.shape):
             block = recipe.design([x[rows] for x in self.data.points.values], centred=not raw)
-            design[rows] = block if raw else block @ self.scaling.to_centred
+            if raw:
+                design[rows] = block
+            else:
+                np.matmul(block, self.scaling.to_centred, out=design[rows])
         points, summed = self.data.points, self.loss.summed
         if (weights := self.data.weights if summed else points.relative_weights) is None:
             return self._objective(BlockedLogistic if self.is_logistic else Blocked, design, points.y)

@@ -83,7 +83,8 @@ class Plan:
     @property
     def passes_a_step(self) -> float:
         """Over the data, a search's looks aside. A Hessian is as much arithmetic as a gradient for each parameter."""
-        each = 1 + len(self.origin) * self.optimizer.preconditions + self.schedule.watches_loss
+        stride = self.optimizer.stride if isinstance(self.optimizer, Newton) and not self.problem.loss.quadratic else 1
+        each = 1 + len(self.origin) * self.optimizer.preconditions / stride + self.schedule.watches_loss
         return each / self.epoch
 
     def passes(self, trace: Trace, steps: Array) -> Array:

@@ -24,6 +24,8 @@ from gd_regression.vertex import Vertex, deciding_rows, is_straight
 
 GRADIENT_FALL = 1e-10
 EASY_CONDITION = 1e3
+BEND_ROWS = 2_000
+"""For each parameter. A Hessian from so many rows is off by about 2/√2000, so a step leaves a twentieth to go."""
 
 Rule = Callable[[Move], bool | None]
 
@@ -65,8 +67,13 @@ def _run(plan: Plan, lr: float, rule: Rule) -> Tuned:
 
 def _by_newton(plan: Plan) -> Tuned:
     """Close to the answer, Newton's steps need no search. From anywhere else, the search keeps them safe."""
-    if (near := _from_a_sample(plan)) and (quick := _run(near, 1.0, _until_newton_lands(near))).arrived:
-        return quick
+    if near := _from_a_sample(plan):
+        # Some of the rows give the bend well enough, unless a few rare ones decide it.
+        size = len(plan.origin)
+        stride = min(len(plan.problem.data) // (BEND_ROWS * size), size // 2)
+        for each in [near.changed(optimizer=Newton(stride=stride)), near] if stride > 1 else [near]:
+            if (quick := _run(each, 1.0, _until_newton_lands(each))).arrived:
+                return quick
     return _run(safe := plan.changed(optimizer=Newton(flat=1e-10), schedule=Exact()), 1.0, _until_newton_lands(safe))
 
 
