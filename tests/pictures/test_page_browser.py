@@ -247,6 +247,22 @@ def test_the_hand_is_scored_by_the_pages_own_loss(browser, tmp_path, options, lo
         assert fields(page) == pytest.approx(result.minimum.params, rel=1e-5)
 
 
+def test_a_sigmoid_can_be_fitted_by_hand(browser, tmp_path):
+    events = np.array([0, 0, 1, 0, 0, 1, 1, 0, 1, 1])
+    result = gd.run({"x": X, "y": events}, loss="logistic", ridge=0.01, lr=0.1, steps=5, panels="gap")
+    with opened(browser, result.animation.save(tmp_path / "page.html")) as page:
+        fit, handles = Plot(page, "hand", 0), page.locator(".handle")
+        drag(page, centre(handles.nth(0)), fit.on_screen(1, 0.1))
+        drag(page, centre(handles.nth(1)), fit.on_screen(8, 0.8))
+        (a, b), (x, drawn) = fields(page), fit.values(".line").T
+        assert drawn == pytest.approx(1 / (1 + np.exp(-a - b * x)), abs=0.005)
+        assert drawn[[0, -1]] == pytest.approx([0.05, 0.9], abs=0.08)
+        loss = np.logaddexp(0, (1 - 2 * events) * (a + b * X)).mean() + 0.01 * b**2
+        assert float(page.inner_text(".loss")) == pytest.approx(loss, rel=1e-4)
+        page.click(".solve")
+        assert fields(page) == pytest.approx(result.minimum.params, rel=1e-5)
+
+
 def test_the_step_of_arrival_is_one_click_away(page, runs):
     page.click(".comparison a")
     assert step(page) == runs[1].arrived_at

@@ -2,8 +2,10 @@
 
 The page keeps the line as its *offset* from the best one: two numbers. Every place, parameter and error is a matrix
 times that offset, and the cost of an error is read from a table. Both are made here, so the page knows no loss.
+For two classes the line is the score, which the page draws through the sigmoid.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
 from gd_regression.lab.train import train
+from gd_regression.logistic import Logistic, sigmoid
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.panels.contours import ContourPanel
 from gd_regression.pictures.panels.data import Guide, exact_style
@@ -27,7 +30,7 @@ from gd_regression.pictures.theme import THEMES
 from gd_regression.support.arrays import Array
 
 HANDLES = np.array([0.15, 0.85])
-"""Where they stand along the x axis."""
+"""Where they stand along the x axis or, for two classes, along the rise of the best sigmoid."""
 MOST_RESIDUALS = 150
 ERRORS = np.logspace(-8, 5, 13 * 60 + 1)
 """Those that the table of costs lists on each side of zero, in units of y's spread."""
@@ -36,7 +39,7 @@ ERRORS = np.logspace(-8, 5, 13 * 60 + 1)
 def suits_hand(problem: Problem) -> bool:
     """Whether the fit is a straight line with an intercept, and its loss a sum over the points."""
     recipe = problem.data.recipe
-    if not recipe.intercept or len(recipe.features) != 1 or not problem.loss.elementwise or problem.is_logistic:
+    if not recipe.intercept or len(recipe.features) != 1 or not problem.loss.elementwise or problem.separation:
         return False
     return recipe.is_straight and recipe.inputs[recipe.used[0]].kind != "category"
 
@@ -62,7 +65,7 @@ class Hand:
     @property
     def fields(self) -> list[tuple[str, str, float]]:
         """Each parameter's name, its unit, and a round step that moves the line by a few pixels."""
-        source, target, x = self.source, self.data.target, self.fit.x
+        source, target, x = self.source, "log-odds" if self.problem.is_logistic else self.data.target, self.fit.x
         zero, per = (source.origin, "day") if source.kind == "date" else (f"{source.name} = 0", source.name)
         steps = 10.0 ** np.floor(np.log10(self.fit.y.span / 40 / np.array([1, max(abs(x.low), abs(x.high))])))
         units = [f"{target} at {zero}", f"{target} per {per}"]
@@ -70,15 +73,19 @@ class Hand:
 
     def packed(self) -> dict[str, Any]:
         problem, data, fit = self.problem, self.data, self.fit
-        along = fit.x.low + HANDLES * fit.x.span
+        along = self._handle_places()
         design = data.recipe.design([along] * len(data.recipe.inputs)) @ problem.scaling.to_centred
         handles = fit(pairs(along, design @ problem.best))
+        heights = _map(handles[:, 1], design * -fit.height / fit.y.span)
+        if problem.is_logistic:
+            heights = _map(design @ problem.best, design)
         shown = data.points.take(sample(len(data), MOST_RESIDUALS))
         scales = np.array([self.contours.width / self.contours.x.span, -self.contours.height / self.contours.y.span])
         return {
             "start": self.land.start.tolist(),
             "params": _map(problem.minimum.raw, problem.scaling.to_raw),
-            "heights": _map(handles[:, 1], design * -fit.height / fit.y.span),
+            "heights": heights,
+            "sigmoid": fit(pairs(along, np.array([0.0, 1.0])))[:, 1].tolist() if problem.is_logistic else None,
             "spot": _map(self.contours(problem.best), np.diag(scales)),
             "across": handles[:, 0].tolist(),
             "points": fit(pairs(shown.values[data.recipe.used[0]], shown.y)).round(1).tolist(),
@@ -86,11 +93,24 @@ class Hand:
             "loss": self._loss(),
         }
 
+    def _handle_places(self) -> Array:
+        """On a sigmoid's flat ends, a handle would have no room to move."""
+        along = self.fit.x.low + np.linspace(0, 1, 400) * self.fit.x.span
+        way = np.linspace(0, 1, 400)
+        if self.problem.is_logistic:
+            chances = sigmoid(self.problem.minimum.at([along] * len(self.data.recipe.inputs)))
+            way = np.abs(chances - chances[0]) + 0.01 * way
+        return np.interp(HANDLES * way[-1], way, along)
+
     def _loss(self) -> dict[str, Any]:
         problem, rows, best = self.problem, self.rows, self.problem.best
         sizes, penalty, none = ERRORS * self.data.y_scale, rows.penalty, np.empty((0, 2))
+        errors, cost = _map(rows.errors(best), rows.design), problem.loss.value
+        if isinstance(problem.loss, Logistic):  # in place of its error, a row has its score against its own class
+            against = rows.design * (1 - 2 * rows.target[:, None])
+            errors, cost = _map(against @ best, against), partial(problem.loss.cost, y=0 * sizes)
         with np.errstate(all="ignore"):
-            costs = [np.nan_to_num(rows.weight * problem.loss.value(sign * sizes)).tolist() for sign in (-1, 1)]
+            costs = [np.nan_to_num(rows.weight * cost(sign * sizes)).tolist() for sign in (-1, 1)]
         ridge = penalty.ridge if penalty else none
         lasso = np.diag(penalty.lasso) if penalty and penalty.lasso is not None else none
         # A sample's own minimum lies a little aside. Taking its tilt out puts it back.
@@ -98,7 +118,7 @@ class Hand:
         to_sse = len(self.data) * self.data.points.mean_weight / problem.stiffness
         return {
             "least": problem.best_loss,
-            "errors": _map(rows.errors(best), rows.design),
+            "errors": errors,
             "weights": weighed(rows, np.ones(len(rows.target))).tolist(),
             "table": {"first": sizes[0], "ratio": ERRORS[1] / ERRORS[0], "costs": costs},
             "ridge": _map(ridge @ best, ridge),
@@ -111,9 +131,9 @@ class Hand:
 def _standing_level(land: Landscape) -> Run:
     """A run that stays on the level line through the mean of y. The reader starts there, and the window frames it."""
     problem = land.problem
-    options = Options(
-        steps=1, scale=problem.scale, start=(problem.data.points.mean(problem.data.y), 0.0), driver="numpy"
-    )
+    mean = problem.data.points.mean(problem.data.y)
+    level = float(np.log(mean / (1 - mean))) if problem.is_logistic else mean
+    options = Options(steps=1, scale=problem.scale, start=(level, 0.0), driver="numpy")
     plan = Plan.of(problem, options, 1)
     return Run("", Diagnosis(Curvature(plan), train(plan, np.zeros(1))), 0)
 

@@ -2,6 +2,7 @@
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const FARTHEST = 1e7; // in pixels: about where the table of costs ends
+const SUREST = 0.001; // how near to 0 or 1 a sigmoid can be dragged
 const MOST_SQUARES = 20; // more would hide the points
 
 function mapped({ base, matrix }, [u, v]) {
@@ -68,26 +69,42 @@ function steerable(target, nudge) {
   });
 }
 
+/** A line's heights are pixels already. For two classes they are scores, and `sigmoid` holds the pixels of 0 and 1. */
+function verticalScale(sigmoid) {
+  if (!sigmoid) return { toPixel: (height) => height, fromPixel: (y) => y };
+  const [zero, one] = sigmoid;
+  return {
+    toPixel: (score) => zero + (one - zero) / (1 + Math.exp(-score)),
+    fromPixel(y) {
+      const chance = Math.min(Math.max((y - zero) / (one - zero), SUREST), 1 - SUREST);
+      return Math.log(chance / (1 - chance));
+    },
+  };
+}
+
 function startHand(figure, hand) {
   const find = (selector) => figure.querySelector(selector);
   const [fit, contours] = figure.querySelectorAll(".marks");
   const [left, right, spot] = figure.querySelectorAll(".handle");
   const fields = [...figure.querySelectorAll("input")];
   const scored = (value) => (value < 1e6 ? written(value) : value.toExponential(5).replace(/\.?0*e\+/, "e"));
+  const { toPixel, fromPixel } = verticalScale(hand.sigmoid);
   let offset = hand.start;
 
   function drawLine() {
     const heights = mapped(hand.heights, offset);
     const [x0, x1] = hand.across;
-    const onLine = (x) => heights[0] + ((heights[1] - heights[0]) * (x - x0)) / (x1 - x0);
+    const onLine = (x) => toPixel(heights[0] + ((heights[1] - heights[0]) * (x - x0)) / (x1 - x0));
     const width = fit.viewBox.baseVal.width;
-    for (const name of [".line", ".grip"]) find(name).setAttribute("d", `M0,${onLine(0)} ${width},${onLine(width)}`);
+    const along = hand.sigmoid ? Array.from({ length: width + 1 }, (_, x) => x) : [0, width];
+    const path = `M${along.map((x) => `${x},${onLine(x)}`).join(" ")}`;
+    for (const name of [".line", ".grip"]) find(name).setAttribute("d", path);
     find(".sticks").setAttribute("d", hand.points.map(([x, y]) => `M${x},${y}V${onLine(x)}`).join(""));
     const squared = hand.squared && hand.points.length <= MOST_SQUARES ? hand.points : [];
     const square = ([x, y]) => `M${x},${y}V${onLine(x)}h${onLine(x) - y}V${y}z`;
     find(".squares").setAttribute("d", squared.map(square).join(""));
 
-    const places = [[x0, heights[0]], [x1, heights[1]], mapped(hand.spot, offset)];
+    const places = [[x0, onLine(x0)], [x1, onLine(x1)], mapped(hand.spot, offset)];
     [left, right, spot].forEach((handle, place) => {
       const kept = keptIn(handle.ownerSVGElement, places[place]);
       handle.setAttribute("transform", `translate(${kept})`);
@@ -131,9 +148,9 @@ function startHand(figure, hand) {
     if (!typing) fillFields();
   }
 
-  function setHeight(side, height) {
+  function setHeight(side, y) {
     const heights = mapped(hand.heights, offset);
-    heights[side] = height;
+    heights[side] = fromPixel(y);
     moveTo(unmapped(hand.heights, heights));
   }
 
@@ -145,7 +162,7 @@ function startHand(figure, hand) {
         ([, y]) =>
           setHeight(side, y),
     );
-    steerable(handle, ([, down]) => setHeight(side, mapped(hand.heights, offset)[side] + down));
+    steerable(handle, ([, down]) => setHeight(side, toPixel(mapped(hand.heights, offset)[side]) + down));
   });
   draggable(find(".grip"), fit, ([, from]) => {
     const heights = mapped(hand.heights, offset);
@@ -153,7 +170,7 @@ function startHand(figure, hand) {
       moveTo(
         unmapped(
           hand.heights,
-          heights.map((height) => height + y - from),
+          heights.map((height) => height + fromPixel(y) - fromPixel(from)),
         ),
       );
   });
