@@ -88,6 +88,10 @@ class Axis:
             places = [10.0**power for power in powers]
             plain = all(-2 <= power <= 4 for power in powers)
             return places, [f"{place:,g}" if plain else _power(round(np.log10(place))) for place in places]
+        if self.spacing == "log" and self.high > 10 * self.low:  # even steps would leave its lower half bare
+            leads = np.outer(10.0 ** (np.floor(np.log10(self.low)) + np.arange(3)), [1, 2, 5] if most > 4 else [1, 3])
+            places = [float(place) for place in leads.ravel() if self.low <= place <= self.high][:: 1 + (most < 3)]
+            return places, [number(place, 1) for place in places]
         places = _round(self.low, self.high, most, whole=self.spacing == "count")
         return places, _numbers(places, grouped=self.spacing == "count")
 

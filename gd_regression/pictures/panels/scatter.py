@@ -60,7 +60,12 @@ def draw_levels(
     corner = max(CORNERS, key=lambda name: np.abs(shares - CORNERS[name]).sum(axis=1).min())
     names = [wrapped(name, 130, SMALL) for name in pens]
     place: dict[str, Any] = {"loc": corner, "handlelength": 0.8, "handletextpad": 0.4, "labelspacing": 0.25}
-    legend = axes.legend(lines, names, frameon=False, fontsize=SMALL * POINTS, markerscale=6 / size, **place)
+    backing: dict[str, Any] = {
+        "facecolor": theme.paper,
+        "edgecolor": "none",
+        "framealpha": 0.85,
+    }  # if no corner is free
+    legend = axes.legend(lines, names, fontsize=SMALL * POINTS, markerscale=6 / size, **place, **backing)
     for text in legend.get_texts():
         text.set(**lettering(text.get_text(), SMALL, theme.ink))
 

@@ -103,12 +103,14 @@ class LossPanel(StepPanel):
         super().__init__(runs)
         formulas = {run.plan.problem.formula for run in runs}
         floor = "floor" if any(run.problem.separation for run in runs) else "minimum"
-        self.note = f"{formulas.pop() if len(formulas) == 1 else 'each run’s own'}; dashed: its {floor}"
+        formula = formulas.pop() if len(formulas) == 1 else "each run’s own"
+        self.note = f"{formula}; dashed: its {floor}"
         self.levels = sorted({run.plan.problem.best_loss for run in runs})
         held = self._held(runs, 10)
         low, high = min(each.min() for each in held), max(each.max() for each in held)
         if low > 0 and high > 30 * low:
             self.y = Axis.around("loss (log scale)", *held, max(self.levels[0], low / 1e3), spacing="log")
+            self.note = self.note if self.levels[-1] > self.y.low else formula
         else:
             self.y = Axis.around("loss", *self._held(runs, 2), self.levels)
 
