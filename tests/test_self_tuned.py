@@ -97,6 +97,19 @@ def test_many_rows_start_from_a_sample_and_the_printed_descent_is_the_same_run(l
     assert_array_equal(gd.descend(data, **run.settled.keywords())[0].path, run.path)
 
 
+@pytest.mark.parametrize(("rare", "stride"), [(False, 2), (True, 1)])
+def test_the_hessian_reads_some_rows_unless_it_then_misses_what_matters(rare, stride):
+    random = np.random.default_rng(2)
+    x = random.normal(size=(20_000, 3))
+    if rare:
+        x[::2, 0] *= 0.1
+    data = gd.Dataset(x, x.sum(axis=1) > random.logistic(size=len(x)))
+    (run,) = one_descent(data, {"loss": "logistic"})
+    assert (run.plan.optimizer.stride, run.self_checked) == (stride, True)
+    assert run.gap < 1e-8
+    assert_array_equal(gd.descend(data, **run.settled.keywords())[0].path, run.path)
+
+
 def test_vertex_is_refused_where_it_has_no_meaning():
     for options in ({"loss": "huber"}, {"lr": 0.5}, {"batch_size": 2}, {"schedule": "cosine"}):
         with pytest.raises(gd.InputError, match="--optimizer vertex steps to the bottom"):

@@ -211,6 +211,8 @@ class Words:
         trace, signs = self.trace, Symptoms(self.trace)
         if row := trace.overflow[0]:
             return f"overflowed by step {trace.recorded[row]:,}"
+        if self.plan.problem.separation:
+            return "blew up"
         if signs.rising[0]:
             return "keeps growing"
         if signs.thrown[0]:

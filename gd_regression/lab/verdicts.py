@@ -69,7 +69,9 @@ def _has_settled(plan: Plan, signs: Symptoms) -> Mask | bool:
 def causes(plan: Plan, trace: Trace, onward: Trace | None = None) -> Indices:
     """The `Cause` of each run's end: the first in the list that holds. `onward` is the same runs, carried on."""
     if plan.problem.separation:
-        return np.where(trace.overflow > 0, Cause.GROWING, Cause.NO_MINIMUM)
+        first, last = plan.problem.losses(trace.trained[[0, -1]])
+        thrown = plan.sizes_its_steps & (last > 10 * np.maximum(first, 1))  # to where the loss is straight
+        return np.where((trace.overflow > 0) | thrown, Cause.GROWING, Cause.NO_MINIMUM)
     with np.errstate(all="ignore"):
         tests = _from_theory(plan, trace) if plan.exact else _from_records(plan, trace, onward or trace)
     return np.select([holds for _, holds in tests], [cause for cause, _ in tests], Cause.ON_ITS_WAY)

@@ -51,6 +51,8 @@ def test_fit_gives_the_statistics_and_scores_of_the_peers(cli, table):
     assert found["runs"][0]["verdict"] == "converged"
     words = cli(*FIT, "--test-size", 0.3).words
     assert all(each in words for each in ("yes is the event", "odds ratio", "held out, cured = yes", "log-loss"))
+    ratios = (f"{value:.4g}" for value in np.exp([theirs.params[2], *theirs.conf_int()[2]]))
+    assert " ".join(["town=York", *ratios]) in words
 
 
 @pytest.mark.parametrize(
@@ -113,6 +115,13 @@ def test_classes_that_separate(cli, write, refused):
     assert (found["minimum"], found["runs"][0]["gap"], found["separation"]["rows_apart"]) == (None, None, 3)
     assert cli("fit", *options, "--early-stop", "--steps", 50, "--json").json["runs"][0]["verdict"] == "stopped"
     assert cli("fit", *options, "--lasso", 0.01, "--json").json["runs"][0]["verdict"] == "converged"
+
+
+def test_a_method_that_is_thrown_off_classes_that_separate_has_diverged():
+    data = gd.Dataset([1, 2, 3, 3, 5, 6], [0, 0, 0, 1, 1, 1])
+    calm, wild = gd.descend(data, [0.5, 4], loss="logistic", optimizer="newton", steps=30)
+    assert (calm.verdict, wild.verdict) == ("slow", "diverged")
+    assert "blew up" in wild.advice
 
 
 def test_other_losses_point_to_this_one(cli, table, refused):

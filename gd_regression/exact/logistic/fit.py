@@ -77,18 +77,27 @@ class LogisticFit(Model):
         return super().to_dict() | {key: self.by_name(values) for key, values in statistics.items()}
 
     def blocks(self) -> list[Block]:
-        return [self.equation, self.table()]
+        return [self.equation, *self.tables()]
 
-    def table(self) -> Grid:
-        """Each parameter with its odds ratio and, if it has them, its error, test and interval."""
-        low, high = self.intervals.T
+    def tables(self) -> list[Grid]:
+        """The parameters and the odds ratios, each with its tests and interval if it has them."""
+        estimates, ratios = {"estimate": (self.params, 6)}, {"odds ratio": (self.odds_ratios, 4)}
+        if not self.has_errors:
+            return [self._grid(estimates | ratios, self.recipe.size)]
         tests = {"std. error": (self.standard_errors, 4), "z": (self.z_values, 3), "p": (self.p_values, 2)}
-        tests |= {"95% from": (low, 4), "to": (high, 4)}
-        columns = {"estimate": (self.params, 6), **(tests if self.has_errors else {})}
-        cells = [[number(value, digits) for value in values] for values, digits in columns.values()]
-        ratios = ["", *(number(ratio, 4) for ratio in self.odds_ratios[1:])]
-        rows = list(zip(["intercept", *self.features], *cells, ratios, strict=True))
-        return Grid(["", *columns, "odds ratio"], rows[-self.recipe.size :])
+        with np.errstate(over="ignore"):
+            own, of_ratios = (
+                {"95% from": (low, 4), "to": (high, 4)} for low, high in (self.intervals.T, np.exp(self.intervals.T))
+            )
+        odds = [self._grid(ratios | of_ratios, len(self.features))] if self.features else []
+        return [self._grid(estimates | tests | own, self.recipe.size), *odds]
+
+    def _grid(self, columns: dict[str, tuple[Array, int]], last: int) -> Grid:
+        """The last rows of these columns, each to its own digits. The intercept is no ratio."""
+        cells = {name: [number(value, digits) for value in values] for name, (values, digits) in columns.items()}
+        if "odds ratio" in cells:
+            cells["odds ratio"][0] = ""
+        return Grid(["", *cells], list(zip(["intercept", *self.features], *cells.values(), strict=True))[-last:])
 
 
 def logistic_fit(data: Dataset, penalty: Penalty) -> tuple[LogisticFit, bool]:

@@ -27,7 +27,7 @@ PARTS = {"train": "training", "test": "held out"}
 
 
 def answer_blocks(best: Model, run: Run, found: Mapping[str, AnyScores]) -> list[Block]:
-    """The fit, its one table of coefficients, and its scores."""
+    """The fit, its coefficients, and its scores."""
     problem, data, alone = run.problem, run.problem.data, run.problem.unique or run.verdict == "stopped"
     answer = Facts(
         [
@@ -41,12 +41,15 @@ def answer_blocks(best: Model, run: Run, found: Mapping[str, AnyScores]) -> list
         ]
     )
     named = {PARTS[part]: each for part, each in found.items()}
-    return [answer, _coefficient_table(best, problem), _score_grid(named), *_confusion(named, best)]
+    return [answer, *_coefficient_tables(best, problem), _score_grid(named), *_confusion(named, best)]
 
 
 def _confusion(named: Mapping[str, AnyScores], best: Model) -> list[Block]:
     rows = [
-        [f"{part}, {best.target} = {name}", *(f"{count:,}" if count == int(count) else number(count) for count in row)]
+        [
+            f"{part}, {best.target} = {name}",
+            *(f"{count:,.0f}" if count == int(count) else number(count) for count in row),
+        ]
         for part, each in named.items()
         if isinstance(each, ClassScores)
         for name, row in zip(best.classes, each.confusion, strict=True)
@@ -78,12 +81,14 @@ def _zeros(best: Model, problem: Problem) -> list[tuple[str, str]]:
     return [("Lasso", f"{kept}, and gives 0 to {listing(names, 8)}" if names else kept)]
 
 
-def _coefficient_table(best: Model, problem: Problem) -> Grid:
+def _coefficient_tables(best: Model, problem: Problem) -> list[Grid]:
+    if isinstance(best, LogisticFit):
+        return best.tables()
+    if isinstance(best, LeastSquares) and best.uncertainty:
+        return [best.table()]
     squares = problem.least_squares
-    if isinstance(best, LogisticFit) or (isinstance(best, LeastSquares) and best.uncertainty):
-        return best.table()
     beside = {"least squares": squares} if squares and squares.raw is not best.raw else {}
-    return coefficient_grid({"estimate": best, **beside})
+    return [coefficient_grid({"estimate": best, **beside})]
 
 
 def detail_facts(best: Model, problem: Problem, means: Mapping[str, float]) -> list[tuple[str, str]]:
