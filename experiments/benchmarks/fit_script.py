@@ -7,6 +7,6 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 frame = pd.read_csv(sys.argv[1])
-model = LinearRegression().fit(frame[["x"]], frame["y"])
-fit = {"intercept": model.intercept_, "coefficients": {"x": model.coef_[0]}}
-print(json.dumps({"closed_form": fit | {"r_squared": model.score(frame[["x"]], frame["y"])}}))
+model = LinearRegression().fit(frame[["x0"]], frame["y"])
+fit = {"intercept": model.intercept_, "coefficients": {"x0": model.coef_[0]}}
+print(json.dumps({"closed_form": fit | {"r_squared": model.score(frame[["x0"]], frame["y"])}}))

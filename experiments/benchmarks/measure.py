@@ -15,30 +15,35 @@ Work = Callable[[], Any]
 Contender = Callable[[], Work]
 """Imports, and makes the data; none of that is timed."""
 
-SECONDS_OF_REPEATS = 3.0
+SECONDS_OF_REPEATS = 1.0
+SECONDS_AT_MOST = 8.0
+"""No call begins after this long. In a call that slow, warming up is lost in the noise."""
 
 
 class Measurement(NamedTuple):
     first: float
-    """Seconds for the first call, which compiles."""
+    """Seconds for the first call, which compiles or loads what was compiled."""
     seconds: float
-    """The median of the later calls."""
+    """The median of the later calls, or the first if it was too slow to repeat."""
     megabytes: float
     """The process's peak, libraries and data included."""
     answer: Any
 
 
-def measure(contender: Contender) -> Measurement:
+def measure(contender: Contender, most_calls: int) -> Measurement:
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(_measure, contender).result()
+        return pool.submit(_measure, contender, most_calls).result()
 
 
-def _measure(contender: Contender) -> Measurement:
+def _measure(contender: Contender, most_calls: int) -> Measurement:
     work = contender()
     times: list[float] = []
-    while len(times) < 3 or (sum(times[1:]) < SECONDS_OF_REPEATS and len(times) < 50):
+    for _ in range(most_calls):
         start = perf_counter()
         answer = np.asarray(work(), dtype=float)
         times.append(perf_counter() - start)
+        if sum(times) > SECONDS_AT_MOST or (len(times) > 2 and sum(times[1:]) > SECONDS_OF_REPEATS):
+            break
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return Measurement(times[0], float(np.median(times[1:])), peak / (1e6 if sys.platform == "darwin" else 1e3), answer)
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return Measurement(times[0], float(np.median(times[1:] or times)), megabytes, answer)

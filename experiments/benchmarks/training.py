@@ -1,4 +1,4 @@
-"""Contenders that train or solve. Ours start from the same bare arrays as the peers, so condensing is timed too."""
+"""Contenders that train at given rates. Ours start from bare arrays, as the peers do, so condensing is timed too."""
 
 from typing import Any, NamedTuple
 
@@ -21,6 +21,14 @@ class Task(NamedTuple):
         random = np.random.default_rng(0)
         x = random.normal(size=(self.rows, self.features))
         return x, 2 + x @ random.uniform(1, 3, self.features) + random.normal(size=self.rows)
+
+    def classes(self) -> tuple[Array, Array]:
+        """y is 1 or 0, and the two overlap widely."""
+        x, y = self.data()
+        return x, 1.0 * (y > np.random.default_rng(1).logistic(scale=y.std(), size=self.rows))
+
+    def weights(self) -> Array:
+        return np.random.default_rng(1).uniform(0.5, 2, self.rows)
 
     def lr(self) -> Array:
         return np.geomspace(1e-4, 0.3, self.rates)
@@ -114,34 +122,21 @@ def sklearn_single_sample(task: Task) -> Work:
     return lambda: [fitted(lr) for lr in np.geomspace(1e-4, 3e-4, task.rates)]
 
 
-def to_the_answer(task: Task) -> Work:
+def diagnose(task: Task) -> Work:
+    """The history of a loop that uses the new intercept in the slope's gradient."""
     import gd_regression as gd
 
     x, y = task.data()
-    return lambda: gd.fit(gd.Dataset(x, y)).runs[0].model.params
+    a, b, lr, history = 0.0, 0.0, 1e-4, []
+    for _ in range(task.steps):
+        a -= lr * 2 * np.mean(a + b * x[:, 0] - y)
+        b -= lr * 2 * np.mean((a + b * x[:, 0] - y) * x[:, 0])
+        history.append((a, b))
 
+    def work() -> Any:
+        diagnosis = gd.diagnose(gd.Dataset(x, y), history, lr=lr).to_dict()["diagnosis"]
+        if diagnosis["finding"] != "sequential-update":
+            raise RuntimeError(f"The mistake was missed: {diagnosis}")
+        return diagnosis["departs_at"]
 
-def lasso_auto(task: Task) -> Work:
-    import gd_regression as gd
-
-    x, y = task.data()
-    return lambda: gd.fit(gd.Dataset(x, y), lasso="auto").answer.params
-
-
-def closed_form(task: Task) -> Work:
-    import gd_regression as gd
-
-    x, y = task.data()
-    return lambda: gd.least_squares(gd.Dataset(x, y)).params
-
-
-def sklearn_fit(task: Task, name: str) -> Work:
-    from sklearn import linear_model
-
-    (x, y), model = task.data(), getattr(linear_model, name)()
-    return lambda: np.append(model.fit(x, y).intercept_, model.coef_)
-
-
-def lstsq(task: Task) -> Work:
-    x, y = task.data()
-    return lambda: np.linalg.lstsq(np.column_stack([np.ones(len(y)), x]), y)[0]
+    return work

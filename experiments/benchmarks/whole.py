@@ -1,9 +1,13 @@
 """Contenders that draw, and whole commands. They work in the current folder."""
 
 import json
+import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from compileall import compile_dir
+from csv import DictReader
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +16,7 @@ import numpy as np
 from benchmarks.measure import Work
 
 HERE = Path(__file__).parent
+OURS = ("-m", "gd_regression")
 
 
 def film(suffix: str) -> Work:
@@ -44,34 +49,35 @@ def func_animation(suffix: str) -> Work:
     return work
 
 
-def command(*arguments: str) -> Work:
+def closed_form(output: bytes) -> Any:
+    fit = json.loads(output)["closed_form"]
+    return [fit["intercept"], *fit["coefficients"].values()]
+
+
+def command(*arguments: str, answer: Callable[[bytes], Any] = closed_form) -> Work:
     # pip compiles what it installs, the peers included, but not a checkout; and Python may be told to keep no bytecode.
     compile_dir(HERE.parents[1] / "gd_regression", quiet=1)
-
-    def work() -> Any:
-        output = subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
-        fit = json.loads(output)["closed_form"]
-        return [fit["intercept"], fit["coefficients"]["x"]]
-
-    return work
+    return lambda: answer(subprocess.run([sys.executable, *arguments], stdout=subprocess.PIPE, check=True).stdout)
 
 
-def table(rows: int) -> str:
-    """The name of a CSV file with so many rows, written on first use."""
-    path = Path(f"{rows}.csv")
+def table(rows: int, features: int = 1) -> str:
+    """The name of a CSV file of features and then y, written on first use. The noise has heavy tails."""
+    from pyarrow import csv, float64, record_batch, schema
+
+    path = Path(f"{rows}x{features}.csv")
     if not path.exists():
-        random = np.random.default_rng(0)
-        with path.open("w") as stream:
-            stream.write("x,y\n")
+        random, names = np.random.default_rng(0), [*(f"x{place}" for place in range(features)), "y"]
+        means, spreads, slopes = random.uniform(1, 5, (3, features))
+        with csv.CSVWriter(path, schema(dict.fromkeys(names, float64()))) as writer:
             for first in range(0, rows, 100_000):
-                x = random.uniform(500, 4000, min(100_000, rows - first))
-                y = 50_000 + 120 * x + random.normal(0, 20_000, len(x))
-                stream.writelines(f"{a:.3f},{b:.2f}\n" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+                x = random.normal(means, spreads, (min(100_000, rows - first), features))
+                y = 2 + x @ slopes + random.standard_t(3, len(x))
+                writer.write(record_batch([*x.T.round(5), y.round(5)], names))
     return path.name
 
 
 def fit_command(rows: int) -> Work:
-    return command("-m", "gd_regression", "fit", table(rows), "--no-pictures", "--json")
+    return command(*OURS, "fit", table(rows), "--no-pictures", "--json")
 
 
 def fit_script(rows: int) -> Work:
@@ -79,8 +85,39 @@ def fit_script(rows: int) -> Work:
 
 
 def run_command() -> Work:
-    return command("-m", "gd_regression", "run", "--json")
+    return command(*OURS, "run", "--json")
 
 
 def run_script() -> Work:
     return command(str(HERE / "run_script.py"))
+
+
+def run_on(rows: int, features: int, loss: str) -> Work:
+    return command(*OURS, "run", table(rows, features), "--y", "y", "--loss", loss, "--json")
+
+
+def sweep_on(rows: int, features: int, loss: str) -> Work:
+    arguments = ("sweep", table(rows, features), "--y", "y", "--loss", loss, "--json")
+    return command(*OURS, *arguments, answer=lambda output: json.loads(output)["recommended"]["lr"])
+
+
+def predict_command(rows: int, features: int) -> Work:
+    name = table(rows, features)
+    command(*OURS, "fit", name, "--y", "y", "--no-pictures", "--json", "--save", "model.json")()
+    return command(*OURS, "predict", "model.json", name, "-o", "ours.csv", answer=lambda _: _predictions("ours.csv"))
+
+
+def predict_script(rows: int, features: int) -> Work:
+    import pandas as pd
+    from sklearn.linear_model import LinearRegression
+
+    frame = pd.read_csv(name := table(rows, features))
+    Path("model.pickle").write_bytes(pickle.dumps(LinearRegression().fit(frame.drop(columns="y"), frame["y"])))
+    arguments = (str(HERE / "predict_script.py"), "model.pickle", name, "theirs.csv")
+    return command(*arguments, answer=lambda _: _predictions("theirs.csv"))
+
+
+def _predictions(name: str) -> Any:
+    """The first few."""
+    with Path(name).open(encoding="utf-8-sig") as stream:
+        return [float(row["prediction"]) for row in islice(DictReader(stream), 100)]
