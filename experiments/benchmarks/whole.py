@@ -57,7 +57,14 @@ def closed_form(output: bytes) -> Any:
 def command(*arguments: str, answer: Callable[[bytes], Any] = closed_form) -> Work:
     # pip compiles what it installs, the peers included, but not a checkout; and Python may be told to keep no bytecode.
     compile_dir(HERE.parents[1] / "gd_regression", quiet=1)
-    return lambda: answer(subprocess.run([sys.executable, *arguments], stdout=subprocess.PIPE, check=True).stdout)
+
+    def work() -> Any:
+        done = subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
+        if done.returncode:
+            raise RuntimeError(done.stderr.decode())
+        return answer(done.stdout)
+
+    return work
 
 
 def table(rows: int, features: int = 1) -> str:
@@ -120,4 +127,4 @@ def predict_script(rows: int, features: int) -> Work:
 def _predictions(name: str) -> Any:
     """The first few."""
     with Path(name).open(encoding="utf-8-sig") as stream:
-        return [float(row["prediction"]) for row in islice(DictReader(stream), 100)]
+        return [float(row["predicted_y"]) for row in islice(DictReader(stream), 100)]
