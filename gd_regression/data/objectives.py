@@ -11,7 +11,7 @@ from gd_regression.logistic import LogisticObjective
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices
 
-CACHE_CELLS = 2**19
+CACHE_CELLS = 2**17
 FEWEST_ROWS = 64
 LARGEST_POWER = 300.0
 """Of e. An error smaller than that makes no difference, and numbers near underflow are slow to work with."""
@@ -56,7 +56,7 @@ class Blocked(Objective):
         return self._by_blocks(Objective.gradient, params)
 
     def hessian(self, params: Array) -> Array:
-        return self._by_blocks(Objective.hessian, params, 4 * params.size)
+        return self._by_blocks(Objective.hessian, params, params.size)
 
     def _by_blocks(self, measure: Callable[[Objective, Array], Array], params: Array, width: int = 0) -> Array:
         """`width` is how many numbers the measure holds for each row, if more than a row's own or its errors."""
@@ -128,4 +128,4 @@ def keep_memory_warm() -> None:
 
     Without this, fetching the same pages again and again can take longer than all the arithmetic.
     """
-    np.empty(4 * CACHE_CELLS)
+    np.empty(16 * CACHE_CELLS)

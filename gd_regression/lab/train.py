@@ -9,10 +9,11 @@ import numpy as np
 
 from gd_regression.data.objectives import keep_memory_warm
 from gd_regression.descent import Move, moves
-from gd_regression.lab.compiled.driver import fallback_notes, record_compiled, wants_compiling
+from gd_regression.lab.compiled.driver import fallback_notes, fused_objective, record_compiled, wants_compiling
 from gd_regression.lab.options import check_size
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.trace import FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, Trace, checkpoints
+from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.errors import refuse_above
 from gd_regression.support.progress import progress
@@ -40,12 +41,13 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watch
     together = plan.elementwise and len(rates) > 1
     groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
     with progress(plan.steps * len(groups), "descending") as advance, np.errstate(all="ignore"):
-        compiling = wants_compiling(plan, len(rates))
-        obstacle = "early stopping must see every step" if watched else None
+        fused = fused_objective(plan, len(rates))
+        compiling = not fused and wants_compiling(plan, len(rates))
+        obstacle = "early stopping must see every step" if compiling and watched else None
         if compiling and not watched:
             obstacle = record_compiled(plan, rates, (recorded, trained, used), advance)
         for runs in groups if obstacle or not compiling else []:
-            steps = stepping(plan, rates if together else float(rates[runs]))
+            steps = stepping(plan, rates if together else float(rates[runs]), fused)
             if watched:
                 steps = watched(steps, runs if isinstance(runs, slice) else slice(runs, runs + 1))
             if looks is not None:
@@ -75,11 +77,11 @@ def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
     return replace(trace, looks=tally[:, None], notes=notes)
 
 
-def stepping(plan: Plan, lr: Array | float) -> Iterator[Move]:
+def stepping(plan: Plan, lr: Array | float, fused: Objective | None = None) -> Iterator[Move]:
     """The plan's moves. Whatever changes them belongs here, where every way of training goes through it."""
     keep_memory_warm()
     params = np.repeat(plan.origin[:, None], len(lr), axis=1) if isinstance(lr, np.ndarray) else plan.origin.copy()
-    steps = moves(plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
+    steps = moves(fused or plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
     return averaged(steps, plan.options.average_from) if plan.options.average_from else steps
 
 

@@ -1,7 +1,12 @@
 """The compiled driver runs the very same parts, to the same numbers."""
 
 import math
+import os
+import shutil
+import subprocess
+import sys
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -111,3 +116,80 @@ def test_asking_for_numba_and_getting_numpy_is_said():
     assert "elementwise" in gd.run(optimizer=Unclaimed(), lr=0.01, steps=5, driver="numba").notes[0]
     assert "elementwise" in gd.sweep(optimizer=Unclaimed(), count=5, steps=5, driver="numba").notes[-1]
     assert not gd.descend(gd.load(), 0.01, optimizer=Unclaimed(), steps=5).notes
+
+
+def tall(rows, features, **more):
+    random = np.random.default_rng(rows)
+    x = random.normal(size=(rows, features))
+    return gd.Dataset(x, 1 + x.sum(axis=1) + random.standard_t(3, rows), **more)
+
+
+@pytest.mark.parametrize(
+    ("loss", "rows", "features", "rates", "weighted"),
+    [("huber", 20_001, 4, 1, False), ("huber", 128 * 40, 7, 6, True), ("quantile:q=0.3", 60_000, 1, 3, False)],
+)
+def test_a_fused_gradient_gives_the_textbook_iterates(loss, rows, features, rates, weighted, monkeypatch):
+    pytest.importorskip("numba")
+    weights = np.linspace(0.5, 2, rows) if weighted else None
+    data, lrs = tall(rows, features, weights=weights), np.geomspace(0.05, 0.5, rates)
+    monkeypatch.setattr(training, "record_compiled", lambda *_: pytest.fail("the whole loop was compiled"))
+    runs = gd.descend(data, lrs, steps=12, loss=loss, ridge=0.1, driver="numba")
+    design = np.column_stack([np.ones(rows), *data.points.values])
+    shares = np.full(rows, 1 / rows) if weights is None else weights / weights.sum()
+    for run in runs:
+        params = np.zeros(features + 1)
+        for _ in range(12):
+            errors = design @ params - data.y
+            slopes = errors.clip(-1, 1) if loss == "huber" else (errors > 0) - 0.3
+            params = params - run.lr * (shares * slopes @ design + 0.2 * np.append(0, params[1:]))
+        np.testing.assert_allclose(run.model.params, params, rtol=1e-11)
+
+
+def test_the_digits_do_not_depend_on_the_cores_or_on_the_other_runs(monkeypatch):
+    numba = pytest.importorskip("numba")
+
+    def path(threads, lrs):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        return gd.descend(tall(100_000, 9), lrs, steps=5, loss="huber", driver="numba")[0].trained.tolist()
+
+    assert path(1, [0.3]) == path(3, [0.3]) == path(5, [0.3, 0.1, 0.2, 0.4, 0.5])
+
+
+def test_the_cache_serves_a_later_process_and_notices_a_changed_part(tmp_path):
+    pytest.importorskip("numba")
+    package = shutil.copytree(Path(gd.__file__).parent, tmp_path / "gd_regression")
+    script = """
+import gd_regression as gd
+from numba.core import event
+with event.install_recorder("numba:compile") as compiles:
+    run = gd.descend(gd.Dataset([1, 2, 3], [2, 3, 7]), 0.125, steps=1, driver="numba")[0]
+print(round(run.model.params[0], 9), bool(compiles.buffer))
+"""
+
+    def intercept_and_compiled():
+        home = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(tmp_path))
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | home).split()
+
+    assert [intercept_and_compiled() for _ in range(2)] == [[b"1.0", b"True"], [b"1.0", b"False"]]
+    rules = package / "optimizers.py"
+    rules.write_bytes(rules.read_bytes().replace(b"return gradient, state", b"return gradient / 2, state"))
+    assert intercept_and_compiled() == [b"0.5", b"True"]
+
+
+@pytest.mark.parametrize("damage", ["unwritable", "corrupt"])
+def test_a_broken_cache_only_costs_a_compilation(damage, tmp_path, monkeypatch):
+    pytest.importorskip("numba")
+    from gd_regression.lab.compiled import cache, jit
+
+    def double():
+        return cache.remembered(jit.compiled(lambda number: 2 * number, inner=False), [])(4.0)
+
+    folder = tmp_path / "cache"
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: folder)
+    if damage == "unwritable":
+        folder.touch()
+    else:
+        double()
+        (stored,) = (folder / "compiled").iterdir()
+        stored.write_bytes(stored.read_bytes()[:-40])
+    assert double() == 8

@@ -1,4 +1,7 @@
-"""Hand a plan to the compiled loop when that is worth the wait for the compiler."""
+"""Use compiled code where that is worth the wait: the whole loop for small steps, or the gradient for large ones.
+
+The choice depends on the plan alone, never on what ran before, so that the same call always gives the same digits.
+"""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -7,24 +10,39 @@ from itertools import islice
 import numpy as np
 
 from gd_regression.data.objectives import weights_of
-from gd_regression.lab.plan import Plan
+from gd_regression.lab.plan import SPARE_EFFORT, Plan
+from gd_regression.losses import MAE, Huber, Quantile
+from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices, State
 from gd_regression.support.errors import InputError, listing
 
-COMPILE_SECONDS = 2.0
+COMPILE_SECONDS = 0.5
+"""To import Numba and load the loop from the cache."""
 STEP_SECONDS = 6e-6
 """What NumPy spends on a step, however little there is to compute; twice this when it must also fetch a batch."""
 NUMPY_WINS_ABOVE = 100_000
 """Rows × parameters × runs in one step, from which matrix products beat plain loops."""
 WORK_BETWEEN_PAUSES = 100_000_000
 ORDER_CELLS = 1_000_000
+ARITHMETIC = (Huber, MAE, Quantile)
+"""Losses whose slopes Numba turns into vector instructions. At `tanh` and `exp`, NumPy is the quicker."""
 
 
 def wants_compiling(plan: Plan, runs: int) -> bool:
-    """This depends on the plan alone, never on what ran before, so that the same call always gives the same digits."""
     worth_it = plan.steps * STEP_SECONDS * (2 if plan.batches else 1) > COMPILE_SECONDS
     small = _step_work(plan, runs) < NUMPY_WINS_ABOVE
     return plan.options.driver == "numba" or (plan.options.driver == "auto" and worth_it and small)
+
+
+def fused_objective(plan: Plan, runs: int) -> Objective | None:
+    """The objective with a compiled gradient, if full batches of many rows are what the plan's time goes on."""
+    driver, large = plan.options.driver, _step_work(plan, runs) >= NUMPY_WINS_ABOVE
+    wanted = driver == "numba" or (driver == "auto" and plan.steps * plan.effort(runs) > SPARE_EFFORT)
+    if plan.batches or type(plan.problem.loss) not in ARITHMETIC or not (large and wanted and _has_numba(plan)):
+        return None
+    from gd_regression.lab.compiled.fused import Fused
+
+    return Fused.of(plan.objective)
 
 
 def fallback_notes(plan: Plan, obstacle: str | None) -> tuple[str, ...]:
@@ -48,37 +66,29 @@ def record_compiled(
         return "the steps of a lasso are not compiled"
     if any(map(np.ndim, plan.optimizer.settings.values())):
         return "the runs of a map differ in their optimizer's settings"
-    try:
-        import_module("numba")
-    except Exception as error:  # one that does not match NumPy or LLVM fails in many ways
-        if plan.options.driver == "numba":
-            raise InputError(
-                f"--driver numba needs the fast extra, but Numba does not import ({error}). "
-                "Run pip install --upgrade numba, or leave --driver out."
-            ) from error
+    if not _has_numba(plan):
         return "Numba does not import"
     from numba.core.errors import NumbaError
 
-    from gd_regression.lab.compiled.jit import as_record
+    from gd_regression.lab.compiled.jit import aligned, read_only, record_of, settings_of
     from gd_regression.lab.compiled.kernel import kernel
 
     objective, schedule = plan.objective, plan.schedule
     params = np.repeat(plan.origin[:, None], len(rates), axis=1)
     penalty = objective.penalty.ridge if objective.penalty else np.zeros((0, len(params)))
     weights = weights_of(objective)
-    # Read-only arrays are another type to Numba, and would be compiled for a second time.
-    design, target, weights, penalty = (
-        np.require(each, requirements=("C", "W"))
-        for each in (objective.design, objective.target, np.empty(0) if weights is None else weights, penalty)
-    )
+    arrays = (objective.design, objective.target, np.empty(0) if weights is None else weights, penalty)
+    design, target, weights, penalty = map(read_only, arrays)
     rows, parts = len(target), (objective.loss, plan.optimizer, schedule)
     size, per_epoch = (plan.batches.size, plan.batches.per_epoch(rows)) if plan.batches else (rows, 1)
     try:
         states = _stacked(plan.optimizer.start(params), params.shape)
         memories = _stacked(schedule.start(objective.value(params)) if schedule.watches_loss else (), (1, len(rates)))
-        now = tuple(map(_aligned, (params, states, memories, rates, 0 * params, 0 * rates, 0 * rates)))
-        loop = kernel(tuple(map(type, parts)), (len(states), len(memories)), schedule.watches_loss, len(rates) == 1)
-        records = tuple(map(as_record, parts))
+        starts = (params, states, memories, rates, 0 * params, 0 * rates, 0 * rates)
+        now = tuple(np.add(each, 0.0, out=aligned(each.shape)) for each in starts)
+        lone = len(params) if len(rates) == 1 else 0
+        loop = kernel(tuple(map(record_of, parts)), (len(states), len(memories)), schedule.watches_loss, lone)
+        records = tuple(map(settings_of, parts))
 
         def run(orders: Indices, first: int, last: int) -> None:
             row = int(np.searchsorted(history[0], first + 1))
@@ -103,16 +113,21 @@ def record_compiled(
     return None
 
 
+def _has_numba(plan: Plan) -> bool:
+    try:
+        import_module("numba")
+    except Exception as error:  # one that does not match NumPy or LLVM fails in many ways
+        if plan.options.driver == "numba":
+            raise InputError(
+                f"--driver numba needs the fast extra, but Numba does not import ({error}). "
+                "Run pip install --upgrade numba, or leave --driver out."
+            ) from error
+        return False
+    return True
+
+
 def _step_work(plan: Plan, runs: int) -> int:
     return (plan.batches.size if plan.batches else len(plan.objective.target)) * len(plan.origin) * runs
-
-
-def _aligned(array: Array) -> Array:
-    """A copy that starts on a cache line, so that no vector of runs straddles two."""
-    room = np.empty(array.size + 8)
-    copy = room[-room.ctypes.data % 64 // 8 :][: array.size].reshape(array.shape)
-    copy[...] = array
-    return copy
 
 
 def _stacked(state: State, shape: tuple[int, ...]) -> Array:

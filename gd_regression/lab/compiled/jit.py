@@ -3,36 +3,67 @@
 from collections import namedtuple
 from collections.abc import Callable
 from functools import cache
+from math import prod
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload, overload_method
 
+from gd_regression.support.arrays import Array
 from gd_regression.support.part import Part
 
 Compiled = Callable[..., Any]
+CACHE_LINE = 64
 
 
-def compiled(function: Compiled, *, inner: bool = True, **options: Any) -> Compiled:
-    """Overflow gives infinity, as in NumPy. Nothing may allocate, so no array's references need counting."""
+def compiled(function: Compiled, *, inner: bool = True, summing: bool = False) -> Compiled:
+    """Overflow gives infinity, as in NumPy. Nothing may allocate, so no array's references need counting.
+
+    An `inner` function becomes part of its caller. One that is `summing` may add in any fixed order, as BLAS does.
+    """
     result: Compiled = njit(
-        function, error_model="numpy", no_cpython_wrapper=inner, no_cfunc_wrapper=True, _nrt=False, **options
+        function,
+        error_model="numpy",
+        fastmath={"reassoc", "contract"} if summing else False,
+        forceinline=inner,
+        nogil=not inner,
+        no_cpython_wrapper=inner,
+        no_cfunc_wrapper=True,
+        _nrt=False,
     )
     return result
 
 
-def as_record(part: Part) -> Any:
-    """A named tuple of the part's settings, to stand in for `self`."""
+def read_only(array: Array) -> Array:
+    """To Numba each layout is another type, and so is an array that can be written. Each would be compiled anew."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def aligned(shape: tuple[int, ...]) -> Array:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    room = np.zeros(prod(shape) + CACHE_LINE // 8)
+    return room[-room.ctypes.data % CACHE_LINE // 8 :][: prod(shape)].reshape(shape)
+
+
+def settings_of(part: Part) -> tuple[Any, ...]:
+    """What fills its record. The extra field keeps a tuple from being empty or all of one type."""
+    return (*part.settings.values(), None)
+
+
+def record_of(part: Part) -> Any:
+    """The type of a named tuple of the part's settings, to stand in for `self`."""
     kind: type = type(part)
-    return _record_type(kind, tuple(part.settings))(**part.settings)
+    return _record_type(kind, tuple(part.settings))
 
 
 @cache
 def _record_type(part: type, keys: tuple[str, ...]) -> Any:
-    # The extra field keeps the tuple from being empty or all of one type, which Numba treats differently.
-    record: Any = namedtuple(part.__name__, [*keys, "padding_"], defaults=[None])  # type: ignore[misc]
+    record: Any = namedtuple(part.__name__, [*keys, "padding_"])  # type: ignore[misc]
     setattr(record, "part", part)  # noqa: B010 (mypy knows only a named tuple's own fields)
     return record
 
@@ -89,3 +120,20 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, for_reading, keep_close, is_data])
 
     return types.void(array, types.intp), generate
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def local_array(typing_context: Any, rows: Any, columns: Any) -> Any:
+    """An empty array of constant shape. The compiler knows that no other overlaps it, and may keep it in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.return_type)(context, builder)
+        data = cgutils.alloca_once(builder, ir.DoubleType(), rows.literal_value * columns.literal_value)
+        data.align = CACHE_LINE
+        sizes = (rows.literal_value, columns.literal_value, 8 * columns.literal_value, 8)
+        height, width, stride, eight = (context.get_constant(types.intp, each) for each in sizes)
+        layout = {"shape": [height, width], "strides": [stride, eight], "itemsize": eight}
+        context.populate_array(array, data=data, meminfo=None, **layout)
+        return array._getvalue()
+
+    return types.float64[:, ::1](rows, columns), generate

@@ -1,33 +1,33 @@
 """The loop of `descent.py` and the sums of `objective.py`, one number at a time, for Numba to compile.
 
 No loss, optimizer or schedule is written again here: their own methods are called. Runs lie along the last axis, so
-that the innermost loops become vector instructions. For a `lone` run those loops vanish.
+that the innermost loops become vector instructions. For a run on its own those loops vanish: `lone` is then the number
+of its parameters, which lets the compiler unroll the next ones. Otherwise it is 0.
 """
 
 from functools import cache
 from typing import Any
 
+from gd_regression.lab.compiled.cache import remembered
 from gd_regression.lab.compiled.jit import Compiled, compiled, prefetch, tuple_access
 from gd_regression.logistic import Logistic
 from gd_regression.losses import Loss
-from gd_regression.optimizers import Optimizer
-from gd_regression.schedules import Schedule
 
 LOOK_AHEAD = 8
 
 
 @cache
-def kernel(
-    parts: tuple[type[Loss], type[Optimizer], type[Schedule]], sizes: tuple[int, int], watching: bool, lone: bool
-) -> Compiled:
-    """The loop for these parts, whose states have these sizes."""
+def kernel(records: tuple[Any, Any, Any], sizes: tuple[int, int], watching: bool, lone: int) -> Compiled:
+    """The loop for the records of a loss, an optimizer and a schedule, the last two with states of these sizes."""
+    parts = [record.part for record in records]
     add_gradient, take_losses = _objective(parts[0], lone)
     direction, at, react = compiled(parts[1].direction), compiled(parts[2].at), compiled(parts[2].react)
+    as_loss, as_optimizer, as_schedule = records
     (read, write), (recall, remember) = map(tuple_access, sizes)
 
-    def advance(records: Any, objective: Any, course: Any, now: Any, history: Any, first: int, last: int) -> None:
+    def advance(settings: Any, objective: Any, course: Any, now: Any, history: Any, first: int, last: int) -> None:
         """Make the updates after number `first`, up to `last`. `orders` starts with the epoch of the first of them."""
-        loss, optimizer, schedule = records
+        loss, optimizer, schedule = as_loss(*settings[0]), as_optimizer(*settings[1]), as_schedule(*settings[2])
         orders, size, steps, lr = course
         params, states, memories, base, gradient, scratch, losses = now
         recorded, trained, used, row = history
@@ -62,11 +62,12 @@ def kernel(
                         remember(memories, 0, run, memory)
                         base[run] = lr[run] * reaction
 
-    return compiled(advance, inner=False)
+    loop: Compiled = remembered(compiled(advance, inner=False), records, sizes, watching, lone)
+    return loop
 
 
 @cache
-def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
+def _objective(kind: type[Loss], lone: int) -> tuple[Compiled, Compiled]:
     (value, slope), summed = _of_one_row(kind), kind.summed
     dot, pull = _products(lone)
     from_y = 0.0 if issubclass(kind, Logistic) else -1.0  # a row's sum is its score, or else its error
@@ -108,7 +109,7 @@ def _objective(kind: type[Loss], lone: bool) -> tuple[Compiled, Compiled]:
             for run in range(len(losses)):
                 losses[run] += errors[run] ** 2
 
-    return compiled(add_gradient, forceinline=True), compiled(take_losses)
+    return compiled(add_gradient), compiled(take_losses)
 
 
 def _of_one_row(kind: type[Loss]) -> tuple[Compiled, Compiled]:
@@ -122,7 +123,7 @@ def _of_one_row(kind: type[Loss]) -> tuple[Compiled, Compiled]:
 
 
 @cache
-def _products(lone: bool) -> tuple[Compiled, Compiled]:
+def _products(lone: int) -> tuple[Compiled, Compiled]:
     def dot(matrix: Any, row: int, params: Any, start: float, out: Any) -> None:
         """out = start + matrix[row] @ params"""
         for run in range(len(out)):
@@ -133,15 +134,15 @@ def _products(lone: bool) -> tuple[Compiled, Compiled]:
                 out[run] += entry * params[place, run]
 
     def lone_dot(matrix: Any, row: int, params: Any, start: float, out: Any) -> None:
-        for place in range(len(params)):
+        for place in range(lone):
             start += matrix[row, place] * params[place, 0]
         out[0] = start
 
     def pull(matrix: Any, row: int, slopes: Any, gradient: Any) -> None:
         """gradient += outer(matrix[row], slopes)"""
-        for place in range(len(gradient)):
+        for place in range(lone if lone else len(gradient)):
             entry = matrix[row, place]
             for run in range(1 if lone else len(slopes)):
                 gradient[place, run] += entry * slopes[run]
 
-    return compiled(lone_dot if lone else dot, forceinline=True), compiled(pull, forceinline=True)
+    return compiled(lone_dot if lone else dot, summing=True), compiled(pull, summing=True)
