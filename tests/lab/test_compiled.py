@@ -52,8 +52,9 @@ def test_the_triples_cover_every_part():
 @pytest.mark.parametrize(("optimizer", "schedule", "loss"), TRIPLES)
 def test_every_part_compiles_and_agrees(optimizer, schedule, loss, only_compiled):
     options = {"optimizer": optimizer, "schedule": f"{schedule}:warmup=4", "loss": loss, "lr": [0.0003, 0.001]}
-    only_compiled(gd.load("plane"), steps=90, **options)
-    only_compiled(gd.load("plane"), steps=90, batch_size=7, ridge=0.2, **options)
+    data = gd.load("exam" if loss == "logistic" else "plane")
+    only_compiled(data, steps=90, **options)
+    only_compiled(data, steps=90, batch_size=7, ridge=0.2, **options)
 
 
 def test_a_plateau_is_decided_per_run(only_compiled):
