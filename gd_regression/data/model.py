@@ -203,6 +203,7 @@ def table_values(recipe: Recipe, table: Table) -> tuple[list[Array], Reading]:
         column, source = reading.columns[name], recipe.inputs[place]
         _refuse_other_unit(column, source)
         _refuse_doubtful_percent(column, source)
+        _refuse_times_for_dates(column, source)
         values[place] = _coded(column, source, reading.lines, reading.row_word)
     return values, reading
 
@@ -234,10 +235,19 @@ def _loosely(level: str) -> str | Decimal:
 
 def _refuse_other_unit(column: Column, source: Input) -> None:
     ours, theirs = source.notation.unit, column.notation.unit
-    if ours and theirs and _plain_unit(ours) != _plain_unit(theirs):
-        raise InputError(
-            f"The model was fitted to {source.name} in {ours}, but these values are in {theirs}. Convert them."
-        )
+    is_thousands = re.fullmatch(r"\W*k", theirs)  # as in 1.2k or $1.2k
+    if theirs and (ours or is_thousands) and _plain_unit(ours) != _plain_unit(theirs):
+        fitted = f"{source.name} in {ours or 'plain numbers'}"
+        raise InputError(f"The model was fitted to {fitted}, but these values are in {theirs}. Convert them.")
+
+
+def _refuse_times_for_dates(column: Column, source: Input) -> None:
+    """A time with no date lies on the first day of 1970, decades from any date."""
+    if source.kind == "date" and len(days := column.values[~np.isnan(column.values)]):
+        were_times, are_times = 0 < source.centre < 1, 0 < days.mean() < 1
+        if were_times != are_times and abs(days.mean() - source.centre) > 3650:
+            ours, theirs = ("times of day", "dates") if were_times else ("dates", "times of day")
+            raise InputError(f"The model was fitted to {source.name} as {ours}, but these are {theirs}. Give {ours}.")
 
 
 def _plain_unit(unit: str) -> str:

@@ -43,9 +43,8 @@ class ReadOptions:
 
     @property
     def column_names(self) -> list[str] | None:
-        if self.names is None:
-            return None
-        return self.names.split(",") if isinstance(self.names, str) else [*map(str, self.names)]
+        names = self.names.split(",") if isinstance(self.names, str) else self.names
+        return None if names is None else [*map(str, names)]
 
     def given(self) -> dict[str, Any]:
         """Those that were not left to the file."""

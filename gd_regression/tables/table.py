@@ -50,8 +50,7 @@ class Table:
 
     def find(self, key: str | int, by_position: bool = True) -> str:
         """The column with this name, or else at this position from 1."""
-        typed = _tidy(str(key))
-        if typed in self._positions:
+        if (typed := _tidy(str(key))) in self._positions:
             return typed
         alike = [name for name in self.all_names if folded(name).split() == folded(typed).split()]
         if len(alike) > 1:

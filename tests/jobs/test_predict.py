@@ -193,6 +193,10 @@ AS_FIT_DID = [
     (KILOS, [], "70 kg", 7),
     (KILOS, [], "70", 7),
     (KILOS, [], "70 KG", 7),
+    ("w,y\n[kg],[m]\n50,5\n60,6\n", [], "70 kg", 7),
+    ("w,y\n%,m\n0.5,5\n0.6,6\n", [], "0.7", 7),
+    ("w,y\n$1k,1\n$2k,2\n", [], "$1.5k", 1.5),
+    ("w,y\n00:00,0\n12:00,12\n", [], "24:00", 24),
     (EUROS, [], "1.500", 15),
     (EUROS, [], "1500,5 EUR", 15.005),
     (EUROS, [], "1500.5", 15.005),
@@ -230,6 +234,12 @@ def test_predict_and_at_read_as_fit_did(cli, write, table, options, cell, expect
     [
         (KILOS, "w\n130 lb\n", "in kg, but these values are in lb"),
         (KILOS, "id,w\na,70 kg\nb,130 lb\n", "line 3: '130 lb' is not a number in kg"),
+        (KILOS, "w,id\n(lb),\n130,a\n", "in kg, but these values are in lb"),
+        ("w,y\n[kg],[m]\n50,5\n60,6\n", "w\n130 lb\n", "in kg, but these values are in lb"),
+        ("w,y\n$900,1\n$1500,2\n", "w\n$1.2k\n", "in $, but these values are in $k"),
+        (DOUBLES, "w\n1.2k\n", "in plain numbers, but these values are in k"),
+        (DAY_FIRST, "w\n10:30\n", "as dates, but these are times of day"),
+        ("w,y\n06:30,1\n07:30,2\n", "w\n2024-01-01\n", "as times of day, but these are dates"),
         (EUROS, "w\n$130\n", "in €, but these values are in $"),
         ("w,y\n1 mW,1\n2 mW,2\n", "w\n3 MW\n", "in mW, but these values are in MW"),
         ("1.5,3\n2,4\n3,6\n", "id,size\n1,20\n", "no column 'col1'"),
@@ -239,6 +249,11 @@ def test_predict_and_at_read_as_fit_did(cli, write, table, options, cell, expect
 def test_what_the_model_cannot_settle_is_refused(cli, refused, write, table, new, message):
     cli("fit", write("t.csv", table), "--save", "m.json")
     assert message in refused("predict", "m.json", write("new.csv", new))
+
+
+@pytest.mark.parametrize("new", ["w\n60 kg\n70\n", "w\n60kg\n70 kg\n", "w\n60 kgs\n70 kgs\n"])
+def test_a_lone_column_of_measures_keeps_its_name(write, new):
+    assert gd.predict(gd.fit(write("t.csv", KILOS)), write("new.csv", new)).predictions == pytest.approx([6, 7])
 
 
 def test_a_model_remembers_its_missing_code(cli, write):

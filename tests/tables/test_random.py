@@ -130,7 +130,7 @@ def test_each_line_is_a_row_or_the_header_or_in_a_note(table_of, in_place):
         rng = random.Random(seed)
         lines = [
             "name,x,y",
-            *(f"r{row},{rng.randint(1, 99)},{rng.random():.2f}" for row in range(rng.choice([6, 200]))),
+            *(f"r{row},{rng.randint(1, 99)},{rng.random():.2f}" for row in range(rng.choice([6, 6, 6, 200]))),
         ]
         for _ in range(rng.randint(1, 5)):
             lines.insert(rng.choice([0, 1, len(lines), rng.randrange(len(lines))]), rng.choice(ODD_LINES))

@@ -111,7 +111,8 @@ def test_formulas_that_were_never_calculated(tmp_path, stored, calculated):
             table.read(["y"])
 
 
-PERIODS = {freq: pd.period_range("1969-11-30 22:00", periods=3, freq=freq) for freq in ["Y", "Q", "M", "D", "h", "min"]}
+FREQUENCIES = ["Y", "Y-JUN", "Q", "Q-MAR", "M", "W", "W-SAT", "D", "h", "min"]
+PERIODS = {freq: pd.period_range("1969-11-30 22:00", periods=3, freq=freq) for freq in FREQUENCIES}
 FRAMES = {
     **{f"periods of {freq}": pd.DataFrame({"when": periods}) for freq, periods in PERIODS.items()},
     "a missing period": pd.DataFrame({"when": pd.PeriodIndex(["2024-01", None], freq="M")}),
@@ -136,6 +137,12 @@ def test_parquet_reads_as_its_frame_does(frame, tmp_path):
         one, other = (table.read([name]).columns[name] for table in (stored, held))
         assert (one.kind, one.levels) == (other.kind, other.levels)
         np.testing.assert_array_equal(one.values, other.values)
+
+
+@pytest.mark.parametrize(("freq", "first_day"), [("Q-MAR", "2024-01-01"), ("W-SAT", "2024-02-11")])
+def test_a_fiscal_quarter_or_a_week_is_its_first_day(freq, first_day):
+    column = open_table(pd.DataFrame({"when": [pd.Period("2024-02-14", freq)]})).read(["when"]).columns["when"]
+    assert column.values.tolist() == [np.datetime64(first_day).astype(int)]
 
 
 def test_a_vast_sheet_is_refused_before_it_is_unpacked(tmp_path):

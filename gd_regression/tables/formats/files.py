@@ -30,12 +30,10 @@ def open_file(source: str | os.PathLike[str]) -> File:
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
         return _held("standard input", sys.stdin.buffer.read())
-    path = Path(source)
     try:
-        with path.open("rb") as stream:
+        with (path := Path(source).absolute()).open("rb") as stream:
             if not path.is_file():
-                return _held(str(path), stream.read())
-        path = path.absolute()
+                return _held(os.fspath(source), stream.read())
         return File(os.fspath(source), path.stat().st_size, lambda: path.open("rb"))
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error

@@ -19,17 +19,20 @@ from gd_regression.tables.formats.files import File
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.values.spelling import is_nothing, spelt
 
-PERIODS = {unit: (unit, 1) for unit in "YMDhs"} | {"A": ("Y", 1), "Q": ("M", 3), "H": ("h", 1), "min": ("m", 1)}
+Getter = Callable[[int], Any]
+PERIODS = {unit: (unit, 1) for unit in "MDhs"} | {"Q": ("M", 3), "W": ("D", 7), "H": ("h", 1), "min": ("m", 1)}
+PERIOD_ENDS = ("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC", "- SUN MON TUE WED THU FRI SAT")
+PERIOD_STARTS = {end: start for ends in PERIOD_ENDS for start, end in enumerate(ends.split(), -11)}
+"""The month or day, from 1970, on which pandas starts quarter or week 0, by how it ends."""
 
 
 class Frame:
     delimiter, decimal, row_word = ",", ".", "row"
-    indexes = 0
-    """So many of the last columns are a pandas index."""
 
-    def __init__(self, names: Sequence[object], rows: int, column: Callable[[int], Any], options: ReadOptions) -> None:
+    def __init__(self, names: Sequence[object], rows: int, column: Getter, options: ReadOptions, indexes: int = 0):
+        """The last `indexes` columns are a pandas index."""
         self.header: Sequence[str] | None = [str(name) for name in names]
-        self.width, self._rows, self._column, self._options = len(names), rows, column, options
+        self.width, self.indexes, self._rows, self._column, self._options = len(names), indexes, rows, column, options
 
     def load(self, wanted: Sequence[Wanted]) -> tuple[list[Column | Skipped], Lines, list[str]]:
         notes: list[str] = []
@@ -46,9 +49,7 @@ def open_frame(frame: Any, options: ReadOptions) -> Frame:
     if hasattr(type(frame), "iloc"):  # pandas
         levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
         columns = [*frame.items(), *((frame.index.names[at], frame.index.get_level_values(at)) for at in levels)]
-        opened = Frame([name for name, _ in columns], len(frame), lambda position: columns[position][1], options)
-        opened.indexes = len(levels)
-        return opened
+        return Frame([name for name, _ in columns], len(frame), lambda at: columns[at][1], options, len(levels))
     if hasattr(type(frame), "column_names"):  # pyarrow
         return Frame(frame.column_names, len(frame), frame.column, options)
     if hasattr(type(frame), "to_series"):  # polars
@@ -105,19 +106,20 @@ def open_parquet(file: File, options: ReadOptions) -> Frame:
     fields: list[tuple[str, Any]] = [(name, at) for at, name in enumerate(schema.names) if "__index_level_" not in name]
     fields.sort(key=lambda field: field[0] in index)
     fields += [(one["name"], one) for one in index if isinstance(one, dict) and one["name"] not in (None, *described)]
-    frame = Frame([name for name, _ in fields], rows, column, options)
-    frame.indexes = sum(name in index or place in index for name, place in fields)
-    return frame
+    indexes = sum(name in index or place in index for name, place in fields)
+    return Frame([name for name, _ in fields], rows, column, options, indexes)
 
 
 def _as_pandas_had_it(values: Any, described: Mapping[str, Any]) -> Any:
     """Parquet holds a period, and a category of whole numbers, as bare integers. pandas notes what they were."""
-    if period := re.fullmatch(r"period\[(\w+).*", described.get("numpy_type", "")):
+    if period := re.fullmatch(r"period\[(\w+)-?(\w*)]", described.get("numpy_type", "")):
         counts = as_array("", values.cast(getattr(values.type, "storage_type", values.type)))
+        if period[1] in ("Y", "A"):
+            return counts + 1970
         if period[1] not in PERIODS:
             raise InputError(f"Column {described['name']!r} holds periods. Make them dates, with .dt.to_timestamp().")
         unit, length = PERIODS[period[1]]
-        return counts + 1970 if unit == "Y" else (length * counts).astype(f"m8[{unit}]").view(f"M8[{unit}]")
+        return (length * counts + PERIOD_STARTS.get(period[2], 0)).astype(f"m8[{unit}]").view(f"M8[{unit}]")
     return values.dictionary_encode() if described.get("pandas_type") == "categorical" else values
 
 
@@ -129,15 +131,15 @@ def column_from(name: str, values: Any, kind: Kind | None = None, notes: list[st
 
 
 def read_values(values: Any, wanted: Wanted, options: ReadOptions, notes: list[str]) -> Column | Skipped:
-    if wanted.kind is None and _is_categorical(values):
+    declared = str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
+    if wanted.kind is None and declared.startswith(("categor", "enum", "dictionary")):
         wanted = replace(wanted, kind="category")
-    array = as_array(wanted.name, values)
+    is_period = wanted.kind != "category" and re.match(r"period\[[^y]", declared)  # years are numbers
+    array = as_array(wanted.name, getattr(values, "array", values).to_timestamp() if is_period else values)
     if array.dtype.kind == "M" and wanted.kind in (None, "date"):
         return Column(wanted.name, _days(array - np.datetime64("1970-01-01")), "date")
-    numbers = _numbers(wanted.name, array) if wanted.kind in (None, "number") else None
-    if numbers is not None:
-        infinite = np.isinf(numbers)
-        if infinite.any():
+    if wanted.kind in (None, "number") and (numbers := _numbers(wanted.name, array)) is not None:
+        if (infinite := np.isinf(numbers)).any():
             row = int(np.argmax(infinite))
             raise bad_cell(wanted.name, f"row {row + 1}", str(array[row]), NOT_FINITE)
         return Column(wanted.name, numbers, notation=Notation(truth=array.dtype == bool))
@@ -200,13 +202,7 @@ def _numbers(name: str, array: NDArray[Any]) -> Array | None:
 
 
 def _days(spans: NDArray[Any]) -> Array:
-    days: Array = spans.astype("m8[us]") / np.timedelta64(1, "D")
-    return days
-
-
-def _is_categorical(values: Any) -> bool:
-    declared = getattr(values, "dtype", getattr(values, "type", ""))
-    return str(declared).lower().startswith(("categor", "enum", "dictionary"))
+    return np.asarray(spans.astype("m8[us]") / np.timedelta64(1, "D"))
 
 
 def _from_arrow(values: Any) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from gd_regression.tables.layout.find import Layout, sampled
 from gd_regression.tables.values.cells import Cells, Habits
 from gd_regression.tables.values.convert import are_dates_in_digits, convert
 from gd_regression.tables.values.numbers import plain_numbers
-from gd_regression.tables.values.spelling import NUMBER, marks_shown, orders_shown, sort_of
+from gd_regression.tables.values.spelling import NUMBER, UNIT, marks_shown, orders_shown, sort_of
 
 
 class Block(NamedTuple):
@@ -53,6 +53,7 @@ class Grid:
         self._layout, self._blocks, self.row_word = layout, blocks, layout.row_word
         self._sample = [row.cells for row in sampled(head) if len(row.cells) >= layout.width]
         values = [cell for cells in self._sample for cell in Row(0, cells).under_values(layout.sorts)]
+        self._units = next((row.cells for what, row in layout.left.values() if what == "units"), [])
         self._habits = Habits(layout.options, marks_shown(values), orders_shown(values), delimiter, layout.row_word)
 
         # An empty margin on the left is no column.
@@ -98,7 +99,14 @@ class Grid:
                 columns.append(Column(one.name, found, notation=Notation(mark)))
             else:
                 columns.append(convert(Cells(one.name, found, lines, habits, notes, one.notation), one))
-        return columns, lines, notes
+        return [*map(self._with_unit, columns, wanted)], lines, notes
+
+    def _with_unit(self, column: Column | Skipped, wanted: Wanted) -> Column | Skipped:
+        """A unit below the header counts as one in the cells. A % there does not say that 0.5 is a fraction."""
+        unit = "".join(self._units[wanted.position + self._margin :][:1]).strip("()[]")
+        if isinstance(column, Skipped) or column.kind != "number" or unit == "%" or not UNIT.fullmatch(unit[:40]):
+            return column
+        return replace(column, notation=replace(column.notation, unit=column.notation.unit or unit))
 
     def _cells(self, wanted: Wanted) -> list[str]:
         return [cell for row in self._sample if sort_of(cell := row[wanted.position + self._margin]) != "missing"]
@@ -117,14 +125,12 @@ class Grid:
 
     def _gather(self, wanted: Sequence[Wanted], plain: set[int]) -> tuple[list[arrow.Texts], Lines]:
         """One pass over the table. Each column comes back as numbers, as text, or as None if it must be read again."""
-        stores = [_Store(self._mark(one), plain=at in plain) for at, one in enumerate(wanted)]
-        lines = []
+        stores, lines = [_Store(self._mark(one), plain=at in plain) for at, one in enumerate(wanted)], []
         for block in _read_ahead(self._blocks([one.position + self._margin for one in wanted])):
             for store, text in zip(stores, block.columns, strict=True):
                 store.add(text)
             lines.append(block.lines)
-        gathered = [store.result() for store in stores]
-        return _without(self._layout, gathered, _joined(lines))
+        return _without(self._layout, [store.result() for store in stores], _joined(lines))
 
 
 class _Store:
@@ -136,8 +142,7 @@ class _Store:
         self._chunks: list[arrow.Texts] = []
 
     def add(self, text: arrow.Texts) -> None:
-        values = plain_numbers(text, self._mark) if self._plain else None
-        if values is not None:
+        if self._plain and (values := plain_numbers(text, self._mark)) is not None:
             self._numbers += values.data
             return
         self._plain = False
@@ -166,11 +171,8 @@ def _without(layout: Layout, columns: list[arrow.Texts], lines: Lines) -> tuple[
     if not late:
         return columns, lines
     kept = ~np.isin(lines := _as_array(lines), late)
-
-    def thinned(column: arrow.Texts) -> arrow.Texts:
-        return column[kept] if isinstance(column, np.ndarray) else column.filter(arrow.from_numpy(kept))
-
-    return [None if column is None else thinned(column) for column in columns], lines[kept]
+    mask = arrow.from_numpy(kept)
+    return [one[kept] if isinstance(one, np.ndarray) else one and one.filter(mask) for one in columns], lines[kept]
 
 
 def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gd_regression.support.errors import InputError
 from gd_regression.tables.column import quoted, refuse_wide
-from gd_regression.tables.values.spelling import BLANKS, POINT, UNIT, Sort, is_value, sort_of
+from gd_regression.tables.values.spelling import BLANKS, POINT, Sort, is_measured, is_value, sort_of
 
 SPACES, GAPS = " ", "  "
 """Delimiters for aligned text: any run of spaces, or only a run of two or more, so that cells may hold a space."""
@@ -64,9 +64,8 @@ def _aligned(line: str, delimiter: str, width: int) -> list[str]:
         return [(bare or text.replace('""', '"')).strip() for text, bare in FIELDS[by].findall(line)]
 
     cells = split(delimiter)
-    if width and len(cells) != width and len(other := split(GAPS if delimiter == SPACES else SPACES)) == width:
-        return other
-    return cells
+    other = split(GAPS if delimiter == SPACES else SPACES) if width and len(cells) != width else cells
+    return other if len(other) == width else cells
 
 
 def _delimited(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Row]:
@@ -151,7 +150,6 @@ def _is_padded(rows: Sequence[list[str]]) -> bool:
 
 def _is_one_column(lines: Sequence[str], rows: Sequence[list[str]]) -> bool:
     """Whether a lone name stands over values such as 1,5 or 5 Jan 2024 or 70 kg, which only look like several cells."""
-    found = [re.fullmatch(r"(\S+) ([^\d,;|\t]{1,20}[23]?)", line.strip()) for line in lines[1:]]
-    measured = [bool(match and is_value(match[1]) and UNIT.fullmatch(match[2])) for match in found]
-    whole = all(has_unit or sort_of(line.strip()) != "text" for has_unit, line in zip(measured, lines[1:], strict=True))
-    return whole and len(rows) > 1 and (len(rows[0]) == 1 or all(measured)) and sort_of(lines[0].strip()) == "text"
+    name, *cells = map(str.strip, lines)
+    whole = all(sort_of(cell) != "text" or is_measured(cell) for cell in cells)
+    return whole and len(rows) > 1 and (len(rows[0]) == 1 or all(map(is_measured, cells))) and sort_of(name) == "text"

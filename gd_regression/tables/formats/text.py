@@ -23,7 +23,7 @@ from gd_regression.tables.options import ReadOptions
 
 ENCODING_BYTES = 32 << 20
 """So much of a file decides its encoding. Later bytes that do not fit are an error."""
-HEAD, PIECE = 1 << 18, 1 << 20
+HEAD, PIECE = 1 << 17, 1 << 20
 """Characters in the first piece, which shows the layout, and in later ones."""
 MAX_LINE = 10_000_000
 NOT_A_TABLE = re.compile(r"""(?i)\s*(<!doctype|<html|<\?xml|<table|(\[\s*)?\{\s*"|%PDF|version https://git-lfs)""")
@@ -140,7 +140,7 @@ class TextReader:
                 while piece.count("\n") < 50 and len(piece) < MAX_LINE and (more := _read_rows(stream, HEAD)):
                     piece += more
                 following = _read_rows(stream, PIECE)
-                if len(following) < HEAD:
+                if len(following) < 3 * HEAD:
                     yield piece + following
                     return
                 while following:

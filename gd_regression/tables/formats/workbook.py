@@ -97,8 +97,7 @@ def _read_sheet(book: CalamineWorkbook, key: str | int | None, large: bool) -> t
 
 def _find_sheet(names: Sequence[str], key: str | int) -> str:
     named = [name for name in names if folded(name) == folded(str(key))]
-    in_range = str(key).isdecimal() and 1 <= int(key) <= len(names)
-    if in_range and (isinstance(key, int) or not named):
+    if str(key).isdecimal() and 1 <= int(key) <= len(names) and (isinstance(key, int) or not named):
         return names[int(key) - 1]
     if not named:
         raise InputError(f"There is no sheet {key!r}. {suggestion(str(key), names)}")

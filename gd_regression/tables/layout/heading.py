@@ -6,7 +6,16 @@ from itertools import pairwise, takewhile
 
 from gd_regression.support.errors import InputError
 from gd_regression.tables.formats.rows import Row, is_hashed
-from gd_regression.tables.values.spelling import POINT, UNIT, Sort, is_value, is_word, rough_number, sort_of
+from gd_regression.tables.values.spelling import (
+    POINT,
+    UNIT,
+    Sort,
+    is_measured,
+    is_value,
+    is_word,
+    rough_number,
+    sort_of,
+)
 
 YEAR = re.compile("(1[89]|20)[0-9]{2}")
 NUMERAL = re.compile(r"[-+−$(.]?[0-9]")
@@ -92,7 +101,7 @@ def _worded_heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) 
         count = _count_names(row, sorts, aligned, last=at == len(above) - 1)
         afresh = at > 0 and (row.line > above[at - 1].line + 1 or _is_detail(above[at - 1], sorts))
         units = is_units(row, sorts) and _looks_like_units(row.filled) and not re.search(r"\w{3} ", "|".join(row.cells))
-        if best is not None and units and not afresh and count <= most + 1:
+        if best and ((units and not afresh and count <= most + 1) or all(map(is_measured, row.filled))):
             continue
         if count > most or (count == most > 0 and (afresh or aligned) and all(map(is_word, row.under_values(sorts)))):
             best, most = row, count

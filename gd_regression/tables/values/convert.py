@@ -102,7 +102,8 @@ def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
     different, which = arrow.distinct(cells.text)
     if len(different) > 10 * MAX_LEVELS:  # too many even if most are other spellings
         return _too_many(wanted, len(different))
-    written = [_tidy(cell) for cell in different.to_pylist()]
+    cells_once = (re.sub(f"(?<=[0-9]){POINT}(?=[0-9])", ".", cell) for cell in different.to_pylist())
+    written = [unicodedata.normalize("NFC", cell) for cell in cells_once]  # NFKC would make 10² into 102
     absent = _absent(written, wanted.levels)
     level_of = {cell: (folded(cell), cell if wanted.kind else "") for cell in written if cell not in absent}
     spellings = {level: cell for cell, level in reversed(level_of.items())}
@@ -112,8 +113,8 @@ def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:
     positions = {level: position for position, level in enumerate(sorted(spellings))}
     values = np.array([np.nan if cell in absent else positions[level_of[cell]] for cell in written], np.float64)[which]
     rows = int(np.count_nonzero(~np.isnan(values)))
-    if wanted.optional and _is_free_text(len(positions), rows):
-        return "free text"
+    if wanted.optional and len(positions) > max(2, rows * (0.5 if len(positions) > 10 else 0.8)):
+        return "free text"  # names and remarks seldom repeat; a short table gets the benefit of the doubt
     most_lone = 2 if all(re.match("[0-9].*:[0-9]{2}", cell) for cell in level_of) else MOST_LONE_LEVELS
     if wanted.kind is None and len(positions) > max(most_lone, 0.9 * rows):
         cells.refuse(
@@ -141,11 +142,6 @@ def _note_lookalikes(cells: Cells, levels: Collection[str]) -> None:
             return
 
 
-def _tidy(cell: str) -> str:
-    # NFC joins accents to their letters and, unlike NFKC, leaves 10² alone.
-    return unicodedata.normalize("NFC", re.sub(f"(?<=[0-9]){POINT}(?=[0-9])", ".", cell))
-
-
 def _absent(written: Collection[str], known: Collection[str]) -> set[str]:
     """The cells that mean "missing". NA does, unless among codes like it (EU, NA); - does, unless beside +."""
     absent = {cell for cell in written if cell.lower() in BLANKS | MISSING_WORDS} - {"Na", "Nan", "Nat"}
@@ -155,11 +151,6 @@ def _absent(written: Collection[str], known: Collection[str]) -> set[str]:
         absent -= {"NA", "na"}
     levels = {*map(folded, known), *(["-", "--", "−", "–"] if "+" in written else [])}
     return {cell for cell in absent if folded(cell) not in levels}
-
-
-def _is_free_text(levels: int, rows: int) -> bool:
-    """Names and remarks seldom repeat. A short table gets the benefit of the doubt."""
-    return levels > max(2, rows * (0.5 if levels > 10 else 0.8))
 
 
 def _too_many(wanted: Wanted, levels: int) -> Skipped:

@@ -30,8 +30,7 @@ def read_dates(cells: Cells) -> tuple[Array, str]:
     days = _iso_days(cells) if not pattern.startswith("%Y") else None
     if days is None and "%" in pattern:
         days = _each(cells.text, partial(by_pattern, pattern=pattern))
-        unfit = cells.present & np.isnan(days)
-        if not unfit.any():
+        if not (unfit := cells.present & np.isnan(days)).any():
             return days, pattern
         days = _iso_days(cells)  # the pattern may be meant for another column
         cells.refuse(unfit & (days is None and bool(asked)), f"does not fit --date-format {pattern}. Correct either.")
@@ -106,8 +105,7 @@ def _spelt_days(cells: Cells) -> tuple[Array, str]:
     parts = pc.extract_regex(pc.utf8_lower(cells.text), MOMENT)
     day, clock, zone = (pc.coalesce(pc.struct_field(parts, at), arrow.texts([""])[0]) for at in range(3))
     for part, what in ((day, "day"), (zone, "time zone")):
-        given = arrow.matches(part, ".")
-        if given.any():
+        if (given := arrow.matches(part, ".")).any():
             cells.refuse(cells.present & ~given, f"has no {what}, though other cells do. Write the column one way.")
     cells.refuse(
         arrow.matches(day, r"^(?:[^0-9]+[0-9]{2}|[0-9]{1,2}-[^0-9]+)$"),
@@ -125,8 +123,7 @@ def _order(cells: Cells, day: arrow.Texts) -> str:
     either_way = arrow.matches(day, "^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.]")
     if cells.habits.options.date_format or not either_way.any():
         return cells.habits.options.date_format or ""
-    own = orders_shown(pc.unique(day).to_pylist())
-    if len(own) > 1:
+    if len(own := orders_shown(pc.unique(day).to_pylist())) > 1:
         first = next(min(shown) for cell in day.to_pylist() if (shown := orders_shown([cell])))
         other = _each(day, lambda cell: float(bool(orders_shown([cell]) - {first})))
         cells.refuse(other > 0, f"is not {first} as earlier dates are. Write the column one way.")
@@ -144,8 +141,7 @@ def _order(cells: Cells, day: arrow.Texts) -> str:
 
 
 def _check_short_years(cells: Cells, day: arrow.Texts, days: Array) -> None:
-    short = arrow.matches(day, ".") & ~arrow.matches(day, "[0-9]{4}") & ~np.isnan(days)
-    if not short.any():
+    if not (short := arrow.matches(day, ".") & ~arrow.matches(day, "[0-9]{4}") & ~np.isnan(days)).any():
         return
     year_first = _each(day, lambda cell: by_pattern(cell, "%y-%m-%d"))
     if not (cells.habits.options.date_format or cells.known.dates) and not np.isnan(year_first[short]).any():
@@ -183,7 +179,6 @@ def _clock_seconds(text: str) -> float:
 
 
 def _zone_seconds(text: str) -> float:
-    offset = re.search("([-+])([0-9]{1,2}?):?([0-9]{2})?$", text)
-    if not offset:
+    if not (offset := re.search("([-+])([0-9]{1,2}?):?([0-9]{2})?$", text)):
         return 3600 * ZONE_HOURS.get(text, 0)
     return (-1 if offset[1] == "-" else 1) * (3600 * int(offset[2]) + 60 * int(offset[3] or 0))

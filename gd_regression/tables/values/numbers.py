@@ -22,8 +22,7 @@ def plain_numbers(text: arrow.Texts, mark: str | None) -> Array | None:
         return None
     if mark == ",":
         text = pc.replace_substring(text, ",", ".")
-    values = _cast(text)
-    if values is None:
+    if (values := _cast(text)) is None:
         values = _cast(arrow.nulled(text, arrow.among(text, MISSING)))
     return None if values is None or np.isinf(values).any() else values
 
@@ -67,7 +66,7 @@ def read_numbers(cells: Cells, unit: str) -> tuple[Array, Notation]:
         # In 850, 920, 1.050 the last would lie nearer the others if it were 1000 times larger.
         if len(whole) and len(sizes) and 1000 > whole.max() > 1000**0.5 * np.median(sizes):
             cells.refuse(marked, WHICH_MARK)
-    return values, Notation(shown, unit=_symbol(cells, values) or unit)
+    return values, Notation(shown, unit=_symbol(cells, values) + unit)
 
 
 def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
@@ -81,8 +80,7 @@ def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
 
     # Every cell fits both ways, so any mark has exactly three digits after it.
     with_point, with_comma = (arrow.matches(cells.text, f"[0-9][{mark}][0-9]") for mark in ".,")
-    doubtful = with_point | with_comma
-    mark = habits.decimal or ""
+    doubtful, mark = with_point | with_comma, habits.decimal or ""
     if not doubtful.any():
         return mark
     if mark == "," and habits.delimiter == "," and with_point.any():
@@ -99,8 +97,7 @@ def _decimal_mark(cells: Cells, fits: dict[str, Mask]) -> str:
 
 def _symbol(cells: Cells, values: Array) -> str:
     """Symbols are dropped, which is sound only if they all mean the same."""
-    marked = arrow.matches(cells.text, SYMBOL)
-    if not marked.any():
+    if not (marked := arrow.matches(cells.text, SYMBOL)).any():
         return ""
     symbols, which = arrow.distinct(pc.replace_substring_regex(cells.text, f"^.*?({SYMBOL}).*$", r"\1"))
     first = which[np.argmax(marked)]

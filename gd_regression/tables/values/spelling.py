@@ -1,6 +1,5 @@
 """How people spell numbers, dates, units and "no value". The patterns suit both `re` and pyarrow."""
 
-import math
 import re
 from collections.abc import Iterable
 from datetime import date, time, timedelta
@@ -95,7 +94,7 @@ MOMENT = (
 UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|.*[%°º²³µμ$€£¥].*|\w{1,6}(?:/[\w^]{1,6})+|[kcmnud]?(?:m|g|s|l|v|a|w|wh|j|n|pa|hz|mol|bar)\^?[23]?"
     r"|[kcf]|h|hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?|months?|y(?:ea)?rs?|deg\w*|in|inch(?:es)?|ft|feet"
-    r"|sq\.? ?\w+|mi|miles?|mph|mpg|lbs?|oz|t|tons?|tonnes?|ha|hpa|psi|ppm|ppb|rpm|db|hp|kcal|percent|units?"
+    r"|sq\.? ?\w+|mi|miles?|mph|mpg|lbs?|kgs|oz|t|tons?|tonnes?|ha|hpa|psi|ppm|ppb|rpm|db|hp|kcal|percent|units?"
     r"|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))s?|celsius|kelvin|volts?|dollars?|euros?|usd|eur|gbp"
 )
 
@@ -154,25 +153,25 @@ def spelt(value: object) -> str:
     """A typed value, from a workbook or a list, as text that reads back as the same value."""
     if isinstance(value, str):
         return value.strip()
-    if isinstance(value, float):  # most of a workbook's cells, so spared the slower tests below
-        return "" if math.isnan(value) else _spelt_number(value)
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, (bool, np.bool_)):
         return "TRUE" if value else "FALSE"
+    if isinstance(value, (float, Real, Decimal)):  # most cells are floats, and the test for Real is slow
+        return str(value).removesuffix(".0").replace(".", POINT) if value == value else ""
     if is_nothing(value):
         return ""
     if isinstance(value, timedelta):
         return spelt(value / timedelta(days=1))
-    if isinstance(value, Real | Decimal):
-        return _spelt_number(value)
     if isinstance(value, date | time):
         return value.isoformat().replace("T", " ").removesuffix(" 00:00:00")
     return value.decode(errors="replace").strip() if isinstance(value, bytes) else str(value)
 
 
-def _spelt_number(value: object) -> str:
-    return str(value).removesuffix(".0").replace(".", POINT)
-
-
 def is_nothing(value: object) -> bool:
     """Whether a Python value stands for "missing": None, NaN, or their kin in pandas and NumPy."""
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "NaN", "NaT", "<NA>", "--"))
+
+
+def is_measured(cell: str) -> bool:
+    """As 70 kg is."""
+    found = re.fullmatch(r"(\S*\d) ?([^\d,;|\t]{1,20}[23]?)", cell)
+    return bool(found and is_value(found[1]) and UNIT.fullmatch(found[2]))
