@@ -1,6 +1,6 @@
 """Gradient descent. This is the only training loop: one fit and a thousand runs at once both go through it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, repeat
 from typing import NamedTuple
@@ -27,8 +27,20 @@ class Move(NamedTuple):
     """The rate really used, schedule included."""
     state: State
     batch: Objective
-    looks: Numbers
+    looks: Numbers = 0
     """How often a search went through the batch to choose that rate."""
+
+
+def downhill(optimizer: Optimizer, batch: Objective, params: Array, rate: Numbers, state: State, step: int) -> Move:
+    """One update: find which way the loss rises, and step the other way."""
+    gradient = batch.gradient(params)
+    direction, state = optimizer.direction(gradient, params, state, step)
+    params = params - rate * direction
+    return Move(step, params, gradient, direction, rate, state, batch)
+
+
+Update = Callable[..., Move]
+"""`downhill`, or one like it from updates.py."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,7 @@ def moves(
     optimizer: Optimizer,
     schedule: Schedule,
     batches: Batches | None = None,
+    update: Update = downhill,
 ) -> Iterator[Move]:
     """Descend from `params`, yielding each move. For many runs, give `params` a column and `lr` a rate for each."""
     samples = batches.of(objective) if batches else repeat(objective)
@@ -71,16 +84,9 @@ def moves(
     base = lr
 
     for step, batch in zip(range(1, steps + 1), samples, strict=False):
-        rate = base * schedule.at(step - 1, steps)
-        gradient, zeros = batch.gradient(params), None
-        if batch.penalty and not optimizer.preconditions:  # a lasso's corner has no gradient: see penalties.py
-            gradient, zeros = batch.penalty.proximal(gradient, params, rate)
-        direction, state = optimizer.direction(optimizer.precondition(gradient, params, batch), params, state, step)
-        rate, looks = schedule.search(rate, direction, gradient, params, batch)
-        params = params - rate * direction
-        if zeros is not None:
-            params[zeros] = 0.0
-        yield Move(step, params, gradient, direction, rate, state, batch, looks)
+        move = update(optimizer, batch, params, base * schedule.at(step - 1, steps), state, step)
+        yield move
+        params, state = move.params, move.state
 
         if watching and step % epoch == 0:
             reaction, memory = schedule.react(objective.value(params), memory)

@@ -82,15 +82,14 @@ class PenaltyTerm:
         lasso = None if self.lasso is None else share * self.lasso
         return replace(self, ridge=share**0.5 * self.ridge, lasso=lasso, bends=share * self.bends)
 
-    def proximal(self, gradient: Array, params: Array, rate: Array | float) -> tuple[Array, Mask | None]:
+    def proximal(self, gradient: Array, params: Array, rate: Array | float) -> tuple[Array, Mask]:
         """The gradient with the lasso's pull, and the parameters that this update leaves at exactly zero.
 
         The lasso pulls towards zero with its full price, or with just enough to land there if less will do. For plain
         descent that is a step followed by soft thresholding. Shrinking after any other optimizer's step would settle
         in the wrong place, whereas this gradient vanishes at the minimum and nowhere else.
         """
-        if self.lasso is None:
-            return gradient, None
+        assert self.lasso is not None
         price, bends = (self.lasso, self.bends) if params.ndim == 1 else (self.lasso[:, None], self.bends[:, None])
         to_land = params / np.maximum(rate, 1e-300) - gradient
         # Adam's rate may be far too long for a plain step, so zero must also be downhill all the way.

@@ -17,6 +17,7 @@ from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.errors import refuse_above
 from gd_regression.support.progress import progress
+from gd_regression.updates import update_for
 
 MAX_HISTORY = 100_000_000
 USUAL_HISTORY = 12_000_000
@@ -81,7 +82,9 @@ def stepping(plan: Plan, lr: Array | float, fused: Objective | None = None) -> I
     """The plan's moves. Whatever changes them belongs here, where every way of training goes through it."""
     keep_memory_warm()
     params = np.repeat(plan.origin[:, None], len(lr), axis=1) if isinstance(lr, np.ndarray) else plan.origin.copy()
-    steps = moves(fused or plan.objective, params, lr, plan.steps, plan.optimizer, plan.schedule, plan.batches)
+    objective, optimizer, schedule = fused or plan.objective, plan.optimizer, plan.schedule
+    update = update_for(objective, optimizer, schedule)
+    steps = moves(objective, params, lr, plan.steps, optimizer, schedule, plan.batches, update)
     return averaged(steps, plan.options.average_from) if plan.options.average_from else steps
 
 

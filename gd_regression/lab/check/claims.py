@@ -29,6 +29,7 @@ from gd_regression.support.display import Block, Facts, Heading, Shown, number
 from gd_regression.support.errors import InputError, suggestion
 from gd_regression.support.part import Part, function_as_part, is_function
 from gd_regression.support.ranges import Range
+from gd_regression.updates import update_for
 
 FAMILIES = (Loss, Optimizer, Schedule)
 SLOPE_TOLERANCE = 1e-5
@@ -221,7 +222,8 @@ def require_limit(optimizer: Optimizer, curvature: float, limit: float) -> None:
         raise Fault(f"{claim}. Return a number above 0, or None.")
     parabola = Objective(np.ones((1, 1)), np.zeros(1), HalfMSE(), curvature)
     for rate in (limit * (1 - LIMIT_MARGIN), limit * (1 + LIMIT_MARGIN)):
-        path = moves(parabola, np.ones(1), rate, LIMIT_STEPS, optimizer, Constant())
+        update = update_for(parabola, optimizer, Constant())
+        path = moves(parabola, np.ones(1), rate, LIMIT_STEPS, optimizer, Constant(), update=update)
         diverges = any(not abs(move.params[0]) < 1e6 for move in path)
         if diverges != (rate > limit):
             outcome = "already diverges" if diverges else "does not diverge"

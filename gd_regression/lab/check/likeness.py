@@ -14,6 +14,7 @@ from gd_regression.schedules import Constant, Schedule
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number
 from gd_regression.support.part import Part
+from gd_regression.updates import update_for
 
 STEPS = 200
 RUN_LENGTHS = (10, 37, 1_000)
@@ -54,13 +55,18 @@ def _costs(loss: Loss, model: Loss, errors: Array) -> Answers:
             yield f"at an error of {number(error)} its {method}", own, wanted
 
 
+def _bowl(size: float) -> Objective:
+    return Objective(np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 4.0]]), np.array([2.0, 3.0, 7.0]), MSE(), size / 3)
+
+
 def _directions(optimizer: Optimizer, model: Optimizer, size: float) -> Answers:
     """Along the model's own descent, so that the first difference is the cause and not an effect."""
-    bowl = Objective(np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 4.0]]), np.array([2.0, 3.0, 7.0]), MSE(), size / 3)
-    params = np.array([0.5, -1.0])
+    bowl, params = _bowl(size), np.array([0.5, -1.0])
     state = optimizer.start(params)
-    for move in moves(bowl, params, 0.01, STEPS, model, Constant()):
-        direction, state = optimizer.direction(move.gradient, params, state, move.step)
+    for move in moves(bowl, params, 0.01, STEPS, model, Constant(), update=update_for(bowl, model, Constant())):
+        direction, state = optimizer.direction(
+            optimizer.precondition(move.gradient, params, bowl), params, state, move.step
+        )
         for gradient, own, wanted in zip(move.gradient, direction, move.direction, strict=True):
             yield f"at update {move.step}, for a gradient of {number(gradient)}, its direction", own, wanted
         params = move.params
@@ -71,6 +77,11 @@ def _multipliers(schedule: Schedule, model: Schedule) -> Answers:
         for step in range(length):
             own, wanted = (np.array(each.at(step, length)) for each in (schedule, model))
             yield f"at step {step} of {length:,}, counted from 0, its multiplier", own, wanted
+    bowl, params = _bowl(1.0), np.array([0.5, -1.0])
+    for rate in (0.01, 1.0, 30.0):
+        gradient = bowl.gradient(params)
+        own, wanted = (np.array(each.search(rate, gradient, gradient, params, bowl)[0]) for each in (schedule, model))
+        yield f"from a rate of {number(rate)}, the rate that its search finds", own, wanted
     losses = np.concatenate([0.9 ** np.arange(30), np.full(40, 0.05), 1.1 ** np.arange(30)])
     state, models = schedule.start(losses[0]), model.start(losses[0])
     for epoch, loss in enumerate(losses[1:], 1):
