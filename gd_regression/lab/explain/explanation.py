@@ -1,7 +1,6 @@
 """The first updates of a run, as a student would work them on paper."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -9,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from gd_regression.lab.explain.rules import PULLS, RULES, Rule
+from gd_regression.lab.explain.arithmetic import Lines, equals, filled, term
+from gd_regression.lab.explain.methods import Method
+from gd_regression.lab.explain.rules import BENDS, PULLS, RULES, Rule
 from gd_regression.lab.explain.schedules import schedule_text
-from gd_regression.lab.explain.worked import Sheet, Worked, work
+from gd_regression.lab.explain.worked import Bending, Sheet, Worked, work
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.losses import Loss
 from gd_regression.optimizers import GD
@@ -22,8 +23,6 @@ from gd_regression.support.ranges import Range
 
 MAX_EXPLAINED = 100
 MOST_FEATURES = 3
-
-Lines = Iterator[tuple[str, str]]
 
 
 def explain(run: Run, updates: int = 1) -> "Explanation":
@@ -55,7 +54,8 @@ class Explanation(Shown):
         blocks: list[Block] = []
         with np.errstate(all="ignore"):
             for update in self.updates:
-                lines = [*self._gradient(update), *self._direction(update), *self._step(update)]
+                hessian = self._method.hessian(update, self._pull[1])
+                lines = [*self._gradient(update), *hessian, *self._direction(update), *self._step(update)]
                 blocks += [Heading(self._title(update)), self._table(update.sheet), Facts(lines)]
         if len(self.updates) < self.asked:
             ending = "ends" if len(self.updates) == self.run.steps else "overflows"
@@ -80,6 +80,9 @@ class Explanation(Shown):
                 "after": _strict(update.after),
                 "loss_after": _strict(update.loss_after),
             }
+            | ({"hessian": _strict(update.sheet.bending.hessian)} if update.sheet.bending else {})
+            | ({"looks": update.looks} if self.run.plan.schedule.searches else {})
+            | ({} if update.mean is None else {"mean": _strict(update.mean)})
             for update in self.updates
         ]
         names = ["intercept"] * self._first + list(self.run.features)
@@ -101,6 +104,15 @@ class Explanation(Shown):
         prime, letter = ("", "x") if self.run.scale == "none" else ("′", "z")
         marks = [""] if count == 1 else [str(place + 1) for place in range(min(count, MOST_FEATURES))]
         return dict([(f"a{prime}", "")] * self._first + [(f"b{mark}{prime}", letter + mark) for mark in marks])
+
+    @cached_property
+    def _method(self) -> Method:
+        return Method(self.run.plan, list(self._symbols))
+
+    @property
+    def _bend(self) -> str:
+        """What multiplies the features in the Hessian's sums."""
+        return self._w + "bend·" * (not self._loss.quadratic)
 
     @property
     def _pull(self) -> tuple[str, float]:
@@ -137,7 +149,7 @@ class Explanation(Shown):
         scaling = run.plan.problem.scaling
         for place, (x, name) in enumerate(zip(filter(None, self._symbols.values()), run.features, strict=False)):
             if run.scale == "standard":
-                centred = f"({name} − {_term(scaling.means[place])})" if self._first else name
+                centred = f"({name} − {term(scaling.means[place])})" if self._first else name
                 yield x, f"{centred} / {number(scaling.from_raw.diagonal()[self._first + place])}"
             elif run.scale == "none" and x != name:
                 yield x, name
@@ -163,12 +175,17 @@ class Explanation(Shown):
             + ", where the intercept's feature is 1" * self._first
         )
         yield "gradient", f"g = {weight}·sum({self._pull[0]}·feature){notes}"
+        if self.updates[0].sheet.bending:
+            if not self._loss.quadratic:
+                yield "bend", f"how fast the slope of a row's cost changes: {BENDS.get(type(self._loss), 'bend(r)')}"
+            ridge = " + the bend of the ridge term" * (problem.penalty.ridge > 0)
+            yield "hessian", f"H = {weight}·sum({self._bend}feature·feature){ridge}, for each pair of parameters"
         if plan.batches:
             last = f", or {rest:,} in an epoch's last" if (rest := len(problem.data) % plan.batches.size) else ""
             yield "n", f"the number of rows in the batch, {plan.batches.size:,}{last}"
         elif not self._loss.summed:
             yield "n", f"the number of rows, {len(problem.data):,}"
-        if problem.penalty.lasso:
+        if problem.penalty.lasso and not plan.optimizer.preconditions:
             yield "lasso", "g ← g + clip(p/rate − g, −price, price): a pull towards 0, but no more than lands p there"
             yield "", "a coefficient's price is what a unit of it adds to the lasso term"
         if not self._plain:
@@ -176,9 +193,13 @@ class Explanation(Shown):
             yield "optimizer", plan.optimizer.name + settings + "; t is the update's number" * self._counts_steps
             for name, formula in self._on_paper.lines.items() if self._on_paper else ():
                 yield "", f"{name} ← {formula}"
+            yield from self._method.steering_rule()
         yield "update", f"p ← p − rate·{'g' if self._plain else 'direction'}, for each parameter p"
-        if not plan.steady:
+        if search := list(self._method.search_rule()):
+            yield from [("direction", "g")] * self._plain + search
+        if not plan.steady and (plan.schedule.warmup or not search):
             yield "schedule", schedule_text(plan.schedule, plan.steps)
+        yield from self._method.averaging_rule()
 
     @property
     def _counts_steps(self) -> bool:
@@ -203,6 +224,8 @@ class Explanation(Shown):
         columns[pull] = (sheet.pulls / factor, sheet.sums[0] / factor if self._first else None)
         for x, place in features.items():
             columns[f"{pull}·{x}"] = (sheet.pulls / factor * sheet.design[:, place], sheet.sums[place] / factor)
+        if sheet.bending:
+            columns |= self._bending_columns(sheet, sheet.bending)
         rows = [
             [str(row + 1), *(number(cells[place]) for cells, _ in columns.values())]
             for place, row in enumerate(sheet.rows)
@@ -212,30 +235,42 @@ class Explanation(Shown):
         rows.append(["sum", *("" if total is None else number(total) for _, total in columns.values())])
         return Grid(["row", *columns], rows)
 
+    def _bending_columns(self, sheet: Sheet, bending: Bending) -> dict[str, tuple[Any, float | None]]:
+        """What the Hessian sums. Beyond two parameters there is room only for each row's bend."""
+        names, bends, sums = list(self._symbols.values()), bending.bends / self._pull[1], bending.sums / self._pull[1]
+        columns: dict[str, tuple[Any, float | None]] = {}
+        for row, column in self._method.pairs if len(names) <= 2 else ():
+            product = f"{names[row]}²" * bool(names[row]) if row == column else "·".join(filter(None, names))
+            cells = bends * sheet.design[:, row] * sheet.design[:, column]
+            columns[(self._bend + product).removesuffix("·")] = cells, sums[row, column]
+        return {name: each for name, each in ({self._bend[:-1]: (bends, None)} | columns).items() if name}
+
     def _gradient(self, update: Worked) -> Lines:
         sheet, factor, square = update.sheet, self._pull[1], self._loss.quadratic or 1.0
         over = "" if self._loss.summed else f"/{sheet.count}"
         costs = f"{number(square)}·" * (square != 1) + number(sheet.cost / square) + over
         ridge = "" if sheet.penalty is None else f" + {number(float(update.before @ sheet.penalty @ update.before))}"
         lasso = "" if sheet.prices is None else f" + {number(float(sheet.prices @ np.abs(update.before)))}"
-        yield "loss", _equals(costs + ridge + lasso, update.loss)
+        yield "loss", equals(costs + ridge + lasso, update.loss)
         for place, name in enumerate(self._symbols):
-            working = f"{number(factor)}{over}·{_term(sheet.sums[place] / factor)}"
+            working = f"{number(factor)}{over}·{term(sheet.sums[place] / factor)}"
             if sheet.penalty is not None and place >= self._first:
                 row = sheet.penalty[place]
                 alone = np.count_nonzero(row) == 1  # whitening mixes the coefficients
-                slope = f"2·{number(row[place])}·{_term(update.before[place])}"
-                working += f" + {slope if alone else _term(2 * row @ update.before)}"
-            if sheet.prices is None or place < self._first:
-                yield f"g for {name}", _equals(working, update.gradient[place])
+                slope = f"2·{number(row[place])}·{term(update.before[place])}"
+                working += f" + {slope if alone else term(2 * row @ update.before)}"
+            if sheet.prices is None or place < self._first or self.run.plan.optimizer.preconditions:
+                yield f"g for {name}", equals(working, update.gradient[place])
                 continue
             g, price = sheet.slope[place], number(sheet.prices[place])
-            yield f"g for {name}", _equals(working, g)
-            pull = f"clip({number(update.before[place])}/{number(update.lr)} − {_term(g)}, −{price}, {price})"
-            yield "with the lasso", _equals(f"{number(g)} + {pull}", update.gradient[place])
+            yield f"g for {name}", equals(working, g)
+            pull = f"clip({number(update.before[place])}/{number(update.lr)} − {term(g)}, −{price}, {price})"
+            yield "with the lasso", equals(f"{number(g)} + {pull}", update.gradient[place])
 
     def _direction(self, update: Worked) -> Lines:
-        if self._plain:
+        if self._method.steers:
+            yield from self._method.direction(update)
+        if self._plain or self._method.steers:
             return
         results = self._named(update.state) | {"direction": update.direction}
         lines = self._on_paper.lines if self._on_paper else dict.fromkeys(results, "")
@@ -246,12 +281,14 @@ class Explanation(Shown):
             for name, formula in lines.items():
                 if name in results:
                     value = _own(results[name], place)
-                    yield f"{name} for {symbol}", _equals(_filled(formula, known), value)
+                    yield f"{name} for {symbol}", equals(filled(formula, known), value)
                     known[name] = value
 
     def _step(self, update: Worked) -> Lines:
         run, rate = self.run, number(update.lr)
-        if not run.plan.steady:
+        if run.plan.schedule.searches:
+            yield from self._method.search(update)
+        elif not run.plan.steady:
             yield "rate", f"{number(run.lr)}·{number(update.lr / run.lr)} = {rate}, under {run.plan.schedule}"
         for name, before, direction, after in zip(
             self._symbols, update.before, update.direction, update.after, strict=False
@@ -259,12 +296,13 @@ class Explanation(Shown):
             if after == 0 and abs(before - update.lr * direction) > 1e-12 * abs(before):
                 yield f"new {name}", "0, where the lasso holds it"
             else:
-                yield f"new {name}", _equals(f"{number(before)} − {rate}·{_term(direction)}", after)
+                yield f"new {name}", equals(f"{number(before)} − {rate}·{term(direction)}", after)
         if run.scale != "none":
             raw = run.plan.problem.model(update.after).raw
             names = (name.removesuffix("′") for name in self._symbols)
             yield "in data units", ", ".join(f"{name} = {number(p)}" for name, p in zip(names, raw, strict=False))
         yield "new loss", number(update.loss_after) + ", on all the rows" * bool(run.plan.batches)
+        yield from self._method.average(update)
 
     def _named(self, state: State) -> dict[str, Any]:
         """The parts of a state that are one number, or a number for each parameter."""
@@ -281,23 +319,6 @@ class Explanation(Shown):
 
 def _own(value: Any, place: int) -> float:
     return float(value[place] if np.ndim(value) else value)
-
-
-def _term(value: float) -> str:
-    """A number that can follow an operator."""
-    return f"({number(value)})" if value < 0 else number(value)
-
-
-def _filled(formula: str, known: dict[str, Any]) -> str:
-    """The formula with a number for each name, or nothing if it rests on a value that the loop does not hand out."""
-    filled = re.sub(
-        r"\b[a-z][a-z0-9_]*+(?!\()", lambda word: _term(known[word[0]]) if word[0] in known else "?", formula
-    )
-    return "" if "?" in filled else re.sub(r"\(\(([^()]*)\)\)", r"(\1)", filled)
-
-
-def _equals(working: str, value: float) -> str:
-    return f"{working} = {number(value)}" if working and working != _term(value) else number(value)
 
 
 def _strict(values: Any) -> Any:

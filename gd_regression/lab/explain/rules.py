@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gd_regression.logistic import Logistic
 from gd_regression.losses import MAE, Huber, LogCosh, Quantile
 from gd_regression.optimizers import (
     Adadelta,
@@ -32,6 +33,12 @@ PULLS: dict[type, str] = {
     Huber: "min(max(r, −delta), delta)",
     LogCosh: "tanh(r)",
     Quantile: "1 − q if r > 0, −q if r < 0",
+}
+
+BENDS: dict[type, str] = {
+    Huber: "1 if abs(r) ≤ delta, else 0",
+    LogCosh: "1 − tanh(r)²",
+    Logistic: "prediction·(1 − prediction)",
 }
 
 _VELOCITY = {"velocity": "beta·velocity + g"}

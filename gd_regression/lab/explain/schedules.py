@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from gd_regression import schedules
+from gd_regression import schedules, searches
 from gd_regression.schedules import Schedule
 from gd_regression.support.display import counted, number
 
@@ -48,6 +48,8 @@ def _plateau(schedule: schedules.Plateau, _: int) -> str:
 
 FACTORS: dict[type, Callable[[Any, int], str]] = {
     schedules.Constant: lambda _, __: "1",
+    searches.Exact: lambda _, __: "1",
+    searches.Backtracking: lambda _, __: "1",
     schedules.Step: lambda own, length: f"{own.gamma}^floor(k/{own.every or (length + 3) // 4})",
     schedules.Exponential: _exponential,
     schedules.InverseTime: lambda own, _: f"(1 + {own.decay}·k)^(−{number(own.power)})",

@@ -3,19 +3,37 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from itertools import repeat
+from itertools import repeat, tee
+from typing import NamedTuple
 
 import numpy as np
 
 from gd_regression.data.objectives import weights_of
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.train import stepping
+from gd_regression.lab.train import averaged, stepping
 from gd_regression.logistic import Logistic
 from gd_regression.objective import Objective
+from gd_regression.searches import Exact
+from gd_regression.second_order import Newton
 from gd_regression.support.arrays import Array, Indices, State
 
 MOST_ROWS = 10
 FIRST_ROWS = 5
+
+
+class Bending(NamedTuple):
+    """The Hessian, for the methods that use it."""
+
+    bends: Array
+    """Of the cost of each row that is kept, times its weight."""
+    sums: Array
+    """For each pair of parameters, the sum of bend × feature × feature."""
+    hessian: Array
+
+    @classmethod
+    def of(cls, batch: Objective, params: Array, kept: int) -> "Bending":
+        bends = batch.bends(params)
+        return cls(bends[:kept].copy(), (batch.design.T * bends) @ batch.design, batch.hessian(params))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +61,10 @@ class Sheet:
     """A lasso adds prices @ |params|."""
     slope: Array
     """The gradient of all but the lasso."""
+    bending: Bending | None
 
     @classmethod
-    def of(cls, batch: Objective, rows: Indices, params: Array) -> "Sheet":
+    def of(cls, batch: Objective, rows: Indices, params: Array, bending: bool) -> "Sheet":
         scores, errors = batch.design @ params, batch.errors(params)
         costs, pulls = batch.costs(params), batch.slopes(params)
         kept = len(rows) if len(rows) <= MOST_ROWS else FIRST_ROWS
@@ -67,6 +86,7 @@ class Sheet:
             penalty=batch.penalty.ridge.T @ batch.penalty.ridge if batch.penalty and len(batch.penalty.ridge) else None,
             prices=batch.penalty.lasso if batch.penalty else None,
             slope=batch.gradient(params),
+            bending=Bending.of(batch, params, kept) if bending else None,
         )
 
 
@@ -87,6 +107,20 @@ class Worked:
     after: Array
     loss_after: float
     """On all the training rows."""
+    offered: float
+    """The rate that a search was given."""
+    looks: int
+    batch: Objective
+    last_mean: Array | None
+    mean: Array | None
+    """Of the iterates, once averaging has begun."""
+
+    @property
+    def fall(self) -> float:
+        return float(self.gradient @ self.direction)
+
+    def loss_along(self, rate: float) -> float:
+        return float(self.batch.value(self.before - rate * self.direction))
 
 
 def work(plan: Plan, lr: float) -> Iterator[Worked]:
@@ -97,13 +131,17 @@ def work(plan: Plan, lr: float) -> Iterator[Worked]:
     table = problem.on_rows
     if problem.scale != "none":  # a point at the mean is at 0, not at 6e-17
         table = replace(table, design=np.where(np.abs(table.design) < 1e-15, 0.0, table.design))
-    for move, rows in zip(stepping(plan, lr), _rows_seen(plan), strict=False):
+    bending = type(plan.optimizer) is Newton or (type(plan.schedule) is Exact and bool(problem.loss.quadratic))
+    first, last_mean = plan.options.average_from, None
+    own, twin = tee(stepping(plan.changed(average_from=0) if first else plan, lr))
+    for move, reported, rows in zip(own, averaged(twin, first) if first else twin, _rows_seen(plan), strict=False):
+        mean = reported.params if 0 < first <= move.step else None
         batch = table.rows(rows) if plan.batches else table
         # Copies, since a user's optimizer may go on to write over its own arrays.
         gradient, direction, state = deepcopy((move.gradient, move.direction, move.state))
         yield Worked(
             step=move.step,
-            sheet=Sheet.of(batch, rows, before),
+            sheet=Sheet.of(batch, rows, before, bending),
             loss=float(move.batch.value(before)),
             before=before,
             gradient=gradient,
@@ -113,10 +151,15 @@ def work(plan: Plan, lr: float) -> Iterator[Worked]:
             lr=float(move.lr),
             after=move.params,
             loss_after=float(problem.objective.value(move.params)),
+            offered=lr * plan.schedule.at(move.step - 1, plan.steps),
+            looks=int(move.looks),
+            batch=move.batch,
+            last_mean=last_mean,
+            mean=mean,
         )
         if not np.all(np.abs(move.params) <= problem.ceiling):
             return
-        before, remembered = move.params, state
+        before, remembered, last_mean = move.params, state, mean
 
 
 def _rows_seen(plan: Plan) -> Iterator[Indices]:
