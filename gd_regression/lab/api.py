@@ -48,8 +48,7 @@ def compare(data: Dataset, asked: Sequence[Options]) -> Runs:
         columns += [(diagnosis, place, stop) for place, stop in enumerate(stops)]
     plans = [each.plan for each in settled]
     notes += [
-        f"{plan.optimizer.name} on {plan.problem.loss.name} takes steps of a bounded size, so overshoot is a very high "
-        "rate that need not diverge."
+        f"{plan.restraint}, so overshoot is a very high rate that need not diverge."
         for plan in plans
         if "overshoot" in plan.options.lr and not (plan.can_explode or plan.floor_limit or plan.problem.separation)
     ]

@@ -54,7 +54,9 @@ class Curvature(Shown):
         if not (self.plan.can_explode or self.plan.weight_decay):
             return None
         brief = self.brief
-        return measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), rounds=2)
+        found = measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), rounds=2)
+        # Every smooth minimum is a parabola close up, where twice Newton's step climbs as high again.
+        return min(found, 2.0) if found and self.plan.sizes_its_steps and self.plan.steady else found
 
     @property
     def safe(self) -> float | None:
@@ -93,8 +95,8 @@ class Curvature(Shown):
             )
         if self.limit is None:
             raise InputError(
-                f"--lr {asked} is a share of the stability limit, but {self.plan.optimizer.name} on "
-                f"{self.plan.problem.loss.name} loss takes bounded steps and has none. Give a number, or good."
+                f"--lr {asked} is a share of the stability limit, but there is none: {self.plan.restraint}. "
+                "Give a number, or good."
             )
         return float(asked[:-1]) / 100 * self.limit
 

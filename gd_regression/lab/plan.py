@@ -278,6 +278,13 @@ class Plan:
                 direction, state = self.optimizer.direction(params + gradient, params, state, step)
         return float(np.abs(direction).max())
 
+    @property
+    def restraint(self) -> str:
+        """Why no rate diverges, where none does."""
+        if isinstance(self.schedule, Backtracking):
+            return "the backtracking search shortens any step that is too long"
+        return f"{self.optimizer.name} on {self.problem.loss.name} takes steps of a bounded size"
+
     @cached_property
     def can_explode(self) -> bool:
         """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""

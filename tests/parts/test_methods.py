@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 from scipy.sparse.linalg import cg
+from sklearn.linear_model import SGDRegressor
 
 import gd_regression as gd
 
@@ -137,3 +138,76 @@ def test_newton_asks_an_own_loss_for_its_bend(ten):
 
     with pytest.raises(gd.InputError, match="Give that loss a method called bend"):
         gd.descend(ten, optimizer="newton", loss=Soft())
+
+
+@pytest.mark.parametrize("first", [1, 2, 45, 90])
+@pytest.mark.parametrize("ridge", [0, 0.05])
+def test_averaging_is_scikit_learns(first, ridge):
+    options = {"loss": "half-mse", "ridge": ridge, "batch_size": 1, "epochs": 3, "shuffle": False}
+    peer = SGDRegressor(learning_rate="constant", eta0=0.01, alpha=2 * ridge, shuffle=False, max_iter=3, tol=None)
+    peer.set_params(average=first).fit(X, Y)
+    for rates in ([0.01], [0.01, 0.02]):
+        run = gd.descend(gd.Dataset(X, Y), rates, average_from=first, **options)[0]
+        assert_allclose(run.path[-1], [*peer.intercept_, *peer.coef_], rtol=1e-10)
+
+
+@pytest.mark.parametrize("options", [{}, {"optimizer": "adam", "lasso": 0.1}, {"optimizer": "newton"}])
+def test_an_average_counts_the_steps_that_a_long_history_leaves_out(options, ten):
+    options = options | {"steps": 2500, "batch_size": 5, "scale": "standard"}
+    own = np.array([update.params for update in gd.iterate(ten, 0.01, **options)])
+    (run,) = gd.descend(ten, 0.01, average_from=7, **options)
+    assert len(run.path) < 2500
+    assert_allclose(run.path[1:8], own[:7])
+    assert_allclose(run.path[-1], own[6:].mean(axis=0), rtol=1e-11)
+
+
+def test_averaging_that_never_begins_is_noted(ten):
+    assert "Nothing is averaged" in " ".join(gd.descend(ten, 0.01, steps=5, average_from=6).notes)
+
+
+def test_the_remedy_for_an_average_that_began_too_soon_begins_it_later():
+    data = gd.load("noisy-line")
+    (run,) = gd.descend(data, 0.02, batch_size=1, average_from=1, steps=1000)
+    assert run.remedy.options["average_from"] == 500
+    assert gd.descend(data, **run.remedy.options)[0].gap == run.remedy.gap < run.gap / 3
+
+
+def test_passes_count_the_hessian_and_every_look():
+    book, params, looks = Textbook(), np.zeros(4), 0
+    for _ in range(20):
+        step, gradient, looks = 2.0, book.gradient(params), looks + 1
+        while book.value(params - step * gradient) > book.value(params) - 1e-4 * step * gradient @ gradient:
+            step, looks = step / 2, looks + 1
+        params = params - step * gradient
+    assert gd.descend(book.data, [2, 5], schedule="backtracking", steps=20)[0].passes == 20 + looks
+    assert [run.passes for run in gd.descend(book.data, 1, optimizer=["newton", "conjugate"])] == [1 + 4, 4 * 2]
+    assert gd.descend(book.data, 0.001, batch_size=10, steps=60)[0].passes == 20
+
+
+def test_a_race_is_ranked_by_passes_and_tries_the_textbook_rate():
+    x = np.random.default_rng(0).normal(size=(400, 30))
+    race = gd.sweep(gd.Dataset(x, x.sum(axis=1)), optimizer=["newton", "gd"], count=40, steps=50)
+    plain, newton = race.sweeps
+    assert (newton.rates[newton.best], newton.recommended.lr, newton.recommended.arrived_at) == (1, 1, 1)
+    assert 1 < plain.arrivals[plain.best] == plain.passes[plain.best] < newton.passes[newton.best] == 32
+
+
+def test_newton_that_overshoots_is_given_a_search():
+    (run,) = gd.descend(gd.load("outliers"), 1, optimizer="newton", loss="log-cosh")
+    assert run.verdict == "diverged"
+    assert "Newton's steps are too long" in run.advice
+    assert (run.remedy.options["schedule"], run.remedy.options["lr"], run.remedy.arrives) == ("backtracking", 1, True)
+
+
+@pytest.mark.parametrize("method", [{"optimizer": "newton"}, {"optimizer": "conjugate"}, {"schedule": "exact"}])
+def test_the_limit_is_two(method, ten):
+    runs = gd.descend(ten, ["95%", "105%"], steps=3000, **method)
+    assert [run.lr for run in runs] == pytest.approx([1.9, 2.1])
+    assert runs[0].losses[-1] < runs[0].losses[0] < runs[1].losses[-1]
+    assert runs[0].verdict != "diverged" == runs[1].verdict
+
+
+def test_check_tells_the_methods_apart():
+    assert gd.check(gd.Newton(), like="newton").passed
+    assert not gd.check(gd.GD(), like="newton").passed
+    assert not gd.check(gd.Backtracking(), like="exact").passed

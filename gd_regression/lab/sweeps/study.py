@@ -107,6 +107,8 @@ class Study:
         if crowd and curvature.limit:
             shares = 1 + np.append(-np.geomspace(0.1, 0.001, crowd - 3), [0.001, 0.003, 0.01])
             rates = np.sort(np.append(rates, curvature.limit * shares))
+        if plan.sizes_its_steps and rates[0] < 1 < rates[-1]:  # the textbook's rate is far better than its neighbours
+            rates[np.abs(np.log(rates)).argmin()] = 1.0
         plans = [plan]
         if plan.batches:
             seeds = range(plan.batches.seed + 1, plan.batches.seed + self.scope.repeats)

@@ -126,6 +126,8 @@ class Sweep:
     def recommended(self) -> Run:
         """The run at the rate to use, trained alone as `run` would train it, so that its verdict will repeat."""
         choices = self._choices()
+        if self.plan.sizes_its_steps and (self.codes[self.rates == 1] == CONVERGED).any():  # it needs no margin
+            choices = [1.0, *choices]
         # Three digits are easy to retype, but a very narrow range of rates that arrive may need them all.
         runs = map(self._run, dict.fromkeys([*map(rounded, choices), choices[0]]))
         first = next(runs)
