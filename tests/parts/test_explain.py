@@ -39,8 +39,10 @@ def assert_true_and_tidy(explanation):
         largest = max(abs(calculate(term)) for term in [working, *top_level_terms(working)])
         assert calculate(working) == pytest.approx(float(result), abs=3e-5 * largest), working
     updates = json.loads(json.dumps(explanation.to_dict(), allow_nan=False))["updates"]
-    assert_allclose([update["after"] for update in updates], explanation.run.trained[1 : len(updates) + 1], rtol=1e-12)
-    assert_allclose([update["loss_after"] for update in updates], explanation.run.losses[1 : len(updates) + 1])
+    reported = [update.get("mean", update["after"]) for update in updates]
+    assert_allclose(reported, explanation.run.trained[1 : len(updates) + 1], rtol=1e-12)
+    losses = [update["loss_after"] for update in updates if "mean" not in update]
+    assert_allclose(losses, explanation.run.losses[1 : len(losses) + 1])
     assert max(map(len, repr(explanation).splitlines())) <= 80
 
 
@@ -86,6 +88,12 @@ def test_five_points_by_hand(five):
         ({"batch_size": 2, "shuffle": False}, "g for b", "2/2·(-10) = -10"),
         ({"schedule": "constant:warmup=4"}, "rate", "0.01·0.25 = 0.0025, under constant:warmup=4"),
         ({"optimizer": "nesterov"}, "direction for a", "(-8) + 0.9·(-8) = -15.2"),
+        ({"optimizer": "newton"}, "H for b, b", "2/5·55 = 22"),
+        ({"optimizer": "newton", "ridge": 0.5}, "H for b, b", "2/5·55 + 2·0.5 = 23"),
+        ({"optimizer": "newton"}, "direction for a", "(22·(-8) − 6·(-26.4))/8 = -2.2"),
+        ({"optimizer": "newton", "loss": "huber"}, "flat", "H has a way with no bend, so flat = 1.0 stands in"),
+        ({"schedule": "exact"}, "step", "760.96/17995.5 = 0.0422861"),
+        ({"schedule": "backtracking"}, "try rate 0.01", "loss 10.4902, where at most 17.1992 will do: take it"),
     ],
     ids=str,
 )
@@ -110,6 +118,23 @@ def test_every_part_is_worked_truly(each_part, five):
 def test_ridge_scaling_and_batches_are_worked_truly(scale, loss, batch_size, intercept):
     data = gd.load("plane", intercept=intercept)
     assert_true_and_tidy(explained(data, 4, 0.001, scale=scale, loss=loss, batch_size=batch_size, ridge=2.0))
+
+
+@pytest.mark.parametrize(
+    "method",
+    [{"optimizer": "newton", "schedule": "backtracking"}, {"optimizer": "conjugate"}, {"schedule": "exact:warmup=2"}],
+)
+@pytest.mark.parametrize("more", [{}, {"ridge": 0.3, "scale": "whiten"}, {"loss": "log-cosh", "batch_size": 30}])
+@pytest.mark.parametrize("features", [["x1"], ["x1", "x2"]])
+def test_the_methods_are_worked_truly(method, more, features):
+    data = gd.load("plane", x=features, y="y", weights="2 + sin(x1)")
+    assert_true_and_tidy(explained(data, 3, 0.7, average_from=2, **method, **more))
+
+
+def test_the_average_by_hand(five):
+    first, second, third = workings(explained(five, 3, average_from=2))
+    assert "mean b" not in first
+    assert (second["mean b"], third["mean b"]) == ("0.46512", "0.46512 + (0.61824 − 0.46512)/2 = 0.54168")
 
 
 def test_batches_name_their_rows(five):

@@ -64,9 +64,8 @@ def _directions(optimizer: Optimizer, model: Optimizer, size: float) -> Answers:
     bowl, params = _bowl(size), np.array([0.5, -1.0])
     state = optimizer.start(params)
     for move in moves(bowl, params, 0.01, STEPS, model, Constant(), update=update_for(bowl, model, Constant())):
-        direction, state = optimizer.direction(
-            optimizer.precondition(move.gradient, params, bowl), params, state, move.step
-        )
+        given = optimizer.precondition(move.gradient, params, bowl)
+        direction, state = optimizer.direction(given, params, state, move.step)
         for gradient, own, wanted in zip(move.gradient, direction, move.direction, strict=True):
             yield f"at update {move.step}, for a gradient of {number(gradient)}, its direction", own, wanted
         params = move.params

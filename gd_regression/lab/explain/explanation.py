@@ -12,7 +12,7 @@ from gd_regression.lab.explain.arithmetic import Lines, equals, filled, term
 from gd_regression.lab.explain.methods import Method
 from gd_regression.lab.explain.rules import BENDS, PULLS, RULES, Rule
 from gd_regression.lab.explain.schedules import schedule_text
-from gd_regression.lab.explain.worked import Bending, Sheet, Worked, work
+from gd_regression.lab.explain.worked import Bending, Sheet, Worked, uses_hessian, work
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.losses import Loss
 from gd_regression.optimizers import GD
@@ -175,7 +175,7 @@ class Explanation(Shown):
             + ", where the intercept's feature is 1" * self._first
         )
         yield "gradient", f"g = {weight}·sum({self._pull[0]}·feature){notes}"
-        if self.updates[0].sheet.bending:
+        if uses_hessian(plan):
             if not self._loss.quadratic:
                 yield "bend", f"how fast the slope of a row's cost changes: {BENDS.get(type(self._loss), 'bend(r)')}"
             ridge = " + the bend of the ridge term" * (problem.penalty.ridge > 0)

@@ -91,9 +91,8 @@ class Method:
             elif len(gradient) == 2 and (determinant := np.linalg.det(hessian)) > 1e-9 * hessian.diagonal().prod():
                 (aa, ab), (_, bb), (ga, gb) = (map(term, each) for each in (*hessian, gradient))
                 yield "determinant", equals(f"{aa}·{bb} − {ab}²", determinant)
-                workings = [
-                    f"({top})/{number(determinant)}" for top in (f"{bb}·{ga} − {ab}·{gb}", f"{aa}·{gb} − {ab}·{ga}")
-                ]
+                tops = f"{bb}·{ga} − {ab}·{gb}", f"{aa}·{gb} − {ab}·{ga}"
+                workings = [f"({top})/{number(determinant)}" for top in tops]
         for symbol, working, value in zip(self.symbols, workings, update.direction, strict=False):
             yield f"direction for {symbol}", equals(working, value)
 

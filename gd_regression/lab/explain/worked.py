@@ -123,6 +123,10 @@ class Worked:
         return float(self.batch.value(self.before - rate * self.direction))
 
 
+def uses_hessian(plan: Plan) -> bool:
+    return type(plan.optimizer) is Newton or (type(plan.schedule) is Exact and bool(plan.problem.loss.quadratic))
+
+
 def work(plan: Plan, lr: float) -> Iterator[Worked]:
     """Each update of the run. The last is the one that overflows, if any does."""
     problem, before = plan.problem, plan.origin
@@ -131,7 +135,6 @@ def work(plan: Plan, lr: float) -> Iterator[Worked]:
     table = problem.on_rows
     if problem.scale != "none":  # a point at the mean is at 0, not at 6e-17
         table = replace(table, design=np.where(np.abs(table.design) < 1e-15, 0.0, table.design))
-    bending = type(plan.optimizer) is Newton or (type(plan.schedule) is Exact and bool(problem.loss.quadratic))
     first, last_mean = plan.options.average_from, None
     own, twin = tee(stepping(plan.changed(average_from=0) if first else plan, lr))
     for move, reported, rows in zip(own, averaged(twin, first) if first else twin, _rows_seen(plan), strict=False):
@@ -141,7 +144,7 @@ def work(plan: Plan, lr: float) -> Iterator[Worked]:
         gradient, direction, state = deepcopy((move.gradient, move.direction, move.state))
         yield Worked(
             step=move.step,
-            sheet=Sheet.of(batch, rows, before, bending),
+            sheet=Sheet.of(batch, rows, before, uses_hessian(plan)),
             loss=float(move.batch.value(before)),
             before=before,
             gradient=gradient,
