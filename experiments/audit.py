@@ -61,6 +61,7 @@ def case(seed: int) -> Case:
         "scale": pick("none", "none", "standard", "whiten"),
         "steps": pick(100, 200, 400, 1000),
     }
+    options["average_from"] = pick(0, 0, 0, 0, 1, options["steps"] // 2)
     try:
         good = gd.descend(data, "good", **options)[0].lr
     except gd.InputError:  # a pair of options that is refused, such as Newton on absolute loss

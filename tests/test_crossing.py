@@ -68,7 +68,8 @@ def combination(seed):
     }
     if options["loss"] not in SQUARED and "auto" in (models["ridge"], models["lasso"]):  # a fit for every candidate
         models |= {"degree": 1} | ({"ridge": 0} if models["lasso"] else {})
-    return command, source, options | (models if pick(True, False, False) else {}), intercept
+    options |= models if pick(True, False, False) else {}
+    return command, source, options | {"average-from": pick(None, None, None, 1, 5, 200)}, intercept
 
 
 def columns_for(seed, source):

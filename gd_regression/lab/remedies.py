@@ -23,7 +23,7 @@ from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import Cause, Verdict, carried_on, causes
 from gd_regression.optimizers import GD
-from gd_regression.schedules import Cosine, Exponential
+from gd_regression.schedules import Constant, Cosine, Exponential
 from gd_regression.searches import Backtracking, Exact
 from gd_regression.support.display import Block, Facts, Shown, number, rounded
 from gd_regression.support.spelling import as_flags, plain
@@ -106,20 +106,22 @@ class Ladder:
 
     @cached_property
     def _through_noise(self) -> Remedy:
-        """Batches never quite arrive. Decaying the rate to nothing takes them as far as they go in the time."""
-        plan = self._scaled.changed(schedule=Cosine())
-        steps = plan.affordable(max(plan.steps, MEASURED_STEPS))
-        trace = _trial(plan.changed(steps=min(steps, MEASURED_STEPS)), 12)
-        plan = _lasting(plan, steps)
+        """Batches never quite arrive, but they can be taken as far as they go in the time."""
+        plan = self._quieted(max(self.plan.steps, MEASURED_STEPS))
+        trace = _trial(self._quieted(min(plan.steps, MEASURED_STEPS)), 12)
         return _outcome(plan, train(plan, trace.lr[[Symptoms(trace).level().argmin()]]))
 
     @cached_property
     def _far_through_noise(self) -> Remedy | None:
-        first = self._through_noise.settled
-        plan = self._scaled.changed(schedule=first.schedule)
-        steps = plan.affordable(5 * max(plan.steps, MEASURED_STEPS))
-        plan = _lasting(plan, steps)
-        return _outcome(plan, train(plan, np.array(first.lr))) if steps > self.plan.steps else None
+        plan, lr = self._quieted(5 * max(self.plan.steps, MEASURED_STEPS)), self._through_noise.settled.lr
+        return _outcome(plan, train(plan, np.array(lr))) if plan.steps > self.plan.steps else None
+
+    def _quieted(self, steps: int) -> Plan:
+        """Decay the rate to nothing or, for a user who averages, average the second half."""
+        averages = self.plan.options.average_from
+        plan = self._scaled.changed(schedule=Constant() if averages else Cosine())
+        plan = _lasting(plan, plan.affordable(steps))
+        return plan.changed(average_from=plan.steps // 2) if averages else plan
 
     @cached_property
     def _on_all_rows(self) -> Remedy | None:

@@ -208,6 +208,7 @@ def test_the_limit_is_two(method, ten):
 
 
 def test_check_tells_the_methods_apart():
-    assert gd.check(gd.Newton(), like="newton").passed
-    assert not gd.check(gd.GD(), like="newton").passed
-    assert not gd.check(gd.Backtracking(), like="exact").passed
+    assert "the same" in gd.check(gd.Newton(), like="newton").findings["like newton"]
+    for part, like, words in ((gd.GD(), "newton", "its direction"), (gd.Backtracking(), "exact", "its search")):
+        with pytest.raises(gd.InputError, match=words):
+            gd.check(part, like=like)
