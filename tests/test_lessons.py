@@ -60,9 +60,17 @@ def test_schedules():
 
 def test_batch_sizes():
     runs = lesson("batch_sizes")
-    assert [run.verdict for run in runs] == ["converged", "stalled", "stalled", "stalled"]
+    assert [run.verdict for run in runs] == ["converged", "stalled", "stalled", "stalled", "stalled"]
     late = {run.name: np.median(run.gaps[-100:]) for run in runs}
-    assert late["1 row, cosine"] < late["16 rows"] < late["1 row"]
+    assert max(late["1 row, cosine"], late["1 row, averaged"]) < late["16 rows"] < late["1 row"]
+
+
+def test_beyond_the_rate():
+    plain, backtracking, exact, conjugate, newton = runs = lesson("beyond_the_rate")
+    assert {run.verdict for run in runs} == {"converged"}
+    assert (newton.arrived_at, newton.passes, conjugate.arrived_at, conjugate.passes) == (1, 3, 2, 4)
+    assert exact.passes < plain.passes
+    assert backtracking.arrived_at < plain.arrived_at == plain.passes < backtracking.passes
 
 
 def test_feature_scaling():
