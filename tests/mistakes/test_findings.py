@@ -140,6 +140,11 @@ def test_a_right_loop_that_ends_in_nan_gets_its_verdict(dtype):
     assert (found["finding"], found["verdict"]) == ("correct", "diverged")
 
 
+def test_an_equation_may_end_in_nan():
+    history = printed(line(X, Y, 1.0, 800), "y = {b:.3f}x + {a:.3f}", every=400, first=1) + "y = nanx + nan"
+    assert review(DATA, history, lr=1).finding == "correct"
+
+
 def test_a_nan_that_no_overflow_explains_is_a_departure():
     history = line(X, Y, 0.01, 10)
     history[6:] = np.nan
@@ -214,6 +219,8 @@ def test_a_hint_stops_before_the_cure():
         ({"lasso": 0.1}, "--lasso"),
         ({"ridge": "auto"}, "--ridge"),
         ({"early_stop": True}, "--early-stop"),
+        ({"optimizer": "newton"}, "--optimizer newton"),
+        ({"schedule": "backtracking"}, "--schedule backtracking"),
         ({"lr": "good"}, "one number"),
         ({"optimizer": ["gd", "adam"]}, "one --optimizer"),
     ],
@@ -246,6 +253,64 @@ def test_weights_are_followed():
     repeated = [np.repeat(each, weights.astype(int)) for each in (X, Y)]
     for bug in ("correct", "missing-x"):
         assert review(data, line(*repeated, 0.01, 8, bugs=[bug]), lr=0.01).finding == bug
+
+
+def test_a_mistake_in_the_errors_keeps_the_weights():
+    weights, theta, history = 1.0 + np.arange(len(X)) % 3, np.array([20.0, 3]), []
+    for _ in range(8):
+        history.append(theta)
+        theta = theta - 0.02 * np.array([X**0, X]) @ (weights * np.abs(theta[0] + theta[1] * X - Y)) / weights.sum()
+    assert review(gd.Dataset(X, Y, weights=weights), history, lr=0.01).finding == "unsigned-error"
+
+
+@pytest.mark.parametrize(("form", "first"), [("{i} {a:.3f} {b:.3f}", 2000), ("{a:.3f} {b:.3f}", 0)])
+def test_a_thinned_history_that_has_already_converged_is_not_accused(form, first):
+    found = review(DATA, printed(line(X, Y, 0.03, 8000), form, every=2000, first=first), lr=0.03)
+    assert (found.finding, found.to_dict()["verdict"]) == ("correct", "converged")
+    assert "Unproven" in str(found)
+
+
+def test_rows_that_show_only_the_minimum_prove_nothing_of_the_rate():
+    found = review(DATA, [np.polyfit(X, Y, 1).round(3)] * 6)
+    assert found.sentence.startswith("Nothing in these rows is wrong.")
+    assert (found.to_dict()["verdict"], found.remedy) == (None, None)
+
+
+def test_a_right_loop_too_slow_for_its_digits_is_not_accused():
+    history = line(X, Y, 3e-7, 10, two=1)
+    assert not history.round(3).any()
+    assert line(X, Y, 3e-7, 10).round(3).any()
+    assert review(DATA, printed(history, "{a:.3f} {b:.3f}"), lr=3e-7).finding == "correct"
+
+
+def test_unnumbered_rows_may_be_thirty_apart():
+    assert review(DATA, line(X, Y, 0.01, 180)[::30].round(4), lr=0.01).finding == "correct"
+
+
+def test_a_right_loop_that_diverges_gets_a_remedy_that_does_as_it_says():
+    found = review(DATA, line(X, Y, 0.2, 30), lr=0.2)
+    (run,) = gd.descend(DATA, **found.remedy.options)
+    assert run.verdict == found.to_dict()["remedy"]["verdict"] == "converged"
+
+
+@pytest.mark.parametrize(
+    ("finding", "error", "loss"),
+    [
+        ("correct", lambda p, y: p - y, None),
+        ("uphill", lambda p, y: y - p, None),
+        ("no-sigmoid", lambda p, y: np.log(p / (1 - p)) - y, "logistic"),
+        ("flipped-sigmoid", lambda p, y: 1 - p - y, "logistic"),
+        ("extra-sigmoid-slope", lambda p, y: (p - y) * p * (1 - p), "logistic"),
+        ("rounded-prediction", lambda p, y: (p > 0.5) - y, "logistic"),
+        ("rounded-prediction", lambda p, y: (p >= 0.5) - y, "logistic"),
+    ],
+)
+def test_logistic_loops(finding, error, loss):
+    design, y, history = np.column_stack([X**0, X]), 1.0 * (np.arange(len(X)) % 3 == 0), [np.zeros(2)]
+    for _ in range(12):
+        history.append(history[-1] - 0.05 * design.T @ error(1 / (1 + np.exp(-design @ history[-1])), y) / len(y))
+    found = review(gd.Dataset(X, y), np.round(history, 6), lr=0.05, loss=loss)
+    assert (found.finding, found.loss) == (finding, "logistic")
 
 
 def test_the_finding_and_its_words_need_numpy_alone():

@@ -14,6 +14,7 @@ from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.result import Result, pictures
 from gd_regression.lab.mistakes.printout import MAX_CHARACTERS
 from gd_regression.lab.mistakes.review import review
+from gd_regression.lab.remedies import Remedy
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.animation import Animation
 from gd_regression.support.display import Block
@@ -46,10 +47,15 @@ class DiagnoseResult(Result):
     def runs(self) -> Runs:  # type: ignore[override]
         return self.review.runs
 
+    @property
+    def remedy(self) -> Remedy | None:
+        return self.review.remedy
+
     @cached_property
     def animation(self) -> Animation:
         style = self.job.style
-        title = "Your loop is right" if self.finding == "correct" else "Your loop beside a right one"
+        title = "Your loop is right" if self.review.proven else "Your loop, as far as its rows show"
+        title = title if self.finding == "correct" else "Your loop beside a right one"
         return Animation(self.runs, replace(style, title=style.title or title))
 
     @property

@@ -17,20 +17,13 @@ class Broadcast(Mistake):
     hint = "Print the shape of your errors. How many should there be?"
     cure = "Give both the same shape: error = prediction.ravel() - y.ravel(), and likewise x."
 
-    def rows(self, objective: Objective) -> Objective:
-        return replace(objective, target=np.full_like(objective.target, objective.target.mean()))
+    across: bool = False
+    """Whether, in the table of n × n errors, x is lined up with y and not with the predictions."""
 
-
-@dataclass(frozen=True)
-class BroadcastAcross(Mistake):
-    """The same table of n × n errors, with x lined up with y and not with the predictions."""
-
-    name, does, hint, cure = Broadcast.name, Broadcast.does, Broadcast.hint, Broadcast.cure
-
-    def gradient(self, gradient: Array, objective: Objective, params: Array) -> Array:
-        predictions = objective.errors(params) + objective.target
-        errors = predictions.mean(axis=-1, keepdims=True) - objective.target
-        return objective.weight * objective.design.T @ objective.loss.slope(errors).T
+    def slopes(self, objective: Objective, params: Array) -> Array:
+        predictions, y = objective.errors(params) + objective.target, objective.target
+        errors = predictions.mean(axis=-1, keepdims=True) - y if self.across else predictions - y.mean()
+        return objective.loss.slope(errors)
 
 
 @dataclass(frozen=True)

@@ -158,6 +158,5 @@ class UnsignedError(Mistake):
 
     power: int
 
-    def gradient(self, gradient: Array, objective: Objective, params: Array) -> Array:
-        slopes = objective.loss.slope(np.abs(objective.errors(params)) ** self.power)
-        return objective.weight * objective.design.T @ slopes.T
+    def slopes(self, objective: Objective, params: Array) -> Array:
+        return objective.loss.slope(np.abs(objective.errors(params)) ** self.power)

@@ -39,7 +39,7 @@ class GradientNotReset(Mistake):
     """1/n where the running total is itself divided by n after each pass."""
 
     def optimizer(self, right: Optimizer) -> Optimizer:
-        return _Carrying(right, old=self.kept, new=1.0)
+        return _Carrying(right, self.kept)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,10 @@ class StaleGradient(Mistake):
     cure = "Move the prediction, the error and the gradient inside the loop."
 
     def optimizer(self, right: Optimizer) -> Optimizer:
-        return _Carrying(right, old=1.0, new=0.0)
+        return _KeepingStart(right)
+
+    def followed(self, gradient: Array, turn: Turn) -> Array:
+        return turn.gradient_at(turn.state[-1])
 
 
 @dataclass(frozen=True)
@@ -123,21 +126,32 @@ class AliasedHistory(Mistake):
 
 @dataclass(frozen=True)
 class _Carrying(Optimizer):
-    """After the first update, follows old · the gradient it last followed + new · this one."""
+    """Adds a share of the gradient that it last followed to this one."""
 
     name = ""
     right: Optimizer
-    old: float
-    new: float
+    kept: float
 
     def start(self, params: Array) -> State:
-        return 0.0 * params, self.right.start(params)
+        return *self.right.start(params), 0.0 * params
 
     def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
-        carried, inner = state
-        carried = gradient if step == 1 else self.old * carried + self.new * gradient
-        direction, inner = self.right.direction(carried, params, inner, step)
-        return direction, (carried, inner)
+        carried = self.kept * state[-1] + gradient
+        direction, inner = self.right.direction(carried, params, state[:-1], step)
+        return direction, (*inner, carried)
+
+
+@dataclass(frozen=True)
+class _KeepingStart(Optimizer):
+    name = ""
+    right: Optimizer
+
+    def start(self, params: Array) -> State:
+        return *self.right.start(params), params
+
+    def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
+        direction, inner = self.right.direction(gradient, params, state[:-1], step)
+        return direction, (*inner, state[-1])
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
 """A loop that a learner may have written: a right one, or one with mistakes in it. Both run through `moves`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, reduce
 from itertools import cycle, repeat
 from typing import Any, cast
 
 import numpy as np
 
-from gd_regression.descent import Batches, moves
+from gd_regression.data.objectives import weighed
+from gd_regression.descent import Batches, Move, moves
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.mistakes.habits import Habit
 from gd_regression.lab.mistakes.mistake import Mistake, Turn
@@ -39,6 +40,8 @@ class Loop:
     """Of the rate. Momentum written as an average, beta·v + (1 − beta)·g, is ours at 1 − beta of the rate."""
     converts: bool = True
     """Whether a loop on scaled features prints its parameters in the data's units."""
+    _known: dict[bytes, dict[float, Array]] = field(default_factory=dict, init=False)
+    """The maps read off so far, by their lengths and rate. A search asks for the same ones again and again."""
 
     @property
     def mistakes(self) -> tuple[Mistake, ...]:
@@ -55,15 +58,20 @@ class Loop:
     @cached_property
     def memoryless(self) -> bool:
         """Whether it can be picked up at any row of its history."""
+        forgets = type(self.optimizer) is GD and not self._changes("optimizer", "recorded")
+        return forgets and self._repeats and (self.by_epoch or not self.batches)
+
+    @property
+    def _repeats(self) -> bool:
+        """Whether every pass sees the same rows at the same rate."""
         steady = type(self.schedule) is Constant and not self.schedule.warmup
-        repeats = not self.batches or (self.by_epoch and not self.batches.shuffle)
-        return type(self.optimizer) is GD and steady and repeats and not self._changes("optimizer", "recorded")
+        return steady and not (self.batches and self.batches.shuffle)
 
     @cached_property
     def leaps(self) -> bool:
         """Whether every pass is the same linear map, so that a thousand passes are one power of its matrix."""
         few = self.problem.data.recipe.size <= MOST_LEAPING
-        return self.memoryless and self._has_linear_gradient and few and not self._changes("stored")
+        return self._repeats and self.is_linear and few and not self._changes("stored")
 
     @cached_property
     def is_linear(self) -> bool:
@@ -89,8 +97,8 @@ class Loop:
         converts = self.converts and self.problem.scale != "none"
         starts = scaling.from_raw @ starts if converts else starts
         wanted, places = np.unique(updates, return_inverse=True)
-        if self.leaps and wanted[-1] > FEW_UPDATES + self.epoch:
-            paths = self._leap(starts, rates, wanted // self.epoch)
+        if self.leaps and wanted[-1] > FEW_UPDATES:
+            paths = self._leap(starts, rates, wanted)
         else:
             paths = self._walk(starts, rates, wanted, noise)
         return (scaling.to_raw @ paths if converts else paths)[places]
@@ -102,14 +110,20 @@ class Loop:
             return np.stack(alone, axis=-1)
         return self._run(starts, rates, wanted, noise)
 
-    def _run(self, start: Array, lr: Array | float, wanted: Indices, noise: float) -> Array:
-        optimizer, steps = self.optimizer, max(self.length, int(wanted[-1]))
-        for change in self.changes:
-            optimizer = change.optimizer(optimizer)
+    @cached_property
+    def _optimizer(self) -> Optimizer:
+        return reduce(lambda optimizer, change: change.optimizer(optimizer), self.changes, self.optimizer)
+
+    def _moves(self, start: Array, lr: Array | float, steps: int, noise: float, state: State = ()) -> Iterator[Move]:
+        optimizer = self._optimizer
         if noise or self._changes("followed", "stored"):
             optimizer = _Meddling(self, optimizer, lr, steps, noise)
         batches = self.batches and _Prepared(self.batches.size, loop=self)
-        run = moves(self.objective, start, lr, steps, optimizer, self.schedule, batches)
+        optimizer = _Resumed(optimizer, state) if state else optimizer
+        return moves(self.objective, start, lr, steps, optimizer, self.schedule, batches)
+
+    def _run(self, start: Array, lr: Array | float, wanted: Indices, noise: float) -> Array:
+        run = self._moves(start, lr, max(self.length, int(wanted[-1])), noise)
         path, step, params = np.empty((len(wanted), *start.shape)), 0, start
         for row, due in enumerate(wanted.tolist()):
             while step < due:
@@ -117,20 +131,34 @@ class Loop:
             path[row] = params
         return path
 
-    def _leap(self, starts: Array, rates: Array, passes: Indices) -> Array:
-        size, (distinct, which) = len(starts), np.unique(rates, return_inverse=True)
-        probes = np.tile(FAR * np.eye(size, size + 1), len(distinct))
-        (ends,) = self._walk(probes, np.repeat(distinct, size + 1), np.array([self.epoch]))
-        one_pass = np.tile(np.eye(size + 1), (len(distinct), 1, 1))
-        one_pass[:, :size] = ends.reshape(size, -1, size + 1).transpose(1, 0, 2)
-        one_pass[:, :size, :size] = (one_pass[:, :size, :size] - one_pass[:, :size, size:]) / FAR
+    def _leap(self, starts: Array, rates: Array, wanted: Indices) -> Array:
+        """A point is the parameters, the optimizer's state and a 1. It takes whole passes, then part of one."""
+        (distinct, which), (passes, parts) = np.unique(rates, return_inverse=True), np.divmod(wanted, self.epoch)
+        lengths, places = np.unique(np.append(parts, self.epoch * (passes[-1] > 0)), return_inverse=True)
+        known = self._known.setdefault(lengths.tobytes(), {})
+        if new := [rate for rate in distinct.tolist() if rate not in known]:
+            known |= zip(new, self._maps(np.array(new), lengths.tolist()).swapaxes(0, 1), strict=True)
+        maps = np.stack([known[rate] for rate in distinct.tolist()], axis=1)
         gaps = np.diff(passes, prepend=0).tolist()
-        powers = {gap: np.linalg.matrix_power(one_pass, gap)[which] for gap in set(gaps)}
-        points, path = np.vstack([starts, np.ones(len(rates))]).T[..., None], []
-        for gap in gaps:
+        powers = {gap: np.linalg.matrix_power(maps[places[-1]], gap)[which] for gap in set(gaps)}
+        points, path = np.vstack([starts, *self._optimizer.start(starts), np.ones(len(rates))]).T[..., None], []
+        for gap, part in zip(gaps, places.tolist(), strict=False):
             points = powers[gap] @ points
-            path.append(points[:, :size, 0].T)
-        return np.array(path)
+            path.append(maps[part, which] @ points if lengths[part] else points)
+        return np.array(path)[:, :, : len(starts), 0].transpose(0, 2, 1)
+
+    def _maps(self, rates: Array, lengths: list[int]) -> Array:
+        """The matrix of the first so many updates at each rate, read off runs that begin on each axis and at zero."""
+        params = np.zeros(self.problem.data.recipe.size)
+        size = len(params) * (1 + len(self._optimizer.start(params)))
+        probes = np.tile(FAR * np.eye(size, size + 1), len(rates))
+        start, *state = np.split(probes, size // len(params))
+        run, kept = self._moves(start, np.repeat(rates, size + 1), lengths[-1], 0.0, tuple(state)), set(lengths)
+        ends = [probes] * (0 in kept) + [np.vstack([move.params, *move.state]) for move in run if move.step in kept]
+        maps = np.tile(np.eye(size + 1), (len(ends), len(rates), 1, 1))
+        maps[..., :size, :] = np.reshape(ends, (len(ends), size, -1, size + 1)).swapaxes(1, 2)
+        maps[..., :size, :size] = (maps[..., :size, :size] - maps[..., :size, size:]) / FAR
+        return maps
 
     @cached_property
     def objective(self) -> Objective:
@@ -142,17 +170,18 @@ class Loop:
             return repeat(self.objective)
         if self.batches.shuffle:
             return map(self._as_written, self.batches.of(self.problem.on_rows))
-        return cycle(self._one_epoch)
+        return map(self._batch, cycle(range(self.epoch)))
 
     @cached_property
-    def _one_epoch(self) -> list[Objective]:
-        batches = cast(Batches, self.batches).of(self.problem.on_rows)
-        return [self._as_written(next(batches)) for _ in range(self.epoch)]
+    def _batch(self) -> Callable[[int], Objective]:
+        """Cut when first reached, since most loops are ruled out within a few updates."""
+        size, rows = cast(Batches, self.batches).size, self.problem.on_rows
+        return cache(lambda place: self._as_written(rows.rows(slice(place * size, (place + 1) * size))))
 
     def _as_written(self, objective: Objective, condense: bool = False) -> Objective:
         for change in self.changes:
             objective = change.rows(objective)
-        if condense or self._changes("gradient"):
+        if condense or self._changes("slopes", "gradient"):
             return cast(Objective, _Miswritten(objective, self.changes, condense))
         return objective
 
@@ -185,10 +214,17 @@ class _Miswritten:
             return self.gradient(params[:, None])[:, 0]
         if self.matrix is not None:
             return cast(Array, self.matrix.dot(params) + self.at_zero)
-        gradient = self.objective.gradient(params)
+        gradient = self._summed(params)
         for change in self.changes:
             gradient = change.gradient(gradient, self.objective, params)
         return gradient
+
+    def _summed(self, params: Array) -> Array:
+        rows = self.objective
+        if not (change := next((each for each in self.changes if each.changes("slopes")), None)):
+            return rows.gradient(params)
+        gradient = rows.weight * rows.design.T @ weighed(rows, change.slopes(rows, params)).T
+        return gradient + rows.penalty.gradient(params) if rows.penalty else gradient
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,6 +236,19 @@ class _Prepared(Batches):
 
     def of(self, objective: Objective) -> Iterator[Objective]:
         return self.loop.seen()
+
+
+@dataclass(frozen=True)
+class _Resumed(Optimizer):
+    name = ""
+    inner: Optimizer
+    state: State
+
+    def start(self, params: Array) -> State:
+        return self.state
+
+    def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
+        return self.inner.direction(gradient, params, state, step)
 
 
 class _Meddling(Optimizer):

@@ -1,5 +1,6 @@
 """Whether a loop gives a history's numbers, to their digits. An unknown rate or start is fitted to the rows first."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -63,14 +64,16 @@ class Match:
         return self.reading.columns.values
 
 
-def matched(loop: Loop, readings: list[Reading], lr: float | None) -> Match | None:
-    """The likeliest reading under which the loop gives every row."""
+def matched(loop: Loop, readings: list[Reading], lr: float | None, shows: Callable[[Match], bool]) -> Match | None:
+    """The likeliest reading under which the loop gives every row, and the rows are evidence of it."""
     found = None
     for guess in guesses(loop, readings, lr):
         loose = fitted(guess, free_rate=lr is None)
-        if loose and (exact := fitted(replace(loose, exact=True), free_rate=lr is None)):
-            return exact
-        found = found or loose
+        best = loose and (fitted(replace(loose, exact=True), free_rate=lr is None) or loose)
+        if best and shows(best):
+            if best.exact:
+                return best
+            found = found or best
     return found
 
 

@@ -38,6 +38,10 @@ class Mistake:
         """The data that an update really sees."""
         return objective
 
+    def slopes(self, objective: Objective, params: Array) -> Array:
+        """What each row's features are multiplied by, before any weight."""
+        return objective.loss.slope(objective.errors(params))
+
     def gradient(self, gradient: Array, objective: Objective, params: Array) -> Array:
         """What is worked out in place of this gradient."""
         return gradient

@@ -21,6 +21,7 @@ TOKEN = re.compile(
 )
 CLUTTER = [
     (r"−", "-"),
+    (r"(?i)\b(nan|inf)x\b", r"\1 x"),  # y = nanx + nan
     (r"(?<=\d)·(?=\d)", "."),  # as a workbook's numbers are spelt
     (r"\x1b\[[\d;]*m", ""),  # colours
     (r"(?m)^\[1\] (?!.*=)", ""),  # R's place in a vector

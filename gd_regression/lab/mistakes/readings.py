@@ -15,7 +15,7 @@ from gd_regression.support.display import counted
 from gd_regression.support.errors import InputError, listing, refuse_above
 
 MAX_UPDATES = 1_000_000
-STRIDES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)
+STRIDES = (2, 3, 4, 5, 10, 15, 20, 25, 30, 40, 50, 100, 150, 200, 250, 300, 400, 500, 1000, 2000, 5000, 10_000)
 """How often learners print, for a history that does not number its rows."""
 COUNTER = r"(steps?|epochs?|iter\w*|it|updates?|[iktn])"
 MEASURE = r"(\w*(loss|cost|mse|error)\w*|j|lr|rate|alpha|gap|\w*grad\w*|d[abcmw]\d*|djd\w+|dtheta\w*)"
@@ -58,6 +58,11 @@ class Columns:
         """Whether every row after the first is the same."""
         return len(self.values) > 1 and bool((self.values[min(1, len(self.values) - 2) :] == self.values[-1]).all())
 
+    @cached_property
+    def flat(self) -> bool:
+        """Whether the first is too."""
+        return self.still and bool((self.values[0] == self.values[-1]).all())
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -68,10 +73,17 @@ class Reading:
     """None if it has to be found from the rows."""
     stride: int = 1
     """Above 1 if the rows are not numbered, and were guessed to be this far apart."""
+    late: bool = False
+    """Whether the printout's own count says that several updates came before its first row."""
 
     @cached_property
     def hides_start(self) -> bool:
         return self.start is None and bool(self.steps[0] > 0)
+
+    @property
+    def unreached(self) -> bool:
+        """Rows that stand still fit any loop begun where it rests. One that reaches them from its start is likelier."""
+        return self.columns.still and self.start is None
 
     @cached_property
     def likely_start(self) -> Array:
@@ -111,12 +123,12 @@ def readings(printout: Printout, data: Dataset, start: Array, length: int | None
             "Print them all, or choose your loop's features with --x, or give --no-intercept."
         )
     every = [Columns(printout, places) for places in _orders(others, names, features, data.recipe.intercept)]
-    found = []
+    found, late = [], counter is not None and bool(printout.values[0, counter] > 2)
     for stride, steps in _clocks(
         None if counter is None else printout.values[:, counter], len(printout.values), length
     ):
-        found += [Reading(columns, steps, start, stride) for columns in every]
-        found += [Reading(columns, steps, None, stride) for columns in every if len(columns.values) > 1]
+        found += [Reading(columns, steps, start, stride, late) for columns in every]
+        found += [Reading(columns, steps, None, stride, late) for columns in every if len(columns.values) > 1]
     return sorted(found, key=lambda each: (each.stride, each.start is None, each.hides_start))
 
 

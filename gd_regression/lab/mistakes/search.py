@@ -44,10 +44,10 @@ def usual_mistakes(loop: Loop) -> Iterator[Mistake]:
     yield from (in_update.SequentialUpdate(), in_update.SequentialUpdate(intercept_first=False))
     yield from (in_update.GradientNotReset(), in_update.IntegerParameters(), in_update.AliasedHistory())
     yield from (in_data.Broadcast(), in_data.LastRowOnly(), in_data.ScaledFeatures("deviation"))
-    yield from (in_gradient.SwappedGradients(), in_gradient.OneX(-1), in_data.BroadcastAcross())
+    yield from (in_gradient.SwappedGradients(), in_gradient.OneX(-1), in_data.Broadcast(across=True))
     if loop.problem.is_logistic:
-        yield from (in_sigmoid.NoSigmoid(), in_sigmoid.FlippedSigmoid())
-        yield from (in_sigmoid.RoundedPrediction(), in_sigmoid.SigmoidSlope(), in_sigmoid.SigmoidSlope(2.0))
+        yield from (in_sigmoid.NoSigmoid(), in_sigmoid.FlippedSigmoid(), *map(in_sigmoid.SigmoidSlope, (1, 2)))
+        yield from map(in_sigmoid.RoundedPrediction, (0, 1))
     if type(loop.optimizer) is not GD:
         yield in_update.StateNotKept()
     if isinstance(loop.optimizer, Adam):
@@ -86,7 +86,7 @@ class Search:
         if right := _first_exact(self._matches(self.stated, self._numbered)):
             if right.exact and not right.reading.columns.still:
                 return self._with_rivals(right)
-            return self._ranked([right, *self._matches(self._singles(self.stated), self._numbered)])
+            return self._ranked(list(self._matches([*self.stated, *self._singles(self.stated)], self._numbered)))
         if not self.blames:
             return []
         shown = [each for each in self._numbered if not each.hides_start]
@@ -105,7 +105,7 @@ class Search:
 
     def _unmentioned_right(self, settled: Reading | None) -> Match | None:
         """These are tried before any blame. A mistake that fits has at least settled the columns."""
-        readings = [each for each in self.readings if not each.columns.still]
+        readings = [each for each in self.readings if not each.columns.flat or each.late]
         if settled:
             readings = [each for each in readings if each.columns is settled.columns and not each.hides_start]
         by_stride = {stride: list(group) for stride, group in groupby(readings, lambda each: each.stride)}
@@ -133,7 +133,7 @@ class Search:
         return max(tried, key=keeping)
 
     def at_another_rate(self) -> Match | None:
-        found = matched(self.stated[0], self._numbered, None) if self.lr else None
+        found = matched(self.stated[0], self._numbered, None, self._shows) if self.lr else None
         return with_round_rate(found) if found and not found.reading.columns.still else None
 
     @cached_property
@@ -169,10 +169,15 @@ class Search:
             if "batch_size" not in self.given:
                 sizes = [size for size in BATCH_SIZES if size < len(self.data)]
                 yield from (each for size in sizes for each in _batched(loop, Batches(size, shuffle=False)))
+            yield from self._as_logistic(loop)
             if "scale" not in self.given:
                 yield replace(loop, problem=loop.problem.scaled("standard"))
             for optimizer in filter(self._could_mean, USUAL_OPTIMIZERS if loop.share == 1 else ()):
                 yield from self._conventions(replace(loop, optimizer=optimizer, changes=()))
+
+    def _as_logistic(self, loop: Loop) -> Iterator[Loop]:
+        if "loss" not in self.given and loop.problem.loss == MSE() and set(np.unique(self.data.y)) == {0, 1}:
+            yield replace(loop, problem=self.options.changed(loss=Logistic()).problem(self.data))
 
     def _on_drawn_rows(self) -> Match | None:
         plain = [
@@ -193,6 +198,7 @@ class Search:
     def _unstated(self) -> Iterator[Loop]:
         """The commonest loops to go wrong in, besides the stated one."""
         for loop in self.stated:
+            yield from self._as_logistic(loop)
             if "batch_size" not in self.given:
                 yield from _batched(loop, Batches(1, shuffle=False))
             if "optimizer" not in self.given:
@@ -210,7 +216,7 @@ class Search:
 
     def _possible(self, mistake: Mistake, loop: Loop) -> bool:
         """Spares the work on mistakes that could not show, or that the history rules out at a glance."""
-        about_rows = mistake.changes("rows") or isinstance(mistake, in_gradient.OneX | in_data.BroadcastAcross)
+        about_rows = mistake.changes("rows") or isinstance(mistake, in_gradient.OneX | in_data.Broadcast)
         if about_rows and loop.batches and loop.batches.size == 1:
             return False
         match mistake:
@@ -226,6 +232,8 @@ class Search:
                 return any((each.columns.values[1:] % 1 == 0).all() for each in self._numbered)
             case in_update.StateNotKept():
                 return "optimizer" in self.given  # or it is plain descent, and right
+            case in_data.SwappedData() | in_data.ScaledFeatures(y_too=True) if loop.problem.is_logistic:
+                return False
             case in_data.ScaledFeatures():
                 return not loop.batches and loop.problem.scale == "none"
         return self.data.recipe.intercept or not mistake.needs_intercept
@@ -238,20 +246,21 @@ class Search:
         settled = set()
         for loop in loops:
             usable = [each for each in readings if self._worth_trying(loop, each)]
-            if loop.finding not in settled and (match := matched(loop, usable, self.lr)) and self._shows(match):
-                settled |= {loop.finding} if match.exact else set()
+            if loop.finding not in settled and (match := matched(loop, usable, self.lr, self._shows)):
+                settled |= {loop.finding} if match.exact and not match.reading.unreached else set()
                 yield match
 
     def _worth_trying(self, loop: Loop, reading: Reading) -> bool:
-        if reading.stride > 1 and (reading.hides_start or reading.columns.still or (loop.mistakes and not loop.leaps)):
+        if reading.stride > 1 and (reading.hides_start or reading.columns.flat or (loop.mistakes and not loop.leaps)):
             return False
-        stands = reading.start is None and not np.ptp(reading.columns.values, axis=0).any()
-        if stands and not all(isinstance(each, STILL) for each in loop.mistakes):
+        stands = reading.start is None and reading.columns.flat
+        # Rows that stand still from a late update on may have come to rest there, by any route.
+        if stands and not all(isinstance(each, STILL) and not reading.late for each in loop.mistakes):
             return False
         stated = loop.optimizer == self.options.optimizer and (not loop.batches or "batch_size" in self.given)
         if reading.hides_start and reading.steps[0] > 1 and (not stated or len(loop.mistakes) > 1):
             return False
-        work = loop.epoch if loop.leaps else loop.updates(reading.steps[:FIRST_ROWS])[-1]
+        work = min(loop.updates(reading.steps[:FIRST_ROWS])[-1], loop.epoch if loop.leaps else np.inf)
         return bool(
             work <= MOST_GUESSED / (10 if loop.mistakes and not stated else 1) or (stated and reading.stride == 1)
         )
@@ -272,9 +281,7 @@ class Search:
             found = [match for match in found if match.exact]
 
         def doubt(match: Match) -> tuple[bool, bool, bool]:
-            # Rows that stand still fit a right loop begun at the minimum. One that reaches them is likelier.
-            unreached = match.reading.columns.still and match.reading.start is None
-            return unreached, bool(match.loop.mistakes), match.reading.start is None
+            return match.reading.unreached, bool(match.loop.mistakes), match.reading.start is None
 
         best: dict[str, Match] = {}
         for match in sorted(found, key=doubt):

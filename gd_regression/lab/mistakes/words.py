@@ -11,7 +11,8 @@ from gd_regression.lab.mistakes.drawn_rows import Drawn
 from gd_regression.lab.mistakes.finding import FEW, Departure, Finding
 from gd_regression.lab.mistakes.habits import Habit
 from gd_regression.lab.mistakes.match import Match
-from gd_regression.lab.runs import Runs
+from gd_regression.lab.remedies import Remedy
+from gd_regression.lab.runs import Run, Runs
 from gd_regression.optimizers import GD
 from gd_regression.support.display import Block, Facts, Grid, Heading, Shown, counted, exact, number
 from gd_regression.support.errors import listing
@@ -57,11 +58,33 @@ class Review(Shown):
         return notes
 
     @property
+    def proven(self) -> bool:
+        """Whether the rows show an update, and rule out every other finding that was tried."""
+        match = self.found.match
+        updated = bool(match.updates[len(match.values) - 1] > 0) and not self._at_rest
+        return len(self.found.explanations) == 1 and updated
+
+    @property
+    def _at_rest(self) -> bool:
+        """Whether the rows show only where the loop ended, and so nothing of its route."""
+        return self.found.match.reading.columns.flat and self.found.match.reading.start is None
+
+    @property
+    def _judged(self) -> Run | None:
+        return self.found.right if self.finding == "correct" and not self._at_rest else None
+
+    @property
+    def remedy(self) -> Remedy | None:
+        """For a right loop that does not arrive, as `run.remedy`."""
+        return self._judged and self._judged.remedy
+
+    @property
     def sentence(self) -> str:
         if self.finding == "unknown":
             return "Your numbers are not those of the right loops that were tried, nor of any known mistake."
         if self.finding == "correct":
-            return f"Your loop is right. {_doing(self.found.match)}"
+            claim = "Your loop is right." if self.proven else "Nothing in these rows is wrong."
+            return f"{claim} {_doing(self.found.match)}"
         return _doing(self.found.match)
 
     @property
@@ -70,7 +93,7 @@ class Review(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         match, departure, loop = self.found.match, self.found.departure, self.found.match.loop
-        right = self.found.right if self.finding == "correct" else None
+        right = self._judged
         return {
             "finding": self.finding,
             "loss": self.loss,
@@ -83,6 +106,7 @@ class Review(Shown):
             "cure": self.cure,
             "verdict": right and right.verdict,
             "advice": right and right.advice,
+            "remedy": self.remedy and self.remedy.to_dict(),
             "optimizer": str(loop.optimizer),
             "batch_size": loop.batches and loop.batches.size,
             "parameters": self._parameters,
@@ -136,7 +160,7 @@ class Review(Shown):
             listing((f"{name} {number(p)}" for name, p in zip(self._parameters, match.start, strict=True)), 6),
         )
         yield "Loss", f"{loop.problem.loss} = {loop.problem.formula}"
-        if found.search.lr is not None or not found.explanations:
+        if found.search.lr is not None or not found.explanations or columns.flat:
             yield "Rate", number(self.lr) + ", a guess: give --lr" * (found.search.lr is None)
             return
         proportional = "loss" not in found.stated and loop.optimizer.limit(1.0) is not None and not loop.batches
@@ -166,7 +190,8 @@ class Review(Shown):
     def _ending(self) -> Lines:
         found = self.found
         if self.finding == "correct":
-            yield "Verdict", f"{found.right.verdict}. {found.right.advice}"
+            if self._judged:
+                yield "Verdict", f"{found.right.verdict}. {found.right.advice}"
             yield "Ends at", fit_text(found.right.model)
             yield "Exact fit", fit_text(found.right.problem.minimum)
         elif found.departure and self.finding == "unknown":
@@ -183,6 +208,9 @@ class Review(Shown):
 
     def _clues(self, departure: Departure) -> Lines:
         match = self.found.match
+        if match.reading.columns.flat:
+            yield "Clue", "The rows never change. Give --lr, and print the start and the first updates in full."
+            return
         if other := self.found.search.at_another_rate():
             times = f"{number(other.lr / self.lr, 4)} times the {exact(self.lr)} that you gave"
             yield (
@@ -198,7 +226,8 @@ class Review(Shown):
         yield (
             "Next",
             "Print your predictions, errors and gradient for the update worked above, and compare. A right loop "
-            "also differs if it has other data, shuffles, or needs --optimizer, --schedule, --loss or --ridge.",
+            "also differs if it has other data, shuffles, skips updates without numbering its rows, or needs "
+            "--optimizer, --schedule, --loss or --ridge.",
         )
 
     def _rivals(self) -> Lines:
@@ -208,6 +237,9 @@ class Review(Shown):
                 "Unproven",
                 f"These rows cannot tell it from a loop with the mistake {listing(self.found.names[1:], 4)}.",
             )
+        elif self.finding == "correct" and not self.proven:
+            seen = "The rows never change" if self._at_rest else "Only the start is finite, and many a loop overflows"
+            yield "Unproven", f"{seen}. Print the start and the first updates."
         elif rivals:
             yield from (("Or", f"{each.loop.finding} gives the same rows. {_doing(each)}") for each in rivals[:3])
         if rivals and self.found.parting:
