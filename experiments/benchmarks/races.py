@@ -135,7 +135,7 @@ FITTING = [
         "GDClassifier, 500,000 × 20",
         partial(fitting.estimator, CLASSES, "GDClassifier"),
         [
-            _sklearn("LogisticRegression", CLASSES, 2, agreement=1e-5, C=float("inf"), solver=solver, tol=1e-7)
+            _sklearn("LogisticRegression", CLASSES, 2, agreement=1e-5, alpha=0, solver=solver, tol=1e-7)
             for solver in ("lbfgs", "newton-cholesky")
         ],
     ),

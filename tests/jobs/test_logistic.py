@@ -92,7 +92,7 @@ def test_a_result_replays_from_a_file_and_from_memory(cli, table, labels):
 def test_cross_validation_scores_a_ridge_as_scikit_learn_does():
     result = gd.fit(gd.Dataset(X, Y), loss="logistic", ridge="auto", penalty_units="data")
     curve, folds = result.selection.curves["ridge"], KFold(5, shuffle=True, random_state=0)
-    peer = LogisticRegression(C=1 / (2 * 72 * result.problem.penalty.ridge), solver="newton-cholesky", tol=1e-12)
+    peer = LogisticRegression(alpha=2 * 72 * result.problem.penalty.ridge, solver="newton-cholesky", tol=1e-12)
     assert 0 < curve.choice < len(curve.means) - 1
     assert curve.means.min() == pytest.approx(-cross_val_score(peer, X, Y, cv=folds, scoring="neg_log_loss").mean())
     assert np.isnan(result.answer.standard_errors).all()

@@ -42,7 +42,7 @@ def test_a_weight_counts_as_so_many_rows(points):
 
 def test_ridge_is_that_of_scikit_learn(points):
     x, y = points
-    theirs = LogisticRegression(C=1 / (2 * 0.05 * len(y)), solver="newton-cholesky", tol=1e-13).fit(x, y)
+    theirs = LogisticRegression(alpha=2 * 0.05 * len(y), solver="newton-cholesky", tol=1e-13).fit(x, y)
     assert_allclose(problem(x, y, Penalty(0.05)).minimum.params, [*theirs.intercept_, *theirs.coef_[0]], rtol=1e-9)
 
 
