@@ -24,7 +24,7 @@ class Film:
         self._renderer = RendererAgg(*self.grid.size, self.grid.figure.dpi)  # type: ignore[no-untyped-call]
         self._canvas: Pixels = np.asarray(self._renderer.buffer_rgba())  # type: ignore[no-untyped-call]
         self._timed = {
-            place: self.grid.figure.axes[place].xaxis for place, panel in enumerate(scene.shown) if panel.timed
+            place: self.grid.figure.axes[place].xaxis for place, panel in enumerate(scene.shown) if panel.zooms
         }
         for axis in self._timed.values():
             axis.set_visible(False)

@@ -67,6 +67,8 @@ class Panel(ABC):
     beads = False
     """Whether each step of a trail gets a small marker."""
     timed = False
+    zooms = False
+    """Whether a film may stretch its time axis, which it cannot do to anything in the backdrop."""
     """Whether its x axis is time, which grows with a film."""
     shape = 1.15
     """The width that it likes, for a height of 1."""

@@ -30,7 +30,7 @@ def time_axis(unit: str, end: float) -> Axis:
 
 
 class StepPanel(Panel):
-    timed, shape = True, 1.6
+    timed, zooms, shape = True, True, 1.6
     levels: Sequence[float] = ()
     """Values to mark with a line across."""
 
@@ -121,7 +121,7 @@ class LossPanel(StepPanel):
 class HeldOutPanel(StepPanel):
     """The runs move along their held-out loss. Their training loss stands behind, and each lowest point is marked."""
 
-    title = "Loss on held-out rows"
+    title, zooms = "Loss on held-out rows", False
 
     def __init__(self, runs: Sequence[Run]) -> None:
         if not runs[0].problem.held_out:

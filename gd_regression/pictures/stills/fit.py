@@ -118,7 +118,7 @@ class CalibrationPanel(DataPanel):
 
     def _frame(self, models: list[Model]) -> None:
         self.x, self.y = self._target_axis(), Axis(f"share with {models[0].event}", -0.06, 1.06)
-        self.note = "rows in groups; sound probabilities lie near the diagonal"
+        self.note = "rows in groups; best near the diagonal"
 
     def place(self, points: Points) -> Array:
         chances, weights = heights(self.guides[0].model, points.values), points.relative_weights
