@@ -3,7 +3,7 @@
 Newton's method measures the curvature afresh at every step. Conjugate gradient learns it from the steps themselves.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,13 +27,8 @@ class Newton(Optimizer):
     stride: Length = 1
     """At 10, the Hessian reads every tenth row. The gradient reads all, so the end is the same: Byrd et al. (2011)."""
 
-    def hessian(self, params: Array, objective: Objective) -> Array:
-        whole = self.stride == 1 or objective.loss.quadratic  # a parabola's rows are already condensed
-        some = objective if whole else objective.rows(slice(None, None, self.stride))
-        return some.hessian(params) * (len(objective.target) / len(some.target) if some.loss.summed else 1)
-
     def precondition(self, gradient: Array, params: Array, objective: Objective) -> Array:
-        return solved(self.hessian(params, objective), gradient, self.flat)
+        return solved(thinned(objective, self.stride).hessian(params), gradient, self.flat)
 
     def direction(self, gradient: Array, params: Array, state: State, step: int) -> tuple[Array, State]:
         return gradient, state
@@ -61,6 +56,14 @@ class Conjugate(Optimizer):
         beta = np.maximum(ratio(dot(gradient, gradient - last_gradient), dot(last_gradient, last_gradient)), 0.0)
         direction = gradient + beta * last_direction
         return direction, (gradient, direction)
+
+
+def thinned(objective: Objective, stride: int) -> Objective:
+    """One row in every `stride`, standing for them all. A parabola's rows are already condensed, and are all kept."""
+    if stride == 1 or objective.loss.quadratic:
+        return objective
+    some = objective.rows(slice(None, None, stride))
+    return replace(some, weight=objective.weight * len(objective.target) / len(some.target), penalty=objective.penalty)
 
 
 def solved(hessian: Array, gradient: Array, flat: float = 1.0) -> Array:

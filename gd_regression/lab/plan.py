@@ -81,10 +81,14 @@ class Plan:
         return (1 + looks) * (python + runs * gradient) + hessian
 
     @property
+    def stride(self) -> int:
+        """A Hessian reads one row in so many."""
+        return self.optimizer.stride if isinstance(self.optimizer, Newton) and not self.problem.loss.quadratic else 1
+
+    @property
     def passes_a_step(self) -> float:
         """Over the data, a search's looks aside. A Hessian is as much arithmetic as a gradient for each parameter."""
-        stride = self.optimizer.stride if isinstance(self.optimizer, Newton) and not self.problem.loss.quadratic else 1
-        each = 1 + len(self.origin) * self.optimizer.preconditions / stride + self.schedule.watches_loss
+        each = 1 + len(self.origin) * self.optimizer.preconditions / self.stride + self.schedule.watches_loss
         return each / self.epoch
 
     def passes(self, trace: Trace, steps: Array) -> Array:

@@ -145,6 +145,17 @@ def test_explain_works_the_sigmoid(cli):
     assert "1/(1 + e^−score), the probability that passed = yes" in cli(*arguments).words
 
 
+def test_explain_keeps_to_the_arithmetic_at_huge_scores_and_with_a_stride():
+    data = gd.load("exam")
+    (far,) = gd.descend(data, 1, loss="logistic", start=[-1000, 1000], steps=1)
+    assert "e-131" not in str(gd.explain(far))
+    (run,) = gd.descend(data, 1, loss="logistic", optimizer="newton:stride=4", steps=1)
+    design = np.column_stack([np.ones(40), data.x])
+    hessian = design[::4].T @ design[::4] / 4 / 10
+    assert_allclose(run.path[1], np.linalg.solve(hessian, design.T @ (data.y - 0.5) / 40))
+    assert f"1/10·{10 * hessian[1, 1]:.6g} = {hessian[1, 1]:.6g}" in str(gd.explain(run))
+
+
 ERRORS = {
     "correct": lambda s, y: expit(s) - y,
     "no-sigmoid": lambda s, y: s - y,

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 import gd_regression as gd
 from gd_regression.pictures.animation import Animation
+from gd_regression.pictures.film.render import Film
 from gd_regression.pictures.scene import Scene
 from gd_regression.pictures.stills.fit import CalibrationPanel, fit_still
 from gd_regression.pictures.style import Style
@@ -60,3 +61,11 @@ def test_classes_that_separate_show_growth_and_no_minimum(tmp_path):
     assert faults(Animation(runs).figure()) == []
     Animation(runs).save(tmp_path / "page.html")
     assert "separate" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_film_keeps_the_time_axis_under_the_still_training_curves():
+    result = gd.run("exam", lr=0.5, steps=400, test_size=0.25, panels="held-out,gap")
+    film = Film(result.animation.scene)
+    next(film.frames())
+    held_out, gap = (axes.get_xlim()[1] for axes in film.grid.figure.axes[:2])
+    assert gap < 400 < held_out

@@ -34,6 +34,8 @@ class Method:
         return list(combinations_with_replacement(range(len(self.symbols)), 2))
 
     def steering_rule(self) -> Lines:
+        if (stride := self.plan.stride) > 1:
+            yield "", f"H reads one row in every {stride}, from the first, and its mean is over those"
         if type(self.plan.optimizer) is Newton:
             yield "", "direction ← the solution of H·direction = g"
         elif type(self.plan.optimizer) is Conjugate:
@@ -59,7 +61,8 @@ class Method:
 
     def hessian(self, update: Worked, factor: float) -> Lines:
         """`factor` is what stands outside the sums."""
-        sheet, over = update.sheet, "" if self.plan.problem.loss.summed else f"/{update.sheet.count}"
+        sheet, read = update.sheet, len(range(0, update.sheet.count, self.plan.stride))
+        over = f"·{sheet.count}/{read}" * (read < sheet.count) if self.plan.problem.loss.summed else f"/{read}"
         if sheet.bending is None:
             return
         for row, column in self.pairs:

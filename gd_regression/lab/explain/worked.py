@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gd_regression.data.objectives import weights_of
+from gd_regression.data.objectives import weighed, weights_of
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.train import averaged, stepping
 from gd_regression.logistic import Logistic
 from gd_regression.objective import Objective
 from gd_regression.searches import Exact
-from gd_regression.second_order import Newton
+from gd_regression.second_order import Newton, thinned
 from gd_regression.support.arrays import Array, Indices, State
 
 MOST_ROWS = 10
@@ -25,15 +25,15 @@ class Bending(NamedTuple):
     """The Hessian, for the methods that use it."""
 
     bends: Array
-    """Of the cost of each row that is kept, times its weight."""
+    """Of the cost of each row that is kept, times its weight. It is 0 in a row that the Hessian skips."""
     sums: Array
     """For each pair of parameters, the sum of bend × feature × feature."""
     hessian: Array
 
     @classmethod
-    def of(cls, batch: Objective, params: Array, kept: int) -> "Bending":
-        bends = batch.bends(params)
-        return cls(bends[:kept].copy(), (batch.design.T * bends) @ batch.design, batch.hessian(params))
+    def of(cls, batch: Objective, params: Array, kept: int, stride: int) -> "Bending":
+        bends = batch.bends(params) * (np.arange(len(batch.target)) % stride == 0)
+        return cls(bends[:kept].copy(), (batch.design.T * bends) @ batch.design, thinned(batch, stride).hessian(params))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +64,12 @@ class Sheet:
     bending: Bending | None
 
     @classmethod
-    def of(cls, batch: Objective, rows: Indices, params: Array, bending: bool) -> "Sheet":
+    def of(cls, batch: Objective, rows: Indices, params: Array, plan: Plan) -> "Sheet":
         scores, errors = batch.design @ params, batch.errors(params)
         costs, pulls = batch.costs(params), batch.slopes(params)
+        if isinstance(batch.loss, Logistic):  # the loop holds the tiniest errors away from 0, for speed
+            errors = (1 - 2 * batch.target) * batch.loss.predict((1 - 2 * batch.target) * scores)
+            pulls = weighed(batch, errors)
         kept = len(rows) if len(rows) <= MOST_ROWS else FIRST_ROWS
         columns = (batch.design, batch.target, scores, errors, costs, pulls)
         design, target, scores, errors, kept_costs, kept_pulls = (column[:kept].copy() for column in columns)
@@ -86,7 +89,7 @@ class Sheet:
             penalty=batch.penalty.ridge.T @ batch.penalty.ridge if batch.penalty and len(batch.penalty.ridge) else None,
             prices=batch.penalty.lasso if batch.penalty else None,
             slope=batch.gradient(params),
-            bending=Bending.of(batch, params, kept) if bending else None,
+            bending=Bending.of(batch, params, kept, plan.stride) if uses_hessian(plan) else None,
         )
 
 
@@ -144,7 +147,7 @@ def work(plan: Plan, lr: float) -> Iterator[Worked]:
         gradient, direction, state = deepcopy((move.gradient, move.direction, move.state))
         yield Worked(
             step=move.step,
-            sheet=Sheet.of(batch, rows, before, uses_hessian(plan)),
+            sheet=Sheet.of(batch, rows, before, plan),
             loss=float(move.batch.value(before)),
             before=before,
             gradient=gradient,

@@ -67,9 +67,9 @@ class Panel(ABC):
     beads = False
     """Whether each step of a trail gets a small marker."""
     timed = False
+    """Whether its x axis is time."""
     zooms = False
-    """Whether a film may stretch its time axis, which it cannot do to anything in the backdrop."""
-    """Whether its x axis is time, which grows with a film."""
+    """Whether that axis grows with a film. Nothing in the backdrop could follow it."""
     shape = 1.15
     """The width that it likes, for a height of 1."""
     only: Run | None = None
