@@ -96,6 +96,8 @@ RIGHT = {
     "32 bits": (matrix(X, Y, 0.01, 3000, dtype=np.float32), {}),
     "begun at the minimum": (matrix(X, Y, 0.01, 9, start=np.polyfit(X, Y, 1)[::-1]).round(6), {}),
     "a list for each parameter": (matrix(X, Y, 0.01, 20).T.tolist(), {}),
+    "the first, then every hundredth": (matrix(X, Y, 0.01, 400)[[1, 100, 200, 300, 400]].round(4), {}),
+    "an array that NumPy cuts short": (str(matrix(X, Y, 0.01, 600)), {}),
     "only the end": (matrix(X, Y, 0.01, 500)[-1:], {"steps": 500}),
 }
 
@@ -164,6 +166,10 @@ def test_a_nan_that_no_overflow_explains_is_a_departure():
 )
 def test_mistakes_in_optimizers(rule, optimizer, finding):
     assert review(DATA, matrix(X, Y, 0.01, 15, rule), lr=0.01, optimizer=optimizer).finding == finding
+
+
+def test_a_sum_is_no_mistake_under_a_summed_loss():
+    assert review(DATA, line(X, Y, 0.001, 9, bugs=["sum-not-mean"]), lr=0.001, loss="sse").found.names == ["correct"]
 
 
 def test_a_stated_loss_makes_the_other_convention_a_mistake():

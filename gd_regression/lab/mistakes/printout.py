@@ -19,6 +19,8 @@ TOKEN = re.compile(
     r"|([^\W\d]\w*(?:\^\d+)?)",
     re.IGNORECASE,
 )
+ELISION = r"\n *\.\.\.,?\r?\n *\[ *[-\d]"
+"""How NumPy prints the middle of a long array."""
 CLUTTER = [
     (r"−", "-"),
     (r"(?i)\b(nan|inf)x\b", r"\1 x"),  # y = nanx + nan
@@ -52,6 +54,7 @@ class Printout:
     def of(cls, text: str, size: int) -> "Printout":
         """Each row must hold at least `size` numbers."""
         refuse_above(MAX_CHARACTERS, len(text), "characters of history", "Give its first few thousand rows.")
+        text, *after_gap = re.split(ELISION, text, maxsplit=1)
         texts = _tidied(text).splitlines()
         lines = [line for place, each in enumerate(texts, 1) if (line := _line(place, each)).cells]
         if len(lines) > 1 and _is_numbering(*lines[:2]):
@@ -65,8 +68,10 @@ class Printout:
         names = _header(texts[header - 1], len(rows[0].cells)) if header and not any(rows[0].labels) else None
         unused = [line.number for line in lines if line.number not in used and not (names and line.number == header)]
         note = f"Left out of the history, being unlike its other rows: line {listing(unused, 6)}."
+        gap = f"The history was read as far as the ... on line {len(texts) + 1}, which hides how many rows it skips."
+        notes = (note,) * bool(unused) + (gap,) * bool(after_gap)
         numbers = np.array([_number(cell) for row in rows for cell in row.cells]).reshape(len(rows), -1, 2)
-        return cls(names or rows[0].labels, numbers[..., 0], numbers[..., 1], (note,) * bool(unused))
+        return cls(names or rows[0].labels, numbers[..., 0], numbers[..., 1], notes)
 
 
 def _tidied(text: str) -> str:

@@ -180,4 +180,5 @@ def _clocks(counter: Array | None, rows: int, length: int | None) -> Iterator[tu
     yield from ((1, count), (1, count + 1))
     for stride in (each for each in STRIDES if each * rows <= MAX_UPDATES):
         steps = stride * count
-        yield from ((stride, each) for each in (steps, steps + 1, steps + stride, np.append(0, steps[:-1] + 1)))
+        clocks = [steps, steps + 1, steps + stride, np.append(0, steps[:-1] + 1), np.maximum(steps, 1)]
+        yield from ((stride, each) for each in clocks)

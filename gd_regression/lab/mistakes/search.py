@@ -222,6 +222,8 @@ class Search:
         match mistake:
             case in_update.SequentialUpdate() | in_gradient.Uphill(first=1) | in_gradient.FactorOfTwo(first=1):
                 return self.data.recipe.size > 1
+            case in_gradient.SumNotMean() if loop.problem.loss.summed:
+                return False
             case in_gradient.SumNotMean() | in_gradient.DividedTwice():
                 return self.lr is not None  # or it is only another rate
             case in_gradient.FactorOfTwo(first, others) if first == others:

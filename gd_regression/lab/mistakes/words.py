@@ -160,7 +160,7 @@ class Review(Shown):
             listing((f"{name} {number(p)}" for name, p in zip(self._parameters, match.start, strict=True)), 6),
         )
         yield "Loss", f"{loop.problem.loss} = {loop.problem.formula}"
-        if found.search.lr is not None or not found.explanations or columns.flat:
+        if found.search.lr is not None or not found.explanations or columns.flat or match.reading.stride > 1:
             yield "Rate", number(self.lr) + ", a guess: give --lr" * (found.search.lr is None)
             return
         proportional = "loss" not in found.stated and loop.optimizer.limit(1.0) is not None and not loop.batches
@@ -180,11 +180,12 @@ class Review(Shown):
         rows = (
             sorted(rows, key=lambda row: row[-1] == "agrees")[:MOST_PARAMETERS] if len(rows) > MOST_PARAMETERS else rows
         )
+        wrong = self._off(departure)
         unseen = f" The history skips from update {departure.after:,} to it." * (departure.update - departure.after > 1)
         return [
             Grid([f"after update {departure.update:,}", "yours", "right", ""], rows),
             f"Update {departure.update:,} is the first {'seen to differ' if unseen else 'that differs'}, "
-            f"in the {listing(self._off(departure), 6)}." + unseen,
+            f"in the {' and the '.join(wrong) if len(wrong) == 2 else listing(wrong, 6)}." + unseen,
         ]
 
     def _ending(self) -> Lines:
