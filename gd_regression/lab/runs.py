@@ -152,6 +152,12 @@ class Run(Shown):
         """The same on the held-out rows, if there are any, and without any penalty."""
         return self._affordable(self.problem.held_out) if self.problem.held_out else None
 
+    @cached_property
+    def training_losses(self) -> Array:
+        """Without any penalty too, so that the two compare."""
+        problem = self.problem
+        return self._affordable(problem.on(problem.data)) if problem.penalty else self.affordable_losses
+
     def _affordable(self, problem: Problem) -> Array:
         losses = np.full(len(self.recorded), np.nan)
         most = max(MOST_ERRORS // len(problem.objective.target), FEWEST_CHECKPOINTS)

@@ -120,3 +120,10 @@ def test_a_sweep_calls_no_penalty_best_on_a_tie():
     result = gd.sweep(gd.Dataset(X, Y, test_size=0.3), vary="lasso=50:90:3", steps=20, count=5)
     assert result.to_dict()["maps"][0]["best"] is None
     assert "3 of them tie" in " ".join(str(result).split())
+
+
+def test_the_training_loss_beside_the_held_out_one_has_no_penalty():
+    data = gd.load("sparse", test_size=0.25)
+    (run,) = gd.descend(data, 0.01, lasso=0.5, ridge=0.2, scale="standard", steps=30)
+    errors = run.path[:, :1] + run.path[:, 1:] @ data.x.T - data.y
+    assert run.training_losses == pytest.approx((errors**2).mean(axis=1))

@@ -134,7 +134,7 @@ class HeldOutPanel(StepPanel):
         self.note = f"lowest: {number(self.lows[:, 1].min(), 4)} at step {step:,}" + f" of {best.name}" * (
             len(runs) > 1
         )
-        training = [np.nanmin(run.affordable_losses) for run in runs]
+        training = [np.nanmin(run.training_losses) for run in runs]
         low, high = min(*training, self.lows[:, 1].min()), max(each.max() for each in held)
         if low > 0 and high > 10 * low:
             self.y = Axis.around("loss (log scale)", *held, max(low, self.lows[:, 1].min() / 100), spacing="log")
@@ -148,7 +148,7 @@ class HeldOutPanel(StepPanel):
         super().draw(axes, theme)
         for place, run in enumerate(self.runs):
             if self.only in (None, run):
-                colour, training = theme.pen(place).colour, _joined(run, run.affordable_losses)
+                colour, training = theme.pen(place).colour, _joined(run, run.training_losses)
                 axes.plot(
                     self.timeline.times(run),
                     training.clip(max=1e3 * self.y.high),
