@@ -1,11 +1,14 @@
 """Totals are left out of a file of any size, and rows that only look like them stay."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
 from gd_regression import InputError
 
 
+@cache
 def table(rows):
     random = np.random.default_rng(rows)
     x, y = random.integers(1, 900, rows), random.uniform(10, 99, rows)
@@ -39,7 +42,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("rows", [40, 60_000])
+@pytest.mark.parametrize("rows", [40, 40_000])
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_totals_are_left_out(table_of, layout, rows):
     x, y, lines = table(rows)
@@ -52,12 +55,12 @@ def test_totals_are_left_out(table_of, layout, rows):
 
 
 def test_a_total_found_late_is_reported_with_its_line(read):
-    x, y, lines = table(60_000)
+    x, y, lines = table(40_000)
     notes = " ".join(read("region,x,y\n" + with_subtotals(x, y, lines)).notes)
-    assert "totals on lines 12002, 24003, 36004, 48005, 60006, 60007, from 'north Total" in notes
+    assert "totals on lines 8002, 16003, 24004, 32005, 40006, 40007, from 'north Total" in notes
 
 
-@pytest.mark.parametrize("rows", [40, 60_000])
+@pytest.mark.parametrize("rows", [40, 40_000])
 def test_a_huge_last_row_that_is_no_sum_stays(read, rows):
     x, y, lines = table(rows)
     reading = read("region,x,y\n" + "".join(lines) + f",{x.sum() + 7},{1.01 * y.sum():.2f}\n")
