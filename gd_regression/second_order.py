@@ -12,6 +12,9 @@ from gd_regression.optimizers import Optimizer
 from gd_regression.support.arrays import EPS, Array, State, dot, ratio
 from gd_regression.support.ranges import Length, Positive
 
+HARDLY_BENT = 1e-10
+"""With a search to hold it back, Newton does best to follow a flat way to its end."""
+
 
 @dataclass(frozen=True)
 class Newton(Optimizer):

@@ -110,6 +110,21 @@ def test_the_hessian_reads_some_rows_unless_it_then_misses_what_matters(rare, st
     assert_array_equal(gd.descend(data, **run.settled.keywords())[0].path, run.path)
 
 
+@pytest.mark.parametrize("loss", ["huber", "log-cosh"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_smooth_loss_with_a_lasso_ends_where_no_coefficient_can_gain(seed, loss):
+    x, y, weights = awkward(seed, 40)
+    data = gd.Dataset(x, y, weights=weights)
+    (run,) = one_descent(data, {"loss": loss, "lasso": 0.1, "ridge": 1e-6 * (seed > 3)})
+    errors, b = run.predict(x) - y, run.coefficients
+    pulls = (errors.clip(-1, 1) if loss == "huber" else np.tanh(errors)) * weights / weights.sum()
+    gradient = pulls @ x + 2e-6 * (seed > 3) * b
+    assert_allclose([pulls.sum(), *gradient[b != 0]], [0, *-0.1 * np.sign(b[b != 0])], atol=1e-7)
+    assert (np.abs(gradient[b == 0]) <= 0.1).all()
+    assert run.self_checked
+    assert_array_equal(gd.descend(data, **run.settled.keywords())[0].path, run.path)
+
+
 def test_vertex_is_refused_where_it_has_no_meaning():
     for options in ({"loss": "huber"}, {"lr": 0.5}, {"batch_size": 2}, {"schedule": "cosine"}):
         with pytest.raises(gd.InputError, match="--optimizer vertex steps to the bottom"):

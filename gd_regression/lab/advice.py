@@ -87,7 +87,8 @@ class Words:
         step, exactly = self.diagnosis.arrival(self.place)
         if not step:
             return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start"
-        cost = f", after {passes_text(self.diagnosis.passes(self.place))} over the data" * self.plan.is_costly
+        told = self.plan.is_costly and self.plan.counts_passes
+        cost = f", after {passes_text(self.diagnosis.passes(self.place))} over the data" * told
         arrived = f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{cost}{self._collinear()}"
         if self.diagnosis.lasts(self.place):
             return arrived

@@ -56,7 +56,7 @@ class Curvature(Shown):
         brief = self.brief
         found = measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), rounds=2)
         # Every smooth minimum is a parabola close up, where twice Newton's step climbs as high again.
-        return min(found, 2.0) if found and self.plan.sizes_its_steps and self.plan.steady else found
+        return min(found, 2.0) if found and self.plan.sizes_its_steps and self.plan.keeps_its_rate else found
 
     @property
     def safe(self) -> float | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gd_regression.active_set import ActiveSet
 from gd_regression.lab.options import Options
 from gd_regression.losses import Loss
 from gd_regression.schedules import Constant
@@ -34,6 +35,10 @@ def clash(options: Options) -> str | None:
         plain = (options.lr, options.steps, options.batch_size, schedule) == ((1.0,), 1, None, Constant())
         use = "steps to the bottom of mae or quantile loss. It takes --lr 1 --steps 1, and no schedule or batches."
         return None if plain and is_straight(loss) else f"{method} {use}"
+    if isinstance(optimizer, ActiveSet):
+        plain = (options.lr, options.batch_size, schedule) == ((1.0,), None, Constant())
+        use = "is for a smooth loss with --lasso. It takes --lr 1, and no schedule or batches."
+        return None if plain and options.lasso and bends(loss) else f"{method} {use}"
     if options.lasso and (curved or schedule.searches):
         return f"{method} cannot be used with --lasso, whose corner at zero has no slope to follow. Use --ridge, or gd."
     if isinstance(optimizer, Newton | Conjugate) or schedule.searches:

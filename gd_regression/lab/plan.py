@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gd_regression.active_set import ActiveSet
 from gd_regression.descent import Batches
 from gd_regression.exact.logistic.separation import overlap_everywhere
 from gd_regression.exact.problem import Problem
@@ -97,6 +98,11 @@ class Plan:
             return steps * self.passes_a_step
         looks = trace.looks[np.searchsorted(trace.recorded, np.minimum(steps, trace.steps)), np.arange(len(steps))]
         return steps * self.passes_a_step + looks / self.epoch
+
+    @property
+    def counts_passes(self) -> bool:
+        """Two methods do a varying amount of work inside each step."""
+        return not isinstance(self.optimizer, Vertex | ActiveSet)
 
     @property
     def is_costly(self) -> bool:
@@ -214,12 +220,16 @@ class Plan:
     @property
     def sizes_its_steps(self) -> bool:
         """Whether the method works out how far to go, so that the textbook rate is 1."""
-        return isinstance(self.optimizer, Newton | Vertex) or isinstance(self.schedule, Exact)
+        return isinstance(self.optimizer, Newton | Vertex | ActiveSet) or isinstance(self.schedule, Exact)
+
+    @property
+    def keeps_its_rate(self) -> bool:
+        """Whether a limit binds it. Any other schedule could bring a run back from beyond one."""
+        return self.steady or self.schedule == Exact()
 
     @property
     def has_known_limit(self) -> bool:
-        """Whether the stated limit applies. A schedule could bring a run back from beyond it."""
-        return self.stated_limit is not None and (self.steady or self.schedule == Exact())
+        return self.stated_limit is not None and self.keeps_its_rate
 
     @property
     def exact(self) -> bool:

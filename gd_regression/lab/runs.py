@@ -187,9 +187,9 @@ class Run(Shown):
         return self.diagnosis.arrival(self.place)[0] if self.verdict == "converged" else None
 
     @property
-    def passes(self) -> float:
+    def passes(self) -> float | None:
         """Over the data, until it arrived or else in all. A gradient takes one, a look by a search another."""
-        return self.diagnosis.passes(self.place)
+        return self.diagnosis.passes(self.place) if self.plan.counts_passes else None
 
     @property
     def predicted_steps(self) -> float | None:

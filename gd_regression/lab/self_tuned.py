@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gd_regression.active_set import ActiveSet
 from gd_regression.descent import Move
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.curvature import MOST_STEPS
@@ -17,7 +18,7 @@ from gd_regression.lab.train import train_until
 from gd_regression.optimizers import GD, Momentum, Nesterov
 from gd_regression.schedules import Constant, Exponential
 from gd_regression.searches import Exact
-from gd_regression.second_order import Newton
+from gd_regression.second_order import HARDLY_BENT, Newton
 from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.display import rounded
 from gd_regression.vertex import Vertex, deciding_rows, is_straight
@@ -47,8 +48,12 @@ def tuned_run(plan: Plan) -> Tuned:
         return _run(plan, lr, _until_level(plan))
     if is_straight(problem.loss):
         return _run((_from_a_sample(plan) or plan).changed(optimizer=Vertex(), steps=1), 1.0, lambda _: True)
-    if not problem.penalty.lasso and bends(problem.loss):
-        return _by_newton(plan.changed(optimizer=Newton(), steps=min(plan.steps, 100 + 20 * len(plan.origin))))
+    if bends(problem.loss):
+        plan = plan.changed(steps=min(plan.steps, 100 + 20 * len(plan.origin)))
+        if not problem.penalty.lasso:
+            return _by_newton(plan.changed(optimizer=Newton()))
+        plan = (_from_a_sample(plan) or plan).changed(optimizer=ActiveSet())
+        return _run(plan, 1.0, _until_newton_lands(plan))
     plan, lr = _for_other_losses(plan)
     return _run(plan, lr, _until_at_rest(plan))
 
@@ -74,7 +79,8 @@ def _by_newton(plan: Plan) -> Tuned:
         for each in [near.changed(optimizer=Newton(stride=stride)), near] if stride > 1 else [near]:
             if (quick := _run(each, 1.0, _until_newton_lands(each))).arrived:
                 return quick
-    return _run(safe := plan.changed(optimizer=Newton(flat=1e-10), schedule=Exact()), 1.0, _until_newton_lands(safe))
+    safe = plan.changed(optimizer=Newton(flat=HARDLY_BENT), schedule=Exact())
+    return _run(safe, 1.0, _until_newton_lands(safe))
 
 
 def _from_a_sample(plan: Plan) -> Plan | None:
@@ -117,7 +123,7 @@ def _for_lasso(plan: Plan) -> tuple[Plan, float]:
 
 
 def _for_other_losses(plan: Plan) -> tuple[Plan, float]:
-    """With a lasso, or with no bend to use: start with steps long enough for y's scale, and shrink them."""
+    """With no bend to use: start with steps long enough for y's scale, and shrink them."""
     problem, loss = plan.problem, plan.problem.loss
     errors = plan.objective.errors(plan.origin)
     size = float(np.sqrt(np.mean(errors**2))) or problem.data.y_scale
@@ -161,17 +167,18 @@ def _until_level(plan: Plan) -> Rule:
 def _until_newton_lands(plan: Plan) -> Rule:
     """Stop after a short step from nearly level ground: it leaves about the square of that to go."""
     problem, valley, last = plan.problem, plan.problem.valley, np.inf
-    share = min(plan.tolerance, 1e-6) / 10
+    share, lasso = min(plan.tolerance, 1e-6) / 10, plan.objective.penalty if problem.penalty.lasso else None
     pull = np.abs(problem.loss.slope(np.array([-1.0, 1.0]) * problem.data.y_scale)).max()
 
     def rule(move: Move) -> bool | None:
         nonlocal last
         length = np.linalg.norm(valley.root @ move.direction) / np.sqrt(problem.stiffness)
-        steepness = np.linalg.norm(move.gradient @ valley.inverse) * np.sqrt(problem.stiffness)
+        gradient = lasso.proximal(move.gradient, move.params, 0.0)[0] if lasso else move.gradient
+        steepness = np.linalg.norm(gradient @ valley.inverse) * np.sqrt(problem.stiffness)
         if length <= share * problem.data.y_scale and steepness <= share * pull:
             return True
         at_rest = not move.lr * np.linalg.norm(move.direction) > 4 * EPS * np.linalg.norm(move.params)
-        astray, last = plan.steady and not length < last / 2, length
+        astray, last = plan.steady and not lasso and not length < last / 2, length
         return False if at_rest or astray else None
 
     return rule

@@ -103,7 +103,7 @@ def columns(runs: Sequence["Run"]) -> dict[str, list[str]]:
             found["intercept a"] = [_short(run.intercept, run) for run in runs]
         found["slope b"] = [_short(run.coefficients[0], run) for run in runs]
     if len({run.plan for run in runs}) > 1 and any(run.plan.is_costly for run in runs):
-        found["passes"] = [f"{ceil(run.passes):,}" if run.verdict == "converged" else "–" for run in runs]
+        found["passes"] = [f"{ceil(run.passes):,}" if run.passes and run.arrived_at else "–" for run in runs]
     return found | {
         "loss": [_short(run.loss, run) for run in runs],
         "gap": [number(run.gap, 2) for run in runs],

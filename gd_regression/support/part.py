@@ -30,7 +30,7 @@ SUBCLASSES = {
 }
 """The shortest part of each family."""
 
-FURTHER_PARTS = ("logistic", "second_order", "searches", "vertex")
+FURTHER_PARTS = ("logistic", "second_order", "searches", "vertex", "active_set")
 """A part has its name once its class exists. These hold built-in ones that stand outside their family's file."""
 
 

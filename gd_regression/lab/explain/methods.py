@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from gd_regression.active_set import ActiveSet
 from gd_regression.lab.explain.arithmetic import Lines, equals, term
 from gd_regression.lab.explain.worked import Worked
 from gd_regression.lab.plan import Plan
@@ -13,6 +14,7 @@ from gd_regression.searches import Backtracking, Exact
 from gd_regression.second_order import Conjugate, Newton
 from gd_regression.support.arrays import Array, ratio
 from gd_regression.support.display import counted, number
+from gd_regression.vertex import Vertex
 
 MOST_TRIES = 8
 
@@ -37,10 +39,16 @@ class Method:
         if (stride := self.plan.stride) > 1:
             yield "", f"H reads one row in every {stride}, from the first, and its mean is over those"
         if type(self.plan.optimizer) is Newton:
-            yield "", "direction ← the solution of H·direction = g"
+            some = f", where H is the Hessian of one row in {self.plan.stride}"
+            yield "", "direction ← the solution of H·direction = g" + some * (self.plan.stride > 1)
         elif type(self.plan.optimizer) is Conjugate:
             yield "", "beta ← max(0, g·(g − last g) / (last g·last g)), where a dot between lists sums their products"
             yield "", "direction ← g + beta·last direction"
+        elif type(self.plan.optimizer) is Vertex:
+            yield "", "direction ← p − the lowest vertex of the loss, found by an interior-point method"
+        elif type(self.plan.optimizer) is ActiveSet:
+            yield "", "direction ← Newton's, with the lasso's slope added to g, for each p that it does not hold at 0"
+            yield "", "its length is where the loss stops falling, or where a coefficient reaches 0"
 
     def search_rule(self) -> Lines:
         schedule = self.plan.schedule
