@@ -67,10 +67,13 @@ class Scan(NamedTuple):
         """A schedule can rescue a stray rate far beyond the first that diverges, which should not move the limit."""
         return self.growing if steady else np.logical_or.accumulate(self.causes == Cause.GROWING, axis=-1)
 
-    def costs(self, steps: int, tolerance: float) -> Array:
+    def costs(self, plans: Sequence[Plan]) -> Array:
         """One scale for all runs: those that arrive, by their steps, and then the others, by how close they end."""
-        missed = steps + 1 + steps * np.log(np.maximum(self.closeness / tolerance, 1))
-        return np.where(self.codes == CONVERGED, self.arrivals, missed)
+        spent, most = self.arrivals, max(plan.steps for plan in plans)
+        if plans[0].schedule.searches:  # a higher rate may save steps and yet take more looks
+            spent, most = self.passes, self.passes[self.passes < np.inf].max(initial=most)
+        missed = most + 1 + most * np.log(np.maximum(self.closeness / plans[0].tolerance, 1))
+        return np.where(self.codes == CONVERGED, spent, missed)
 
 
 class Band(NamedTuple):

@@ -9,7 +9,7 @@ from gd_regression.lab.scan import Band
 from gd_regression.lab.summary import loss_text, traits
 from gd_regression.lab.sweeps.range_test import RAMP_STEPS, RangeTest
 from gd_regression.lab.sweeps.rate_map import HELD_OUT_DIGITS, RateMap
-from gd_regression.lab.sweeps.sweep import MARGIN, Sweep
+from gd_regression.lab.sweeps.sweep import MARGIN, Sweep, differ_in_cost
 from gd_regression.optimizers import GD
 from gd_regression.penalties import KINDS
 from gd_regression.support.display import Block, Facts, Grid, counted, number
@@ -70,13 +70,13 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
 def race_blocks(sweeps: Sequence[Sweep]) -> list[Block]:
     if len(sweeps) == 1:
         return []
-    uneven = any(sweep.plan.is_costly or sweep.plan.epoch != sweeps[0].plan.epoch for sweep in sweeps)
+    uneven = differ_in_cost(sweeps)
     rows = [
         [
             sweep.name,
             "–" if sweep.all_diverge else number(sweep.rates[sweep.best], 3),
             _outcome(sweep.arrivals[sweep.best], sweep.typical_gaps[sweep.best]),
-            *[f"{ceil(sweep.passes[sweep.best]):,}" if sweep.passes[sweep.best] < np.inf else "–"] * uneven,
+            *[_passes(sweep.passes[sweep.best])] * uneven,
             *_working(sweep),
             "–" if sweep.all_diverge else number(sweep.recommended.lr),
         ]
@@ -95,22 +95,28 @@ def map_blocks(rate_map: RateMap) -> list[Block]:
     limits = {"held_out_loss": "held-out loss", "measured_limit": "measured limit", "limit": "in theory"}
     found = [rate_map.row(place) for place in sorted(places)]
     limits = {name: label for name, label in limits.items() if any(np.isfinite(row[name]) for row in found)}
+    searches = rate_map.plans[0].schedule.searches
     rows = [
         [
             number(row["value"], 3) + " (best)" * bool(best and place == best[0]),
             "–" if row["verdict"] == "diverged" else number(row["lr"], 3),
             _outcome(row["arrived_at"], row["gap"]),
+            *[_passes(row["passes"])] * searches,
             *(number(row[name], HELD_OUT_DIGITS if name == "held_out_loss" else 3) for name in limits),
         ]
         for place, row in zip(sorted(places), found, strict=True)
     ]
     intro = f"{rate_map.name} at {len(rate_map.values):,} values of {key}, with {len(rate_map.rates):,} rates for each:"
-    blocks: list[Block] = [intro, Grid([key, "best rate", "result", *limits.values()], rows)]
+    blocks: list[Block] = [intro, Grid([key, "best rate", "result", *["passes"] * searches, *limits.values()], rows)]
     if rate_map.moves_minimum:
         blocks.append(f"Each {key} has its own minimum, so arriving sooner makes none better.{_ranking(rate_map)}")
     if best:
         blocks.append(f"For a safe rate at the best {key}, sweep again with {rate_map.option(best[0])}.")
     return blocks
+
+
+def _passes(passes: float) -> str:
+    return f"{ceil(passes):,}" if passes < np.inf else "–"
 
 
 def _ranking(rate_map: RateMap) -> str:

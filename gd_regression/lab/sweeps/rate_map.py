@@ -114,7 +114,7 @@ class RateMap:
 
     @cached_property
     def costs(self) -> Array:
-        return self.scan.costs(max(plan.steps for plan in self.plans), self.plans[0].tolerance)
+        return self.scan.costs(self.plans)
 
     @property
     def moves_minimum(self) -> bool:
@@ -175,6 +175,7 @@ class RateMap:
             "lr": float(self.rates[column]),
             "verdict": VERDICTS[self.scan.codes[row, column]],
             "arrived_at": float(self.scan.arrivals[row, column]),
+            "passes": float(self.scan.passes[row, column]),
             "gap": float(self.scan.closeness[row, column]),
             "held_out_loss": float(self.held_out_losses[row]),
             "measured_limit": float(self.measured_limits[row]),

@@ -1,8 +1,8 @@
 """One plan at hundreds of rates: where it works, where it breaks, and which rate to use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
 
 import numpy as np
 
@@ -96,10 +96,7 @@ class Sweep:
     @cached_property
     def costs(self) -> Array:
         """As in `Scan.costs`. One seed that diverges rules a rate out."""
-        scan, most = self.scan, self.plan.steps
-        if self.plan.schedule.searches:  # a higher rate may save steps and yet take more looks
-            scan, most = scan._replace(arrivals=scan.passes), ceil(scan.passes[scan.passes < np.inf].max(initial=most))
-        costs = scan.costs(most, self.plan.tolerance)
+        costs = self.scan.costs(self.plans)
         return np.where((self.scan.codes == DIVERGED).any(axis=0), np.inf, np.median(costs, axis=0))
 
     @property
@@ -159,3 +156,8 @@ class Sweep:
 
     def _run(self, rate: float) -> Run:
         return Run(self.name, Diagnosis(self.curvature, train(self.plan, np.array([rate]))), 0)
+
+
+def differ_in_cost(sweeps: Sequence[Sweep]) -> bool:
+    """Whether a race must be told in passes over the data, because steps would not be fair."""
+    return any(sweep.plan.is_costly or sweep.plan.epoch != sweeps[0].plan.epoch for sweep in sweeps)

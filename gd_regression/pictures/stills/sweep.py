@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gd_regression.lab.advice import passes_text
 from gd_regression.lab.sweeps.range_test import RangeTest
-from gd_regression.lab.sweeps.sweep import Sweep
+from gd_regression.lab.sweeps.sweep import Sweep, differ_in_cost
 from gd_regression.optimizers import GD
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.layout.grid import PanelGrid
@@ -71,9 +72,10 @@ def sweep_figure(sweep: Sweep, style: Style) -> Figure:
 def race_figure(sweeps: Sequence[Sweep], style: Style) -> Figure:
     """The same curves for several optimizers, the best first."""
     theme, first = THEMES[style.theme], sweeps[0]
-    keys = [Key(sweep.name, _outcome(sweep), _racing_style(theme, place)) for place, sweep in enumerate(sweeps)]
+    by_passes = differ_in_cost(sweeps)
+    keys = [Key(each.name, _outcome(each, by_passes), _racing_style(theme, at)) for at, each in enumerate(sweeps)]
     keys.append(Key("its best rate", "", star_style(theme.muted, theme)))
-    panels = [GapPanel(sweeps), *[StepsPanel(sweeps)] * first.arrives]
+    panels = [GapPanel(sweeps), *[(PassesPanel if by_passes else StepsPanel)(sweeps)] * first.arrives]
     heading = f"Each at its own best rate, {first.name} {'arrives first' if first.arrives else 'ends closest'}"
     return PanelGrid(panels, _sized(style), f"{heading} ({_budget(first)} each)", keys).figure
 
@@ -186,6 +188,19 @@ class StepsPanel(RatePanel):
             self._draw_choice(axes, theme, run.lr, max(run.arrived_at, 1))
 
 
+class PassesPanel(RatePanel):
+    title = "What arriving costs"
+    note = "a Hessian and a search's looks count too"
+
+    def __init__(self, sweeps: Sequence[Sweep]) -> None:
+        super().__init__(sweeps)
+        counts = (sweep.passes[sweep.passes < np.inf] for sweep in sweeps if sweep.arrives)
+        self.y = CountAxis.around("passes over the data", *counts, spacing="log")
+
+    def measured(self, sweep: Sweep) -> Array:
+        return finite(sweep.passes)
+
+
 class EdgePanel(StepsPanel):
     """In a narrow valley the fastest rate, the oscillating ones and the limit are a pixel apart on the whole range."""
 
@@ -244,9 +259,10 @@ def _racing_style(theme: Theme, place: int) -> dict[str, Any]:
     return {"color": theme.pen(place).colour, "linewidth": 1.5, "marker": "o", "markersize": 0.8}
 
 
-def _outcome(sweep: Sweep) -> str:
-    if sweep.arrives:
-        return counted(int(sweep.arrivals[sweep.best]), "step")
+def _outcome(sweep: Sweep, by_passes: bool) -> str:
+    if sweep.arrives and sweep.arrivals[sweep.best] < np.inf:
+        steps = counted(int(sweep.arrivals[sweep.best]), "step")
+        return f"{steps}, {passes_text(sweep.passes[sweep.best])}" if by_passes else steps
     return "diverges" if sweep.all_diverge else f"gap {number(sweep.typical_gaps[sweep.best], 2)}"
 
 
