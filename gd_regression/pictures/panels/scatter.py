@@ -94,8 +94,8 @@ def draw_density(axes: Axes, blocks: Iterable[tuple[slice, Array]], colour: str,
     across, up = (int(side * DPI / axes.figure.dpi / CELL) for side in axes.bbox.size)
     counts = np.zeros((up, across))
     for block, xy in blocks:
-        columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.intp)
-        rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.intp)
+        columns = np.clip((xy[:, 0] - left) * (across / (right - left)), 0, across - 1).astype(np.int32)
+        rows = np.clip((xy[:, 1] - bottom) * (up / (top - bottom)), 0, up - 1).astype(np.int32)
         own = None if weights is None else weights[block]
         counts += np.bincount(rows * across + columns, own, minlength=across * up).reshape(up, across)
     # Even a lone point stays visible: it may be the outlier that moves the line.
