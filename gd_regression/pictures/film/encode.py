@@ -91,11 +91,12 @@ def _patch(places: Indices, indices: NDArray[np.uint8], width: int) -> tuple[Ima
     """The least rectangle that holds these pixels, and its top left corner."""
     if not len(places):
         return Image.new("L", (1, 1), UNCHANGED), (0, 0)
-    top, bottom = int(places[0] // width), int(places[-1] // width)
-    band = np.full((bottom + 1 - top, width), UNCHANGED, dtype=np.uint8)
-    band.ravel()[places - top * width] = indices
-    left, right = np.flatnonzero(band.max(axis=0) != UNCHANGED)[[0, -1]].tolist()
-    return Image.fromarray(band).crop((left, 0, right + 1, len(band))), (left, top)
+    rows = places // width
+    columns = places - rows * width
+    top, left = int(rows[0]), int(columns.min())
+    patch = np.full((rows[-1] + 1 - top, columns.max() + 1 - left), UNCHANGED, dtype=np.uint8)
+    patch.ravel()[(rows - top) * patch.shape[1] + (columns - left)] = indices
+    return Image.fromarray(patch), (left, top)
 
 
 def _durations(film: Film, grain: int) -> list[int]:

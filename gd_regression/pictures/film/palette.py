@@ -33,6 +33,7 @@ class Palette:
         self.table = bytes(3) + colours.astype(np.uint8).tobytes()
         # The index for every colour there is, filled in as colours turn up. Its untouched pages cost nothing.
         self._known = np.zeros(1 << 24, dtype=np.uint8)
+        self.indices(np.append(pixels[0], values))  # or a first frame would have all its pixels sorted
 
     def indices(self, pixels: Packed) -> NDArray[np.uint8]:
         colours = pixels & 0xFFFFFF

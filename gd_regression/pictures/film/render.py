@@ -50,15 +50,26 @@ class Film:
 
     def _stage(self, horizon: float, moments: Array) -> Iterator[Pixels]:
         """The frames whose time axes reach equally far."""
-        self._canvas[:] = self._backdrop
-        for place, axis in self._timed.items():
+        for place in self._timed:
             self.grid.set_x(place, time_axis(self.scene.timeline.unit, horizon))
-            axis.set_visible(True)
-            axis.draw(self._renderer)
-        marks, ground = MovingMarks(self.scene, self.grid, self._renderer, moments), self._canvas.copy()
+        ground = self._final_ground.copy() if horizon == self.scene.timeline.end else self._ground()
+        marks = MovingMarks(self.scene, self.grid, self._renderer, moments)
         for frame in range(len(moments)):
             self._canvas[:] = ground
             if marks.extend(frame - 1 if frame else None, frame):
                 ground[:] = self._canvas
             marks.paint(frame)
             yield self._canvas
+
+    def _ground(self) -> Pixels:
+        """The backdrop with the time axes as they now are."""
+        self._canvas[:] = self._backdrop
+        for axis in self._timed.values():
+            axis.set_visible(True)
+            axis.draw(self._renderer)
+        return self._canvas.copy()
+
+    @cached_property
+    def _final_ground(self) -> Pixels:
+        """It serves the still as well as the film's last stage."""
+        return self._ground()

@@ -23,7 +23,8 @@ def rendered(template: str, backdrops: Backdrops, **values: Any) -> str:
 def templates() -> Environment:
     loader = PackageLoader("gd_regression.pictures.page", "assets")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.lstrip_blocks, templates.optimized = True, False  # each is filled once: optimizing would not pay
+    environment.lstrip_blocks = True
+    environment.optimized = False  # each is filled once, so optimizing would not pay
     environment.filters |= {"number": number, "plain": plain}
     environment.globals |= {
         "source": lambda name: Markup(loader.get_source(environment, name)[0]),
