@@ -1,5 +1,6 @@
 """A table whose cells are text: gather the wanted columns block by block, and type them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -104,7 +105,7 @@ class Grid:
     def _with_unit(self, column: Column | Skipped, wanted: Wanted) -> Column | Skipped:
         """A unit below the header counts as one in the cells. A % there does not say that 0.5 is a fraction."""
         unit = "".join(self._units[wanted.position + self._margin :][:1]).strip("()[]")
-        if isinstance(column, Skipped) or column.kind != "number" or unit == "%" or not UNIT.fullmatch(unit[:40]):
+        if isinstance(column, Skipped) or column.kind != "number" or unit == "%" or not re.fullmatch(UNIT, unit[:40]):
             return column
         return replace(column, notation=replace(column.notation, unit=column.notation.unit or unit))
 

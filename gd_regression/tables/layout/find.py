@@ -187,7 +187,7 @@ def _lay_out_values(layout: Layout, rows: list[Row], body: list[Row], heading: R
 def _ends_in_remark(row: Row, width: int) -> bool:
     """As in "2020 15.4 Provisional". A unit is no remark: it changes the number before it."""
     last, extra = [*row.cells[width - 1 :], "", ""][:2]
-    return sort_of(last) != "text" and is_word(extra) and not UNIT.fullmatch(extra.strip("()[]")[:40])
+    return sort_of(last) != "text" and is_word(extra) and not re.fullmatch(UNIT, extra.strip("()[]")[:40])
 
 
 def _without_remarks(rows: list[Row], heading: Row | None) -> list[Row]:

@@ -87,7 +87,7 @@ def is_units(row: Row, sorts: Sequence[Sort]) -> bool:
 def names_index(row: Row, sorts: Sequence[Sort]) -> bool:
     """Under a header of several rows, pandas gives the name of the first column a row to itself."""
     alone = len(row.cells) > 1 and row.filled == row.cells[:1]
-    return alone and sorts[0] == "date" and is_word(row.cells[0]) and not UNIT.fullmatch(row.cells[0][:40])
+    return alone and sorts[0] == "date" and is_word(row.cells[0]) and not re.fullmatch(UNIT, row.cells[0][:40])
 
 
 def _worded_heading(above: Sequence[Row], sorts: Sequence[Sort], aligned: bool) -> Row | None:
@@ -147,7 +147,7 @@ def _is_detail(row: Row, sorts: Sequence[Sort]) -> bool:
 
 
 def _looks_like_units(cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(UNIT.fullmatch(cell[:40])) for cell in cells) >= len(cells)
+    return 2 * sum(bool(re.fullmatch(UNIT, cell[:40])) for cell in cells) >= len(cells)
 
 
 def _is_half_data(row: Row, body: Sequence[Row], sorts: Sequence[Sort]) -> bool:

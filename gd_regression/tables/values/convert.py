@@ -94,7 +94,7 @@ def _shared_unit(sample: list[str], known: str) -> str:
     if known in units:
         return known
     measured = sum(cell.endswith(unit) and sort_of(cell.removesuffix(unit).rstrip()) == "number" for cell in sample)
-    return unit if UNIT.fullmatch(unit) and 2 * measured > len(sample) else ""
+    return unit if re.fullmatch(UNIT, unit) and 2 * measured > len(sample) else ""
 
 
 def read_categories(cells: Cells, wanted: Wanted) -> Column | Skipped:

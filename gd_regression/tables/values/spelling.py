@@ -91,21 +91,21 @@ MOMENT = (
 )
 """A whole cell that is a day, a time of day, or both."""
 
-UNIT = re.compile(
+UNIT = (
     r"(?i)[(\[].*[)\]]|.*[%°º²³µμ$€£¥].*|\w{1,6}(?:/[\w^]{1,6})+|[kcmnud]?(?:m|g|s|l|v|a|w|wh|j|n|pa|hz|mol|bar)\^?[23]?"
     r"|[kcf]|h|hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?|months?|y(?:ea)?rs?|deg\w*|in|inch(?:es)?|ft|feet"
     r"|sq\.? ?\w+|mi|miles?|mph|mpg|lbs?|kgs|oz|t|tons?|tonnes?|ha|hpa|psi|ppm|ppb|rpm|db|hp|kcal|percent|units?"
     r"|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))s?|celsius|kelvin|volts?|dollars?|euros?|usd|eur|gbp"
 )
 
-_NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
-_PLAIN, _MOMENT, _INFINITY = map(re.compile, (r"-?[0-9]+(?:\.[0-9]+)?", MOMENT, INFINITY))
+# The long patterns are slow to compile, so that is left to their first use.
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CLUTTER = {mark: re.compile(f"[^-0-9e{mark}{POINT}]") for mark in ".,"}
 
 
 def marks_fitting(cell: str) -> str:
     """The decimal marks under which a cell is a number: "", ".", "," or ".,"."""
-    return "".join(mark for mark, pattern in _NUMBER.items() if pattern.match(cell))
+    return "".join(mark for mark, pattern in NUMBER.items() if re.match(pattern, cell))
 
 
 def rough_number(cell: str, mark: str = "") -> float:
@@ -122,9 +122,9 @@ def rough_number(cell: str, mark: str = "") -> float:
 
 @lru_cache(maxsize=1 << 14)
 def sort_of(cell: str) -> Sort:
-    if _PLAIN.fullmatch(cell) or marks_fitting(cell) or cell == UNCALCULATED or _INFINITY.match(cell):
+    if _PLAIN.fullmatch(cell) or marks_fitting(cell) or cell == UNCALCULATED or re.match(INFINITY, cell):
         return "number"
-    return "missing" if cell.lower() in MISSING else "date" if _MOMENT.match(cell) else "text"
+    return "missing" if cell.lower() in MISSING else "date" if re.match(MOMENT, cell) else "text"
 
 
 def is_value(cell: str) -> bool:
@@ -174,4 +174,4 @@ def is_nothing(value: object) -> bool:
 def is_measured(cell: str) -> bool:
     """As 70 kg is."""
     found = re.fullmatch(r"(\S*\d) ?([^\d,;|\t]{1,20}[23]?)", cell)
-    return bool(found and is_value(found[1]) and UNIT.fullmatch(found[2]))
+    return bool(found and is_value(found[1]) and re.fullmatch(UNIT, found[2]))
