@@ -45,7 +45,8 @@ class Logistic(Loss):
 
     def bend(self, error: Array) -> Array:
         """p·(1 − p), since |r| is one of the two."""
-        return np.abs(error) * (1 - np.abs(error))
+        size: Array = np.abs(error)
+        return size * (1 - size)
 
 
 sigmoid = Logistic().predict

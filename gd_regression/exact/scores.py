@@ -1,6 +1,6 @@
 """How well a model predicts some points."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,7 +51,8 @@ def class_scores(model: Model, points: Points) -> ClassScores:
     counts = np.bincount((2 * points.y + (odds > 0)).astype(np.intp), weights, minlength=4).reshape(2, 2)
     with np.errstate(over="ignore", invalid="ignore"):
         loss = points.mean(Logistic().cost(odds, points.y))
-    return ClassScores(len(points), loss, float(counts.trace() / counts.sum()), counts.tolist())
+    confusion: list[Any] = counts.tolist()  # whole numbers, unless there are weights
+    return ClassScores(len(points), loss, float(counts.trace() / counts.sum()), confusion)
 
 
 def scores(model: Model, points: Points) -> Scores:

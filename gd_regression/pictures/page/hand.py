@@ -100,7 +100,7 @@ class Hand:
         if self.problem.is_logistic:
             chances = sigmoid(self.problem.minimum.at([along] * len(self.data.recipe.inputs)))
             way = np.abs(chances - chances[0]) + 0.01 * way
-        return np.interp(HANDLES * way[-1], way, along)
+        return np.asarray(np.interp(HANDLES * way[-1], way, along))
 
     def _loss(self) -> dict[str, Any]:
         problem, rows, best = self.problem, self.rows, self.problem.best

@@ -1,5 +1,7 @@
 """Two classes on the plane of two inputs, and each fit as the line along which it finds them equally likely."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
@@ -43,7 +45,7 @@ class BoundaryPanel(DataPanel):
                 shades = np.linspace(to_rgb(theme.paper), to_rgb(theme.valley), len(CHANCES) + 1)
                 levels = np.log(CHANCES / (1 - CHANCES))
                 axes.contourf(*mesh.T, scores.T, levels, colors=shades, extend="both", zorder=0)
-            style = {f"{key}s": [value] for key, value in guide.style.items()}
+            style: dict[str, Any] = {f"{key}s": [value] for key, value in guide.style.items()}
             axes.contour(*mesh.T, scores.T, [0.0], zorder=ON_TOP, **style)
         points, held_out = self.data.points, self.data.held_out
         names = (f"{self.data.target} = {name}" for name in self.data.recipe.classes)

@@ -130,9 +130,8 @@ class CalibrationPanel(DataPanel):
 
     def draw(self, axes: Axes, theme: Theme) -> None:
         axes.plot([0, 1], [0, 1], color=theme.muted, linewidth=0.8, zorder=1, label="perfect")
-        axes.plot(
-            *self.place(self.data.points).T, marker="o", ms=6, label="data", **self.guides[0].style | {"linewidth": 1}
-        )
+        style: dict[str, Any] = self.guides[0].style | {"linewidth": 1}
+        axes.plot(*self.place(self.data.points).T, marker="o", ms=6, label="data", **style)
         if self.data.held_out:
             axes.plot(*self.place(self.data.held_out).T, ms=7, label="held out", **held_out_key(theme).style)
 
