@@ -86,6 +86,12 @@ class Job:
             return self.source.in_memory
         return settings.data or DEFAULT_EXAMPLE
 
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that it reads its numbers from, and so must leave where they are."""
+        named = (self.table_file, self.settings.history)
+        return [Path(each).resolve() for each in named if isinstance(each, str | Path) and is_file(each)]
+
     @cached_property
     def table_file(self) -> Path | None:
         """Where the table can be opened again, whatever the current folder is by then."""

@@ -83,7 +83,7 @@ class Result(Shown):
             for name in self.file_names(self.job)
             if self.selection or not name.startswith("selection")
         }
-        kept = write_folder(folder, chosen, self.job.table_file)
+        kept = write_folder(folder, chosen, self.job.inputs)
         self.written.append(f"Wrote {listing(chosen)} to {folder}.")
         if kept:
             self.written.append(f"Moved the earlier job to {kept}.")

@@ -71,7 +71,7 @@ def test_a_diverged_run_is_a_finding_and_its_json_is_strict(cli):
         ("fit ten-points --line 1,2,3", "needs 2 numbers"),
         ("fit ten-points --at many", "--at many"),
         ("fit ten-points --save models/", "not a file"),
-        ("fit homes.csv --y Price --save homes.csv", "the table itself"),
+        ("fit homes.csv --y Price --save homes.csv", "the input itself"),
         ("fit ten-points --out o --save o/results.json", "two different outputs"),
         ("fit ten-points --save a.toml --save-config a.toml", "two different outputs"),
     ],

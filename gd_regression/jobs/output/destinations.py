@@ -22,9 +22,9 @@ def check_destinations(job: Job, names: Sequence[str] = ()) -> None:
     paths = [Path(path) for path in (settings.save, settings.output, settings.save_config) if path]
     if job.folder:
         paths += [job.folder, *(job.folder / name for name in names)]
-    _refuse_clashes(paths, job.table_file)
+    _refuse_clashes(paths, job.inputs)
     if job.folder:
-        check_folder(job.folder, names, job.table_file)
+        check_folder(job.folder, names, job.inputs)
     if settings.save:
         check_model_path(settings.save)
     if settings.output:
@@ -35,11 +35,11 @@ def check_destinations(job: Job, names: Sequence[str] = ()) -> None:
         check_starter_path(Path(settings.save_config))
 
 
-def _refuse_clashes(paths: list[Path], table: Path | None) -> None:
+def _refuse_clashes(paths: list[Path], inputs: list[Path]) -> None:
     places = [Path(os.path.realpath(path)) for path in paths]
     for path, place in zip(paths, places, strict=True):
-        if place == table:
-            raise InputError(f"Writing {path} would overwrite the table itself. Choose another name.")
+        if place in inputs:
+            raise InputError(f"Writing {path} would overwrite the input itself. Choose another name.")
         if places.count(place) > 1:
             raise InputError(f"{path} is named for two different outputs. Give each a name of its own.")
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from hashlib import file_digest
 from pathlib import Path
@@ -20,17 +20,17 @@ LOCK = ".gd-regression.lock"
 Writer = Callable[[Path], object]
 
 
-def check_folder(folder: Path, names: Iterable[str], table: Path | None = None) -> None:
-    """Refuse a folder that cannot be written, or in which the job would displace its table or a user's own file."""
+def check_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path] = ()) -> None:
+    """Refuse a folder that cannot be written, or in which the job would displace its input or a user's own file."""
     check_writable_folder(folder)
     if folder.exists():
         # Taking the lock would leave its file behind. Where there is none, no other job has been here.
         with writing(folder), FileLock(folder / LOCK) if (folder / LOCK).exists() else nullcontext():
-            if _our_files(folder, names, table):
+            if _our_files(folder, names, inputs):
                 check_writable_folder(folder / EARLIER)
 
 
-def write_folder(folder: Path, writers: Mapping[str, Writer], table: Path | None = None) -> Path | None:
+def write_folder(folder: Path, writers: Mapping[str, Writer], inputs: Sequence[Path] = ()) -> Path | None:
     """Write every file aside, then swap them in. Returns where the earlier job now is, unless it was this one."""
     with writing(folder), drafts_in(folder) as drafts:
         new, old = drafts / "new", drafts / "old"
@@ -42,7 +42,7 @@ def write_folder(folder: Path, writers: Mapping[str, Writer], table: Path | None
         written = {name: checksum(new / name) for name in writers}
         (new / MANIFEST).write_text(json.dumps(written, indent=1))
         with FileLock(folder / LOCK):
-            earlier = _our_files(folder, writers, table)
+            earlier = _our_files(folder, writers, inputs)
             # A result holds all its settings, so an equal one is the same job. It may have had more pictures, though.
             repeated = earlier.keys() <= written.keys() and earlier.get(RESULT_FILE) == written.get(RESULT_FILE)
             kept = _next_place(folder) if earlier and not repeated else None
@@ -64,15 +64,16 @@ def _next_place(folder: Path) -> Path:
     return folder / EARLIER / f"{last + 1}-{command[1] if command else 'job'}"
 
 
-def _our_files(folder: Path, wanted: Iterable[str], table: Path | None) -> dict[str, str]:
+def _our_files(folder: Path, wanted: Iterable[str], inputs: Sequence[Path]) -> dict[str, str]:
     """The files of an earlier job that are still as it wrote them. Refuses if a wanted name belongs to any other."""
     present = {path.name for path in folder.iterdir()}
     listed: dict[str, str] = {}
     with suppress(FileNotFoundError, TypeError, ValueError):
         listed = dict(json.loads((folder / MANIFEST).read_bytes()))
     ours = {name: listed[name] for name in listed if name in present and _is_unchanged(folder / name, listed[name])}
-    if table and table.exists() and any(table.samefile(folder / name) for name in ours):
-        raise InputError(f"Writing to {folder} would move the table itself, {table.name}, away. Choose another --out.")
+    for name in ours:
+        if any(each.exists() and each.samefile(folder / name) for each in inputs):
+            raise InputError(f"Writing to {folder} would move the input itself, {name}, away. Choose another --out.")
     for name in wanted:
         if name not in ours and (name in present or (folder / name).exists()):  # some disks ignore case
             why = "has been edited since it was written" if name in listed else "is not from an earlier run"
