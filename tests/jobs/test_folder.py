@@ -143,7 +143,7 @@ def test_bad_input_leaves_nothing_in_a_users_folder(refused, write):
 def test_the_table_is_not_overwritten_even_if_we_wrote_it(cli, refused):
     cli("run", "--out", "o")
     assert "the input itself" in refused("fit", "o/history.csv", "--x", "step", "--y", "x", "--out", "o")
-    assert "the input itself" in refused("diagnose", "--history", "o/history.csv", "--out", "o")
+    assert "the input itself" in refused("diagnose", "five-points", "--history", "o/history.csv", "--out", "o")
     assert "the input itself" in refused("sweep", "o/history.csv", "--x", "step", "--y", "x", "--out", "o")
     with pytest.raises(gd.InputError, match="the input itself"):
         gd.fit("o/history.csv", x="step", y="x", pictures=False).save("o")
