@@ -15,6 +15,7 @@ import numpy as np
 from gd_regression.data.condense import row_blocks
 from gd_regression.data.objectives import weighed
 from gd_regression.exact.lasso import lasso_path
+from gd_regression.exact.near_rows import by_near_rows
 from gd_regression.losses import MAE, Loss
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import EPS, Array
@@ -63,8 +64,15 @@ def minimise(objective: Objective, params: Array, size: float) -> tuple[Array, b
         return _by_bfgs(objective, params, size), True
     typical = float(np.abs(objective.loss.slope(np.array([-size, size]))).max()) / size or 1.0
     search = Search(objective, size, typical)
-    place, width = search.directly(start) or search.by_narrowing(start)
-    return place.params, search.is_held(place, width)
+    if found := search.directly(start):
+        return found[0].params, search.is_held(*found)
+
+    def narrowed(objective: Objective, params: Array) -> tuple[Array, bool]:
+        search = Search(objective, size, typical)
+        place, width = search.by_narrowing(Place(params, objective.errors(params)))
+        return place.params, search.is_held(place, width)
+
+    return by_near_rows(objective, params, narrowed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from scipy.optimize import brentq, linprog, minimize
 from scipy.special import huber
 
 import gd_regression as gd
+from gd_regression.exact import near_rows
 from gd_regression.exact.problem import Problem
 from gd_regression.penalties import Penalty
 
@@ -124,3 +125,28 @@ def test_a_loss_that_is_not_elementwise():
     assert Problem.of(gd.Dataset(x, y, intercept=False), Pooled(), Penalty(0.2)).minimum.raw[0] == pytest.approx(
         slope, rel=1e-6
     )
+
+
+@pytest.mark.parametrize("kind", ["plain", "weighted", "ties", "rare", "wild", "lasso", "median"])
+def test_merging_the_far_rows_changes_nothing(kind, monkeypatch):
+    random, rows = np.random.default_rng(5), 3000
+    x = random.normal(size=(rows, 2))
+    if kind == "rare":
+        x[:, 1] = np.arange(rows) < 5
+    if kind == "median":  # between the middle two of each group
+        x = np.arange(rows)[:, None] % 2
+    y = 1 + x.sum(axis=1) + random.standard_t(2, rows)
+    if kind == "ties":
+        x, y = x.round(), y.round()
+    if kind == "wild":
+        y[7] = 1e13
+    data = gd.Dataset(x, y, weights=random.uniform(0.1, 3, rows) if kind == "weighted" else None)
+    posed = (data, gd.Quantile(0.3), Penalty(lasso=0.05 * (kind == "lasso")))
+    whole = Problem.of(*posed)
+    expected = whole.minimum.params
+    monkeypatch.setattr(near_rows, "FEWEST_ROWS", 1)
+    merged = Problem.of(*posed)
+    assert merged.unique == whole.unique == (kind != "median")
+    assert merged.best_loss == pytest.approx(whole.best_loss, rel=1e-10)
+    if whole.unique:
+        assert_allclose(merged.minimum.params, expected, atol=1e-8)
