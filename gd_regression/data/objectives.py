@@ -22,21 +22,22 @@ class Quadratic(Objective):
     """Under squared loss the gradient is linear in the parameters, so it takes one product and one sum."""
 
     @cached_property
-    def _linear_map(self) -> tuple[Array, Array, Array]:
+    def linear_map(self) -> tuple[Array, Array, Array]:
+        """The Hessian, and the gradient at zero as a vector and as a column."""
         size = self.design.shape[1]
         hessian = Objective.gradient(replace(self, target=0 * self.target), np.eye(size))
         at_zero = super().gradient(np.zeros(size))
         return hessian, at_zero, at_zero[:, None]
 
     def gradient(self, params: Array) -> Array:
-        hessian, for_one, for_many = self._linear_map
+        hessian, for_one, for_many = self.linear_map
         gradient: Array = hessian.dot(params)
         gradient += for_one if params.ndim == 1 else for_many
         return gradient
 
     def hessian(self, params: Array) -> Array:
         """One matrix serves every run."""
-        return self._linear_map[0]
+        return self.linear_map[0]
 
 
 @dataclass(eq=False)

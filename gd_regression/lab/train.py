@@ -46,7 +46,7 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watch
         compiling = not fused and wants_compiling(plan, len(rates))
         obstacle = "early stopping must see every step" if compiling and watched else None
         if compiling and not watched:
-            obstacle = record_compiled(plan, rates, (recorded, trained, used), advance)
+            obstacle = record_compiled(plan, rates, (recorded, trained, used[:0] if plan.steady else used), advance)
         for runs in groups if obstacle or not compiling else []:
             steps = stepping(plan, rates if together else float(rates[runs]), fused)
             if watched:

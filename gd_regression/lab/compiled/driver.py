@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from gd_regression.data.objectives import weights_of
+from gd_regression.data.objectives import Quadratic, weights_of
 from gd_regression.lab.plan import SPARE_EFFORT, Plan
 from gd_regression.losses import MAE, Huber, Quantile
 from gd_regression.objective import Objective
@@ -75,10 +75,8 @@ def record_compiled(
 
     objective, schedule = plan.objective, plan.schedule
     params = np.repeat(plan.origin[:, None], len(rates), axis=1)
-    penalty = objective.penalty.ridge if objective.penalty else np.zeros((0, len(params)))
-    weights = weights_of(objective)
-    arrays = (objective.design, objective.target, np.empty(0) if weights is None else weights, penalty)
-    design, target, weights, penalty = map(read_only, arrays)
+    design, target, *others = map(read_only, _arrays_of(objective))
+    problem = (design, target, objective.weight, *others)
     rows, parts = len(target), (objective.loss, plan.optimizer, schedule)
     size, per_epoch = (plan.batches.size, plan.batches.per_epoch(rows)) if plan.batches else (rows, 1)
     try:
@@ -92,7 +90,6 @@ def record_compiled(
 
         def run(orders: Indices, first: int, last: int) -> None:
             row = int(np.searchsorted(history[0], first + 1))
-            problem = (design, target, objective.weight, weights, penalty)
             loop(records, problem, (orders, size, plan.steps, rates), now, (*history, row), first, last)
 
         run(np.arange(rows)[None], 0, 0)
@@ -124,6 +121,14 @@ def _has_numba(plan: Plan) -> bool:
             ) from error
         return False
     return True
+
+
+def _arrays_of(objective: Objective) -> tuple[Array, ...]:
+    """Its design, target, weights, ridge, Hessian and gradient at zero. Those that it does without are empty."""
+    no_rows, weights = objective.design[:0], weights_of(objective)
+    linear = objective.linear_map[:2] if isinstance(objective, Quadratic) else (no_rows, np.empty(0))
+    ridge = objective.penalty.ridge if objective.penalty else no_rows
+    return objective.design, objective.target, np.empty(0) if weights is None else weights, ridge, *linear
 
 
 def _step_work(plan: Plan, runs: int) -> int:

@@ -31,13 +31,13 @@ def kernel(records: tuple[Any, Any, Any], sizes: tuple[int, int], watching: bool
         orders, size, steps, lr = course
         params, states, memories, base, gradient, scratch, losses = now
         recorded, trained, used, row = history
-        rows, runs = orders.shape[1], 1 if lone else len(lr)
+        rows, (width, runs) = orders.shape[1], (lone, 1) if lone else params.shape
         epoch, begin = 0, first % -(-rows // size) * size
 
         for step in range(first + 1, last + 1):
             add_gradient(loss, objective, orders[epoch], begin, min(begin + size, rows), params, gradient, scratch)
             multiplier = at(schedule, step - 1, steps)
-            for place in range(len(params)):
+            for place in range(width):
                 for run in range(runs):
                     before = read(states, place, run)
                     move, after = direction(optimizer, gradient[place, run], params[place, run], before, float(step))
@@ -46,9 +46,10 @@ def kernel(records: tuple[Any, Any, Any], sizes: tuple[int, int], watching: bool
                     gradient[place, run] = 0.0
 
             if step == recorded[row]:
-                for run in range(runs):
+                for run in range(runs if len(used) else 0):
                     used[row, run] = base[run] * multiplier
-                    for place in range(len(params)):
+                for place in range(width):
+                    for run in range(runs):
                         trained[row, place, run] = params[place, run]
                 row += 1
 
@@ -75,8 +76,12 @@ def _objective(kind: type[Loss], lone: int) -> tuple[Compiled, Compiled]:
     def add_gradient(
         loss: Any, objective: Any, order: Any, begin: int, end: int, params: Any, gradient: Any, slopes: Any
     ) -> None:
-        design, target, weight, weights, penalty = objective
-        runs, width = 1 if lone else len(slopes), len(params)
+        design, target, weight, weights, penalty, hessian, at_zero = objective
+        width, runs = (lone, 1) if lone else params.shape
+        if len(hessian):  # as in `Quadratic`
+            for place in range(width):
+                dot(hessian, place, params, at_zero[place], gradient[place])
+            return
         if end - begin < len(order):
             weight = 1.0 if summed else 1 / (end - begin)
         for place in range(begin, end):
@@ -96,7 +101,7 @@ def _objective(kind: type[Loss], lone: int) -> tuple[Compiled, Compiled]:
             pull(penalty, term, slopes, gradient)
 
     def take_losses(loss: Any, objective: Any, params: Any, losses: Any, errors: Any) -> None:
-        design, target, weight, weights, penalty = objective
+        design, target, weight, weights, penalty = objective[:5]
         for run in range(len(losses)):
             losses[run] = 0.0
         for point in range(len(target)):
@@ -128,10 +133,16 @@ def _products(lone: int) -> tuple[Compiled, Compiled]:
         """out = start + matrix[row] @ params"""
         for run in range(len(out)):
             out[run] = start
-        for place in range(len(params)):
-            entry = matrix[row, place]
+        odd = len(params) % 4
+        for at in range(odd):
+            entry = matrix[row, at]
             for run in range(len(out)):
-                out[run] += entry * params[place, run]
+                out[run] += entry * params[at, run]
+        for at in range(odd, len(params), 4):  # four at a time, since storing a sum takes longer than adding to it
+            entries, a, b, c, d = matrix[row, at:], params[at], params[at + 1], params[at + 2], params[at + 3]
+            first, second, third, fourth = entries[0], entries[1], entries[2], entries[3]
+            for run in range(len(out)):
+                out[run] += first * a[run] + second * b[run] + third * c[run] + fourth * d[run]
 
     def lone_dot(matrix: Any, row: int, params: Any, start: float, out: Any) -> None:
         for place in range(lone):
