@@ -7,7 +7,7 @@ lower degree is a choice of columns, so that a whole search costs about one pass
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -63,7 +63,9 @@ class Folds:
     def errors(self, recipe: Recipe, penalties: Sequence[Penalty]) -> Array:
         """The mean cost of a held-out row, with a row for each penalty and a column for each fold."""
         if self.loss.quadratic:
-            return np.column_stack([self._condensed_errors(*fold, recipe, penalties) for fold in self._condensed])
+            stiffness = Problem(self.data, self.loss).stiffness
+            relative = [penalty.times(1 / stiffness) for penalty in penalties]
+            return np.column_stack([self._condensed_errors(*fold, recipe, relative) for fold in self._condensed])
         errors = []
         with progress(len(self) * len(penalties), "cross-validating", "fit") as advance:
             for fold in self.rows():
@@ -97,7 +99,9 @@ class Folds:
 
     @cached_property
     def _pieces(self) -> list[Condensed]:
-        return [self.subset(rows, self.recipe).condensed for rows in self.pieces]
+        grouped = self.data.points.take(np.concatenate(self.pieces))  # each column is then fetched only once
+        ends = pairwise(accumulate(map(len, self.pieces), initial=0))
+        return [self.data.on(grouped.take(slice(*each)), self.recipe).condensed for each in ends]
 
     @cached_property
     def _condensed(self) -> list[tuple[Condensed, Condensed]]:
@@ -111,6 +115,5 @@ class Folds:
     def _condensed_errors(
         self, seen: Condensed, unseen: Condensed, recipe: Recipe, penalties: Sequence[Penalty]
     ) -> Array:
-        stiffness = Problem(self.data, self.loss).stiffness
-        path = path_of(seen.narrowed(recipe), [penalty.times(1 / stiffness) for penalty in penalties])
+        path = path_of(seen.narrowed(recipe), penalties)
         return (self.loss.quadratic or 1.0) * unseen.narrowed(recipe).mean_squares(path)
