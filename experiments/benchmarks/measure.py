@@ -16,8 +16,8 @@ Contender = Callable[[], Work]
 """Imports, and makes the data; none of that is timed."""
 
 SECONDS_OF_REPEATS = 1.0
-SECONDS_AT_MOST = 8.0
-"""No call begins after this long. In a call that slow, warming up is lost in the noise."""
+SLOW_SECONDS = 6.0
+"""In a call this slow, warming up is lost in the noise, so it is not repeated."""
 
 
 class Measurement(NamedTuple):
@@ -42,7 +42,7 @@ def _measure(contender: Contender, most_calls: int) -> Measurement:
         start = perf_counter()
         answer = np.asarray(work(), dtype=float)
         times.append(perf_counter() - start)
-        if sum(times) > SECONDS_AT_MOST or (len(times) > 2 and sum(times[1:]) > SECONDS_OF_REPEATS):
+        if times[0] > SLOW_SECONDS or sum(times[1:]) > SECONDS_OF_REPEATS:
             break
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
