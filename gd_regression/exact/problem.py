@@ -299,15 +299,19 @@ class Problem:
 
     def offsets(self, params: Array) -> Array:
         """Vectors as long as the root-mean-square difference between these predictions and the best fit's."""
-        design = self.data.factor[:-1, :-1] @ self.scaling.to_centred / np.sqrt(len(self.data))
-        offsets: Array = design @ (params - self.best[:, None])
-        return offsets
+        return _times(self._to_offsets, params - self.best[:, None])
+
+    @cached_property
+    def _to_offsets(self) -> Array:
+        return np.asarray(self.data.factor[:-1, :-1] @ self.scaling.to_centred / np.sqrt(len(self.data)))
 
     def along_valley(self, params: Array) -> Array:
         """The offsets from the minimum along each principal direction, the stiffest first, as shares of the gap."""
-        turn = self.valley.directions.T @ self.valley.root / (np.sqrt(self.stiffness) * self.data.y_scale)
-        offsets: Array = turn @ (params - self.best[:, None])
-        return offsets
+        return _times(self._to_valley, params - self.best[:, None])
+
+    @cached_property
+    def _to_valley(self) -> Array:
+        return np.asarray(self.valley.directions.T @ self.valley.root / (np.sqrt(self.stiffness) * self.data.y_scale))
 
     def gaps(self, params: Array) -> Array:
         if self.separation:
@@ -336,3 +340,10 @@ class Problem:
             costs = (costs - self.loss.value(0 * sizes)) * self.weight * len(self.data)
             excess = np.maximum(excess - 4 * EPS * abs(self.best_loss), 1e-300)
             return np.exp(np.interp(np.log(excess), np.log(np.maximum(costs, 1e-300)), np.log(sizes), right=np.inf))
+
+
+def _times(matrix: Array, stack: Array) -> Array:
+    """matrix @ stack. One large product reads a large matrix once, where `@` would read it for each checkpoint."""
+    if stack.ndim == 2 or len(matrix) <= stack.shape[-1]:
+        return matrix @ stack
+    return np.asarray(np.tensordot(stack, matrix, (-2, 1)).mT)

@@ -12,7 +12,7 @@ import numpy as np
 from gd_regression.exact.theory import fastest_rate
 from gd_regression.lab.options import Rate
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.scan import CHECKPOINTS, Scan, measured_limit, rate_span, scan, stretches
+from gd_regression.lab.scan import CHECKPOINTS, Scan, affordable_rates, measured_limit, rate_span, scan, stretches
 from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
@@ -54,7 +54,7 @@ class Curvature(Shown):
         if not (self.plan.can_explode or self.plan.weight_decay):
             return None
         brief = self.brief
-        found = measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), rounds=2)
+        found = measured_limit(brief.plan.sampled, brief.tried, brief.scan.past_limit(self.plan.steady), within=0.02)
         # Every smooth minimum is a parabola close up, where twice Newton's step climbs as high again.
         return min(found, 2.0) if found and self.plan.sizes_its_steps and self.plan.keeps_its_rate else found
 
@@ -171,7 +171,9 @@ class Curvature(Shown):
         """The rates of the scan."""
         low, high = rate_span(self._scanned)
         count = min(int(RATES_PER_DECADE * np.log10(high / low)) + 1, MOST_RATES)
-        return np.array([rounded(rate, 2) for rate in np.geomspace(low, high, count)])
+        return np.array(
+            [rounded(rate, 2) for rate in np.geomspace(low, high, affordable_rates(count, [self._scanned]))]
+        )
 
     @cached_property
     def scan(self) -> Scan:

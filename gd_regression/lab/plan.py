@@ -30,6 +30,7 @@ LIGHT_RIDGE = 0.01
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
 USUAL_LOOKS = 5
+FEW_RUNS = 8
 SPARE_EFFORT = 4e8
 """What a run that no one asked for may take: about a fifth of a second."""
 
@@ -109,9 +110,13 @@ class Plan:
         """Whether a step takes more than its gradient, so that steps alone would flatter it."""
         return self.schedule.searches or self.optimizer.preconditions
 
-    def affordable(self, steps: int) -> int:
-        """As many of these steps as can be spent on a trial: a moment's worth, or a share of the plan's own."""
-        return min(steps, int(rounded(max(SPARE_EFFORT / self.effort(), self.steps / 5, 50), 1)))
+    def affordable(self, steps: int, runs: int = 1) -> int:
+        """As many of these steps as can be spent on a trial: a moment's worth, or a share of the plan's own.
+
+        A few runs get as many as one, so that their verdicts do not depend on their company.
+        """
+        effort = max(self.effort(), self.effort(runs) / FEW_RUNS)
+        return min(steps, int(rounded(max(SPARE_EFFORT / effort, self.steps / 5, 50), 1)))
 
     @property
     def sampled(self) -> "Plan":
@@ -121,7 +126,7 @@ class Plan:
     @cached_property
     def _on_sample(self) -> "Plan | None":
         data, loss = self.problem.data, self.problem.loss
-        size = max(SAMPLE_ROWS, 20 * data.recipe.size, 2 * self.batches.size if self.batches else 0)
+        size = max(SAMPLE_ROWS, 10 * data.recipe.size, 2 * self.batches.size if self.batches else 0)
         if loss.quadratic or loss.summed or len(data) < 2 * size:
             return None
         batch_size = self.batches.size if self.batches else None

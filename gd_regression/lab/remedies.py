@@ -203,7 +203,7 @@ def _curvature(plan: Plan, steps: int) -> Curvature:
 
 def _trial(plan: Plan, count: int) -> Trace:
     """A few rates side by side, on a sample of the rows if they are many."""
-    sampled = plan.changed(driver="numpy").sampled
+    sampled = plan.sampled
     low, high = rate_span(sampled)
     return train(sampled, np.array([rounded(rate, 2) for rate in np.geomspace(10 * low, high, count)]), 200)
 

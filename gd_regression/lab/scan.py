@@ -19,6 +19,8 @@ CHUNK_NUMBERS = 4_000_000
 FEWEST_IN_CHUNK = 64
 CHECKPOINTS = 400
 """Enough to judge a run that no one will look at."""
+SCAN_EFFORT = 5e9
+FEWEST_RATES = 24
 MOST_BANDS = 7
 CONVERGED, DIVERGED = VERDICTS.index("converged"), VERDICTS.index("diverged")
 
@@ -110,6 +112,12 @@ def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS,
     return Scan.stacked(scans)
 
 
+def affordable_rates(usual: int, plans: Sequence[Plan]) -> int:
+    """The usual number of rates to try under each of these plans, or fewer if that would take more than seconds."""
+    effort = sum(plan.steps * plan.effort(usual) for plan in plans)
+    return min(usual, max(int(usual * SCAN_EFFORT / effort), FEWEST_RATES))
+
+
 def rate_span(plan: Plan) -> tuple[float, float]:
     """Rates from too low to arrive to too high to settle."""
     if plan.sizes_its_steps:
@@ -133,13 +141,13 @@ def rate_span(plan: Plan) -> tuple[float, float]:
     return float(1e-5 * leap), float(100 * leap)
 
 
-def measured_limit(plan: Plan, rates: Array, grew: Mask, rounds: int = 3) -> float | None:
-    """Where runs begin to grow, judged by their records alone, and narrowed by repeated subdivision."""
+def measured_limit(plan: Plan, rates: Array, grew: Mask, within: float) -> float | None:
+    """Where runs begin to grow, judged by their records alone, and narrowed by subdivision to within this share."""
     if not grew[-1] or grew.all():
         return None
     edge = len(rates) - int(grew[::-1].argmin())
     low, high = rates[edge - 1], rates[edge]
-    for _ in range(rounds):
+    while high > (1 + within) * low:
         between = np.geomspace(low, high, 9)
         with np.errstate(all="ignore"):
             grows = growing(plan, Symptoms(train(plan, between[1:-1], CHECKPOINTS)))

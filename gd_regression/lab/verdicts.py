@@ -50,7 +50,7 @@ def carried_on(plan: Plan, trace: Trace) -> Trace:
 
     Training is deterministic, so they pass through the very same steps on the way.
     """
-    steps = plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)))
+    steps = plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)), len(trace.lr))
     if plan.problem.separation:
         return trace
     if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:

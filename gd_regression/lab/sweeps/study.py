@@ -10,7 +10,7 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.lab.curvature import MEASURED_STEPS, Curvature
 from gd_regression.lab.options import Options, Rate, check_size, parse_rate, usual_schedule
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.scan import CHECKPOINTS, rate_span, scan_each
+from gd_regression.lab.scan import CHECKPOINTS, FEWEST_RATES, affordable_rates, rate_span, scan_each
 from gd_regression.lab.selection.search import chosen
 from gd_regression.lab.settle import settle
 from gd_regression.lab.sweeps.range_test import RangeTest
@@ -21,9 +21,7 @@ from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.ranges import Range
 from gd_regression.support.spelling import as_word
 
-USUAL_RATES, MAP_RATES, FEWEST_RATES = 300, 150, 40
-USUAL_ERRORS = 1_000_000_000
-"""Where a step goes through many rows, the default count shrinks to stay near this much work."""
+USUAL_RATES, MAP_RATES, MANY_RATES = 300, 150, 100
 MAX_ERRORS = 200_000_000_000
 MAX_PASSES = 1_000
 MAX_DECADES = 100
@@ -91,7 +89,8 @@ class Study:
             if separation := each.plan.problem.separation:  # no rate arrives, so none is better
                 raise separation.refusal()
         settled = [_lengthened(*pair) for pair in zip(asked, settled, strict=True)]
-        self._affordable = self._check_work(asked, max(curvature.plan.steps for curvature in settled))
+        self._check_work(asked, max(curvature.plan.steps for curvature in settled))
+        self._passes = [each.plan for each in settled for _ in scope.passes(each.plan.options)]
 
         sweeps = [self._sweep(*each) for each in zip(_names(settled), settled, strict=True)]
         vary = scope.vary
@@ -101,9 +100,14 @@ class Study:
 
     def _sweep(self, name: str, curvature: Curvature) -> Sweep:
         plan, count = curvature.plan, self._count(USUAL_RATES)
+        scarce = count < MANY_RATES and not (self.scope.count or self.scope.lr_range)
+        low, high = self._span(curvature)
+        if scarce and plan.sampled is not plan:  # the sample has shown which rates are far too low or too high
+            low, high = max(low, curvature.rate("small") / 5), min(high, 10 * curvature.rate("overshoot"))
         # Between the fastest rate and the limit there is often under 2%, which an even spread would step over.
-        crowd = 0 if curvature.measured or self.scope.lr_range or count < 100 else count // 10
-        rates = np.geomspace(*self._span(curvature), count - crowd)
+        even = curvature.measured or self.scope.lr_range or (count < MANY_RATES and not scarce)
+        crowd = 0 if even else max(count // 10, 6)
+        rates = np.geomspace(low, high, count - crowd)
         if crowd and curvature.limit:
             shares = 1 + np.append(-np.geomspace(0.1, 0.001, crowd - 3), [0.001, 0.003, 0.01])
             rates = np.sort(np.append(rates, curvature.limit * shares))
@@ -128,7 +132,7 @@ class Study:
         return RateMap(sweep.name, vary, values, rates, plans, scan_each(plans, rates, CHECKPOINTS, key))
 
     def _count(self, usual: int) -> int:
-        return self.scope.count or min(max(self._affordable, FEWEST_RATES), usual)
+        return self.scope.count or affordable_rates(usual, self._passes)
 
     def _span(self, curvature: Curvature) -> tuple[float, float]:
         if self.scope.lr_range:
@@ -151,8 +155,7 @@ class Study:
                 f"below the {rows:,} rows, and leave shuffling on."
             )
 
-    def _check_work(self, asked: Sequence[Options], default_steps: int) -> int:
-        """Refuse too much, and say how many rates the usual amount of work would buy."""
+    def _check_work(self, asked: Sequence[Options], default_steps: int) -> None:
         data, count = self._data, self.scope.count or FEWEST_RATES
         passes = [each for options in asked for each in self.scope.passes(options)]
         lengths = [each.length(len(data)) or default_steps for each in passes]
@@ -160,7 +163,6 @@ class Study:
         work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(passes, lengths, strict=True))
         remedy = "Lower --count or --steps, or use a small --batch-size."
         refuse_above(MAX_ERRORS, count * work, "errors (runs × steps × rows)", remedy)
-        return USUAL_ERRORS // work
 
 
 def _rows_in_a_step(options: Options, data: Dataset) -> int:

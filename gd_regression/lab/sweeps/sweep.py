@@ -82,11 +82,9 @@ class Sweep:
         """Where runs begin to grow, by their records alone. None if all of them do, or none."""
         if self.plan.floor_limit:  # above that, runs bounce and need not grow
             return None
-        # Each round narrows the bracket eightfold. Batch noise blurs the edge, so there it is worth fewer rounds.
-        narrowing = np.diff(np.log(self.rates)).max() / (1e-2 if self.plan.batches else 1e-4)
-        rounds = int(np.ceil(np.log(max(narrowing, 2)) / np.log(8)))
+        within = 1e-2 if self.plan.batches else 1e-4  # batch noise blurs the edge
         seeds = zip(self.plans, self.scan.past_limit(self.plan.steady), strict=True)
-        limits = [limit for plan, growing in seeds if (limit := measured_limit(plan, self.rates, growing, rounds))]
+        limits = [limit for plan, growing in seeds if (limit := measured_limit(plan, self.rates, growing, within))]
         return float(np.median(limits)) if 2 * len(limits) >= len(self.plans) else None
 
     @property
