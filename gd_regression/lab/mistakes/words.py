@@ -76,7 +76,7 @@ class Review(Shown):
     @property
     def remedy(self) -> Remedy | None:
         """For a right loop that does not arrive, as `run.remedy`."""
-        return self._judged and self._judged.remedy
+        return self._judged.remedy if self._judged else None
 
     @property
     def sentence(self) -> str:
