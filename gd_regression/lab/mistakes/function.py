@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from inspect import signature
+from numbers import Real
 from traceback import extract_tb
 from typing import Any, cast
 
@@ -54,7 +55,7 @@ class Call:
         try:
             return np.concatenate([np.ravel(each) for each in answer], dtype=np.float64).reshape(params.shape)
         except (TypeError, ValueError):
-            if np.isscalar(answer) and np.isreal(answer) and len(params) == 1:
+            if isinstance(answer, Real) and len(params) == 1:
                 return np.array([answer], dtype=np.float64)
             got = f"the shape {answer.shape}" if hasattr(answer, "shape") else f"{answer!r:.60}"
             wanted = counted(len(params), "number")

@@ -89,12 +89,13 @@ class ScaledFeatures(Mistake):
 
     def scaled(self, x: Array) -> Array:
         mean, span = x.mean(axis=0), np.ptp(x, axis=0)
-        centre, spread = {
+        ways: dict[str, tuple[Array | float, Array | float]] = {
             "deviation": (mean, x.std(axis=0)),
             "sample deviation": (mean, x.std(axis=0) * np.sqrt(len(x) / max(len(x) - 1, 1))),
             "range": (x.min(axis=0), span),
             "range about the mean": (mean, span),
             "largest": (0.0, np.abs(x).max(axis=0)),
             "centring": (mean, 1.0),
-        }[self.by]
+        }
+        centre, spread = ways[self.by]
         return np.where(span > 0, (x - centre) / spread, x)

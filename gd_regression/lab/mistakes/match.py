@@ -48,7 +48,7 @@ class Match:
         # Rounding in the largest term of a prediction reaches every parameter, through its own feature.
         reach = np.linalg.norm(data.factor[:, :-1] @ data.recipe.to_centred, axis=0)
         sizes = sizes + (sizes * reach).max(axis=1, keepdims=True) * (reach / reach.max() ** 2)
-        drift: Array = sizes * (8 + self.updates[:rows, None]) + 1e-300
+        drift = np.asarray(sizes * (8 + self.updates[:rows, None]) + 1e-300, np.float64)
         return (
             columns.slack[:rows] + DOUBLE * drift if self.exact else 2 * columns.printed_slack[:rows] + SINGLE * drift
         )
