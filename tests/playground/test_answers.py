@@ -13,21 +13,22 @@ from playground.asking import RIGHT, X, Y, ask, state
 import gd_regression as gd
 from gd_regression.cli.main import main
 from gd_regression.pictures.playground.answers import menus
+from gd_regression.pictures.playground.page import own_files
 
 DESIGN = np.column_stack([np.ones(len(X)), X])
 CLASSES = [0, 0, 1, 0, 1]
 WITHOUT_HEAVY_LIBRARIES = """
-import sys
+import os, sys
 from importlib.abc import MetaPathFinder
 
 class OnlyWhatThePageCarries(MetaPathFinder):
     def find_spec(self, name, path, target=None):
-        if name.split(".")[0] not in {*sys.stdlib_module_names, "numpy", "lazy_loader", "gd_regression", "playground"}:
+        if name.split(".")[0] not in {*sys.stdlib_module_names, "numpy", "lazy_loader", "gd_regression", "asking"}:
             raise ModuleNotFoundError(name, name=name)
 
 sys.meta_path.insert(0, OnlyWhatThePageCarries())
 from gd_regression.pictures.playground.answers import QUESTIONS, menus
-from playground.asking import RIGHT, ask, state
+from asking import RIGHT, ask, state
 
 def sound(question, given, **values):
     reply = ask(question, given, **values)
@@ -37,7 +38,7 @@ def sound(question, given, **values):
 
 asked = set()
 for family, parts in menus()["parts"].items():
-    for part in parts:
+    for part in filter(lambda part: part["listed"], parts):
         given = state(y=[0, 0, 1, 0, 1], steps=10, **{family: {"name": part["name"]}})
         sound("picture", given, row=1)
         sound("verdict", given)
@@ -46,16 +47,24 @@ for name in menus()["examples"]:
 sound("remedy", sound("points", state(), text="x\\tpassed\\n1\\tno\\n2\\tyes\\n3\\tno\\n4\\tyes")["state"])
 sound("remedy", state(batch_size=2))
 sound("rate", state(loss="huber", ridge=0.1, lasso=0.1), name="good")
+sound("switch", state(optimizer="newton"), before=state()["options"])
+sound("remedy", state(y=[0, 0, 0, 1, 1], loss="logistic"))
+sound("remedy", state(loss="mae"))
+sound("picture", state(ridge="auto", average_from=9))
 sound("link", state())
 sound("loop", state(code=RIGHT.replace("mean", "sum")))
 assert asked == set(QUESTIONS)
+ours = [module.__file__ for name, module in sys.modules.items() if name.startswith("gd_regression")]
+assert all(file.startswith(os.getcwd()) for file in ours if file)
 """
 
 
-def test_no_question_needs_more_than_numpy():
-    """No SciPy, pyarrow, matplotlib, pydantic or click: a browser has none of them."""
-    tests = Path(__file__).parents[1]
-    done = subprocess.run([sys.executable, "-c", WITHOUT_HEAVY_LIBRARIES], cwd=tests, capture_output=True, text=True)
+def test_no_question_needs_more_than_the_page_carries(tmp_path):
+    """No SciPy, pyarrow, matplotlib, pydantic or click, which a browser lacks; and no file of ours that is left out."""
+    for name, content in [*own_files(), ("asking.py", Path(__file__).with_name("asking.py").read_bytes())]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    done = subprocess.run([sys.executable, "-c", WITHOUT_HEAVY_LIBRARIES], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -124,6 +133,48 @@ def test_awkward_runs_are_drawn_and_judged(given):
     assert ask("verdict", given)["verdict"]
 
 
+def test_with_no_single_best_fit_none_is_claimed():
+    classes = np.array([0, 0, 0, 1, 1])
+    apart = ask("picture", state(y=classes.tolist(), loss="logistic"))
+    assert apart["exact"] is apart["landscape"]["best"] is None
+    scores = np.array(apart["runs"][0]["path"]) @ DESIGN.T
+    assert np.allclose(apart["runs"][0]["heights"], (np.logaddexp(0, scores) - classes * scores).mean(axis=1))
+    level = ask("picture", state(x=[0, 0, 1, 1], y=[0, 1, 0, 1], loss="mae"))
+    assert level["exact"]["equation"].startswith("one of many")
+
+
+def test_pinned_runs_are_named_by_what_differs_and_blamed_for_their_own_refusal():
+    usual = state()["options"]
+    runs = ask("picture", state(pins=[usual | {"start": [1, 2]}]))["runs"]
+    assert [run["name"] for run in runs] == ["from (0, 0), rate 0.02", "from (1, 2), rate 0.02"]
+    assert ask("picture", state(pins=[usual | {"loss": "logistic"}]))["error"].startswith("Unpin")
+    assert "log-odds" in ask("picture", state(y=CLASSES, loss="logistic", pins=[usual]))["error"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lr"),
+    [
+        ({}, {"optimizer": "momentum"}, None),
+        ({}, {"optimizer": "newton"}, 1),
+        ({}, {"scale": "standard"}, 0.45),
+        ({"optimizer": "newton", "loss": "mae"}, {"optimizer": "newton"}, 1),
+    ],
+)
+def test_a_rate_is_kept_only_while_it_keeps_its_meaning(before, after, lr):
+    reply = ask("switch", state(**after), before=state(**before)["options"])
+    assert (reply["state"]["options"]["lr"] if reply else None) == lr
+
+
+def test_a_challenge_gives_no_rate_away():
+    scene = menus()["challenges"]["limit"]["scene"] | {"challenge": "limit"}
+    assert "as a number" in ask("rate", scene, name="96%")["error"]
+    assert ask("switch", scene | {"options": {"lr": 0.1, "scale": "standard"}}, before=scene["options"]) == {}
+
+
+def test_every_part_that_a_remedy_brings_is_known_to_the_menus():
+    assert [part["name"] for part in menus()["parts"]["optimizer"] if not part["listed"]] == ["vertex"]
+
+
 def test_the_remedy_arrives():
     given = state(lr=0.5)
     assert ask("verdict", given)["verdict"] == "diverged"
@@ -134,7 +185,13 @@ def test_the_remedy_arrives():
     "given",
     [
         state(names=['a "b"', "=1+1"], optimizer={"name": "momentum", "beta": 0.5}, start=[-1.5, 2], batch_size=2),
-        state(y=CLASSES, names=["z", "z"], loss="logistic", schedule="cosine", pins=[{"lr": 0.1, "steps": 9}]),
+        state(
+            y=CLASSES,
+            names=["z", "z"],
+            loss="logistic",
+            schedule="cosine",
+            pins=[{"lr": 0.1, "steps": 9, "loss": "logistic"}],
+        ),
         ask("points", state(), name="houses")["state"],
     ],
 )
@@ -211,6 +268,26 @@ def test_a_loop_is_diagnosed(code, finding):
 
 
 @pytest.mark.parametrize(
+    ("options", "flags"),
+    [({"scale": "standard"}, "--scale standard"), ({"optimizer": "newton"}, "--optimizer newton"), ({}, None)],
+)
+def test_a_plain_loop_is_right_whatever_the_page_is_set_to(options, flags):
+    reply = ask("loop", state(code=RIGHT, steps=8, **options))
+    notes = [f"Your loop does not follow {flags}, so it is judged without that."] if flags else []
+    assert (reply["finding"], [each["text"] for each in reply["ending"][1:]]) == ("correct", notes)
+
+
+@pytest.mark.parametrize("name", ["houses", "two-classes"])
+def test_the_scaffold_lacks_only_the_slope_even_where_the_start_hides_that(name):
+    given = ask("points", state(), name=name)["state"]
+    given["options"]["steps"] = 8
+    assert ask("loop", given)["finding"] == "frozen-slope"
+    code = ask("picture", given)["scaffold"].replace("0  # your turn", "grad_a / np.mean(error) * np.mean(error * x)")
+    given["options"] |= {"start": [1, 1], "scale": "none"}
+    assert ask("loop", given | {"code": code})["finding"] == "correct"
+
+
+@pytest.mark.parametrize(
     ("code", "error"),
     [
         ("print('hi')\nfor", "Line 2: invalid syntax."),
@@ -250,7 +327,7 @@ def test_a_bad_link_is_refused(given, cause):
 def test_the_menus_are_the_registries():
     offered = menus()["parts"]
     for family, usual in ((gd.Optimizer, "gd"), (gd.Loss, "mse"), (gd.Schedule, "constant")):
-        names = [part["name"] for part in offered[family.family]]
+        names = [part["name"] for part in offered[family.family] if part["listed"]]
         assert names == [name for name, part in family.choices().items() if part.is_built_in()]
         assert names[0] == usual  # the page takes the first for the default
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 
@@ -13,9 +14,15 @@ from playwright.sync_api import expect
 
 import gd_regression as gd
 from gd_regression.cli.main import main
+from gd_regression.pictures.playground.page import own_files
 
 NAME = "</script><img src=x onerror=alert(1)>"
 PATIENCE = 120_000
+COMPILE_ALL = """\
+import pathlib, gd_regression
+files = list(pathlib.Path(gd_regression.__file__).parent.rglob("*.py*"))
+print("compiled", len([compile(file.read_bytes(), file, "exec") for file in files if file.suffix != ".pyc"]), "files")
+"""
 
 
 def test_a_visit(tmp_path, monkeypatch, capsys):
@@ -31,8 +38,10 @@ def test_a_visit(tmp_path, monkeypatch, capsys):
         a_finger_drags_a_point(page)
         keys_add_and_remove_a_point(page)
         the_remedy_mends_a_run(page)
+        a_refused_pair_says_why(page)
         its_numbers_are_the_commands(page, tmp_path, capsys)
         a_planted_bug_is_named(page)
+        its_own_python_compiles_every_file(page)
         a_link_brings_all_back_and_runs_nothing(page)
         pasted_classes_are_fitted(page)
         a_challenge_marks_itself(page)
@@ -88,15 +97,30 @@ def keys_add_and_remove_a_point(page):
 def the_remedy_mends_a_run(page):
     enter(page, "#lr", "0.5")
     comes_to_say(page, "#judged .verdict", "diverged")
+    legs = page.locator("#map .line:not(.ahead)").get_attribute("d").count("L")
+    assert 0 < legs < 10  # the rest lie far outside, and none of them may be drawn across the map
     page.click("#remedy")
     comes_to_say(page, "#judged .verdict", "converged")
+
+
+def a_refused_pair_says_why(page):
+    page.click("#more summary")
+    page.select_option("[name=optimizer]", "newton")
+    comes_to_say(page, "#finding", "Arrived at step 1 ")
+    page.select_option("[name=loss]", "mae")
+    comes_to_say(page, "#trouble", "--optimizer newton cannot be used with --loss mae")
+    assert not page.is_visible("#judged")
+    page.select_option("[name=loss]", "mse")
+    page.wait_for_selector("#trouble", state="hidden")
+    page.select_option("[name=optimizer]", "gd")
+    expect(page.locator("#lr")).not_to_have_value("1", timeout=PATIENCE)
+    comes_to_say(page, "#judged:not(.stale) .verdict", "converged")
 
 
 def its_numbers_are_the_commands(page, folder, capsys):
     page.click("#pin")
     page.select_option("[name=optimizer]", "adam")
     enter(page, "[name=steps]", "40")
-    page.click("#more summary")
     enter(page, "[name=batch_size]", "2")
     page.locator("#map .plot").tap(position={"x": 120, "y": 60})
     page.click("#share > summary")
@@ -124,6 +148,14 @@ def a_planted_bug_is_named(page):
     assert page.locator("#theirs .dot").count() == 2
 
 
+def its_own_python_compiles_every_file(page):
+    """It is older than ours, and a file that is imported late would otherwise fail in a student's hands."""
+    page.fill("#code", COMPILE_ALL)
+    page.click("#run")
+    page.wait_for_selector("#review .trouble")  # it leaves no history
+    assert page.text_content("#printed") == f"compiled {len(list(own_files()))} files\n", page.inner_text("#review")
+
+
 def a_link_brings_all_back_and_runs_nothing(page):
     before, old = points(page), page.inner_text("#link")
     page.fill("#code", "print('it ran')")
@@ -131,9 +163,12 @@ def a_link_brings_all_back_and_runs_nothing(page):
     page.wait_for_timeout(400)  # the link follows a pause in typing
     link = page.inner_text("#link")
     page.select_option("#example", "ten-points")
+    comes_to_say(page, "#pins", re.compile("^$"))
     page.fill("#code", "")
     page.wait_for_url(lambda address: address != link)
-    page.goto(link)
+    page.go_back()
+    comes_to_say(page, "#example :checked", "your own")
+    assert page.url == link
     expect(page.locator("#code")).to_have_value("print('it ran')")
     assert points(page) == before
     comes_to_say(page, "#pins .verdict", "converged")  # the Python that would have run it has answered since

@@ -19,7 +19,8 @@ MOST_WORKED = 36
 PHONE_LETTERS = 44
 PENS = {"slow": 0, "converged": 1, "diverged": 2, "stalled": 3, "oscillating": 4}
 UNBROKEN = re.compile(
-    r"(--(?:lr|scale|schedule|steps|start) [\w.,-]*\w(?: --scale \w+)?|--[a-z][a-z-]*)"  # an option, with its value
+    r"(--(?:lr|loss|optimizer|penalty-units|ridge|scale|schedule|steps|start) [\w.,:=-]*\w(?: --scale \w+)?"
+    r"|--[a-z][a-z-]*)"  # an option, with its value
     r"|((?<!\w)[-−]?\d+(?:[,.]\d+)*(?:e-?\d+)?(?!\w))"  # a number
 )
 

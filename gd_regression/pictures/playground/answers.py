@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from inspect import getdoc
+from inspect import getdoc, isabstract
 from io import StringIO
-from typing import Any
 
 import numpy as np
 
@@ -20,11 +20,21 @@ from gd_regression.pictures.page.prose import PENS, pieces
 from gd_regression.pictures.playground import drawing, own_loop, pasted, retyping
 from gd_regression.pictures.playground.challenges import CHALLENGES
 from gd_regression.pictures.playground.frames import SHAPE, Frames, frames, map_frames
-from gd_regression.pictures.playground.state import MAX_PINS, MAX_POINTS, OFFERED, Json, State, example, keywords
+from gd_regression.pictures.playground.state import (
+    MAX_PINS,
+    MAX_POINTS,
+    MAX_STEPS,
+    OFFERED,
+    Json,
+    State,
+    example,
+    keywords,
+)
 from gd_regression.schedules import Schedule
 from gd_regression.support.arrays import Array
-from gd_regression.support.display import number
+from gd_regression.support.display import counted, number
 from gd_regression.support.errors import InputError
+from gd_regression.support.part import Part
 
 MOST_PRINTED = 4_000
 
@@ -36,7 +46,7 @@ def answer(question: str, values: str) -> str:
         with np.errstate(all="ignore"):
             reply = QUESTIONS[question](State.of(given.pop("state")), **given)
     except InputError as error:
-        reply = {"error": str(error)}
+        reply = {"error": str(error), "pieces": list(pieces(str(error)))}
     return json.dumps(reply, allow_nan=False)
 
 
@@ -58,12 +68,13 @@ def picture(state: State, before: Frames | None = None, held: bool = False, row:
         "steps": run.steps,
         "tolerance": run.plan.tolerance,
         "example": state.example,
+        "scaffold": own_loop.scaffold(problem),
         "schedule": run.plan.schedule.name,
         "start": run.plan.start.tolist(),
         "landmarks": None if curvature.measured else _landmarks(curvature),
         "landscape": drawing.landscape(problem, framed),
         "runs": runs,
-        "exact": None if problem.separation else _fit(problem, problem.best, framed),
+        "exact": _exact(problem, framed),
         "fit": _fit(problem, params, framed),
         "pinnedCurves": [drawing.curve(each.problem, each.trained[-1], framed) for each in pinned],
         "update": drawing.update(run, row),
@@ -74,9 +85,22 @@ def _fit(problem: Problem, params: Array, framed: Frames) -> Json:
     return {"equation": problem.model(params).equation, "curve": drawing.curve(problem, params, framed)}
 
 
+def _exact(problem: Problem, framed: Frames) -> Json | None:
+    if problem.separation:
+        return None
+    fit = _fit(problem, problem.best, framed)
+    return fit if problem.unique else fit | {"equation": f"one of many: {fit['equation']}"}
+
+
 def _name(run: Run, among: list[Run]) -> str:
-    labels = run.settled.labels().items()
-    telling = [label for key, label in labels if any(other.settled.labels()[key] != label for other in among)]
+    """Its rate, after whatever else tells it from the others."""
+
+    def labels(each: Run) -> dict[str, str]:
+        start = ", ".join(number(value, 3) for value in each.plan.start)
+        return each.settled.labels() | {"start": f"from ({start})", "steps": counted(each.steps, "step")}
+
+    others = list(map(labels, among))
+    telling = [label for key, label in labels(run).items() if label and any(each[key] != label for each in others)]
     return ", ".join([*telling, f"rate {number(run.lr)}"])
 
 
@@ -100,16 +124,31 @@ def verdict(state: State) -> Json:
 
 def remedy(state: State) -> Json:
     run = state.run
+    fits_here = run.remedy and (run.remedy.settled.length(len(state.x)) or 0) <= MAX_STEPS
     return {
         "cure": list(pieces(run.advice.removeprefix(run.finding).strip())),
-        "options": run.remedy and keywords(run.remedy.settled),
+        "options": keywords(run.remedy.settled) if run.remedy and fits_here else None,
     }
 
 
 def rate(state: State, name: str) -> Json:
     """The state at a named rate."""
+    if state.challenge:
+        raise InputError("In a challenge, give the rate as a number above 0.")
     tuned, notes = state.settled([Options.of(**state.options | {"lr": name})])
     return {"state": replace(tuned, pins=state.pins).to_dict(), "notes": notes}
+
+
+def switch(state: State, before: Json) -> Json:
+    """The state after a menu changed it from the options `before`. A rate that has lost its meaning becomes `good`."""
+
+    def meaning(each: State) -> object:
+        return each.plan.problem.loss.name, each.plan.problem.scale, each.plan.sizes_its_steps
+
+    with suppress(InputError):  # coming from a refused pair, there is no rate worth keeping
+        if meaning(state) == meaning(replace(state, options=before)):
+            return {}
+    return {} if state.challenge else rate(state, "good")
 
 
 def points(state: State, name: str | None = None, text: str = "") -> Json:
@@ -136,16 +175,16 @@ def _one_run(given: Json) -> Options:
 def loop(state: State, hint: bool = False) -> Json:
     """Run the reader's code, and set its path beside a right one."""
     printed, challenge = StringIO(), CHALLENGES.get(state.challenge or "")
-    code = own_loop.SCAFFOLD if state.code is None else state.code
+    code = own_loop.scaffold(state.plan.problem) if state.code is None else state.code
     try:
-        review = own_loop.diagnosed(code, state.run, printed, hint or challenge is not None)
+        review, notes = own_loop.diagnosed(code, state.run, printed, hint or challenge is not None)
     except InputError as error:
         return {"error": str(error), "printed": printed.getvalue()[:MOST_PRINTED]}
     right, (*found, ending) = review.runs[0], review.blocks()
     return {
         "finding": review.finding,
         "blocks": drawing.blocks(found),
-        "ending": drawing.blocks([ending, *review.notes]),
+        "ending": drawing.blocks([ending, *notes, *review.notes]),
         "printed": printed.getvalue()[:MOST_PRINTED],
         "landscape": drawing.landscape(right.problem, map_frames(right, {})),
         "runs": [drawing.trail(run, right.problem) for run in review.runs],
@@ -159,29 +198,31 @@ def copies(state: State) -> Json:
 
 
 QUESTIONS: dict[str, Callable[..., Json]] = {
-    each.__name__: each for each in (picture, verdict, remedy, rate, points, link, loop, copies)
+    each.__name__: each for each in (picture, verdict, remedy, rate, switch, points, link, loop, copies)
 }
 
 
 def menus() -> Json:
     """What the page offers. It never changes, so it is asked once, as the page is built."""
-    families: list[Any] = [Optimizer, Loss, Schedule]
-    parts = {
-        family.family: [
-            {"name": name, "about": (getdoc(part) or "").partition("\n")[0], "settings": part.defaults()}
-            for name, part in family.choices().items()
-            if part.is_built_in()
-        ]
-        for family in families
-    }
+    families: list[type[Part]] = [Optimizer, Loss, Schedule]
     return {
-        "parts": parts,
+        "parts": {family.family: _menu(family) for family in families},
         "scales": SCALES,
         "examples": OFFERED,
         "challenges": {name: each.to_dict() for name, each in CHALLENGES.items()},
-        "scaffold": own_loop.SCAFFOLD,
         "verdictPens": PENS,
         "shape": SHAPE,
         "maxPoints": MAX_POINTS,
         "maxPins": MAX_PINS,
     }
+
+
+def _menu(family: type[Part]) -> list[Json]:
+    """A part that is not `listed` is not offered, but a remedy can still bring it."""
+    listed = family.choices()
+    return [
+        {"name": name, "about": (getdoc(part) or "").partition("\n")[0], "settings": part.defaults()}
+        | {"listed": name in listed}
+        for name, part in family.registry.items()
+        if part.is_built_in() and not isabstract(part)
+    ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from gd_regression.lab.mistakes.words import Review
 from gd_regression.lab.runs import Run
+from gd_regression.optimizers import GD
 from gd_regression.pictures.playground.state import Json, State, example
 from gd_regression.support.display import number
 
@@ -55,7 +56,8 @@ def _arrives(run: Run) -> Mark:
 
 def _is_rescued(run: Run) -> Mark:
     solved, words = _arrives(run)
-    thin = not solved and run.verdict != "diverged" and run.problem.valley.condition_number > 1e4
+    plain = run.plan.optimizer == GD() and run.plan.steady
+    thin = plain and run.verdict == "slow" and run.problem.valley.condition_number > 1e4
     return solved, words + " This valley is too long and thin for any rate. What would make it round?" * thin
 
 

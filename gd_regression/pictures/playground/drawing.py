@@ -49,7 +49,7 @@ def _contours(problem: Problem, corners: tuple[tuple[float, float], ...]) -> Any
     levels = LEVELS * depths(farthest).max()
     tried = np.tile(RADII[:, None], RAYS)
     for _ in range(3):  # each guess is tried in its turn, which sharpens the corners of a loss such as mae
-        along = depths(tried[:, None] * rays)
+        along = np.maximum.accumulate(depths(tried[:, None] * rays))
         reach = np.array([np.interp(levels, *ray) for ray in zip(along.T, tried.T, strict=True)]).T
         if problem.is_quadratic:
             break
@@ -58,10 +58,11 @@ def _contours(problem: Problem, corners: tuple[tuple[float, float], ...]) -> Any
 
 
 def trail(run: Run, on: Problem) -> Json:
-    """A run's path on a problem's map, and its gaps, as far as it stayed finite."""
+    """A run's path on a problem's map, and its gaps, as far as it stayed finite. With no minimum, its losses."""
     rows = slice(run.finite_rows)
     path = run.trained[rows] if run.scale == on.scale else run.path[rows] @ on.scaling.from_raw.T
-    return {"steps": run.recorded[rows].tolist(), "path": _finite(path), "gaps": _finite(run.gaps[rows])}
+    heights = run.losses if on.separation else run.gaps
+    return {"steps": run.recorded[rows].tolist(), "path": _finite(path), "heights": _finite(heights[rows])}
 
 
 def curve(problem: Problem, params: Array, frames: Frames) -> Any:

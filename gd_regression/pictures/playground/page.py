@@ -7,12 +7,15 @@ from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import distribution
+from inspect import getfile
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
-import lazy_loader
+import lazy_loader  # type: ignore[import-untyped]
 
+from gd_regression.pictures import timeline
+from gd_regression.pictures.page import prose
 from gd_regression.pictures.playground import answers, runtime
 from gd_regression.pictures.playground.state import MAX_POINTS, Json, State
 from gd_regression.support.errors import InputError
@@ -21,6 +24,7 @@ from gd_regression.support.files import PathLike, atomic, check_writable
 ASSETS = Path(__file__).parent / "assets"
 PACKAGE = Path(__file__).parents[2]
 PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
+ABOVE_LAB = ("__main__.py", "cli", "estimator.py", "jobs", "pictures")
 NEVER_RUN = re.compile(r"/(tests|f2py|include)/|\.(pyi|pxd|a)$|_tests\.cpython")
 """The half of NumPy's wheel that the page can do without."""
 
@@ -102,11 +106,20 @@ def _parts(pyodide: bytes, numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
 def _packages(numpy: ZipFile) -> Iterator[tuple[str, bytes]]:
     yield from ((name, numpy.read(name)) for name in numpy.namelist() if not NEVER_RUN.search(name))
     yield "lazy_loader.py", Path(lazy_loader.__file__).read_bytes()
-    for path in sorted([*PACKAGE.rglob("*.py"), PACKAGE / "__init__.pyi"]):
+    yield from own_files()
+
+
+def own_files() -> Iterator[tuple[str, bytes]]:
+    """What the page carries of this package. It must be valid in the page's Python, which is older than ours."""
+    below = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0] not in ABOVE_LAB]
+    borrowed = [Path(getfile(module)) for module in (prose, timeline)]
+    for path in sorted([PACKAGE / "__init__.pyi", *below, *borrowed, *ASSETS.parent.glob("*.py")]):
         yield path.relative_to(PACKAGE.parent).as_posix(), path.read_bytes()
 
 
 def _licences(numpy: ZipFile) -> Iterator[tuple[str, str]]:
+    for path in sorted(ASSETS.glob("LICENSE-*")):
+        yield path.name.removeprefix("LICENSE-"), path.read_text(encoding="utf-8")
     for name in numpy.namelist():
         if inner := name.partition(".dist-info/licenses/")[2]:
             yield f"NumPy: {inner}", numpy.read(name).decode(errors="replace")

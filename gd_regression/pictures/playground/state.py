@@ -14,6 +14,7 @@ from gd_regression.lab.api import compare
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options, parse_rate
+from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
 from gd_regression.lab.settle import settle
 from gd_regression.lab.train import train
@@ -66,13 +67,23 @@ class State:
         return _dataset(self.x, self.y, self.names)
 
     @property
+    def plan(self) -> Plan:
+        return _curvature(self.data, json.dumps(self.options | {"lr": 1.0})).plan
+
+    @property
     def run(self) -> Run:
         return _run(self.data, json.dumps(self.options))
 
     @property
     def pinned(self) -> list[Run]:
         """They are trained again on the points as they now stand, so that the comparison stays fair."""
-        return [_run(self.data, json.dumps(options)) for options in self.pins]
+        try:
+            runs = [_run(self.data, json.dumps(options)) for options in self.pins]
+        except InputError as error:
+            raise InputError(f"Unpin the run that does not suit these points. {error}") from None
+        if any(run.problem.is_logistic != self.plan.problem.is_logistic for run in runs):
+            raise InputError("Logistic loss fits log-odds and the others fit y, so they share no map. Unpin to go on.")
+        return runs
 
     @property
     def example(self) -> str | None:
@@ -126,15 +137,15 @@ def _dataset(x: tuple[float, ...], y: tuple[float, ...], names: tuple[str, str])
 @lru_cache(maxsize=4 * MAX_PINS)
 def _run(data: Dataset, options: str) -> Run:
     given = json.loads(options)
-    rate = parse_rate(given.pop("lr", "good"))
-    curvature = _curvature(data, json.dumps(given))
+    rate = parse_rate(given.get("lr", "good"))
+    curvature = _curvature(data, json.dumps(given | {"lr": 1.0}))
     return Run("", Diagnosis(curvature, train(curvature.plan, np.array([curvature.rate(rate)]))), 0)
 
 
 @lru_cache(maxsize=2 * MAX_PINS)
 def _curvature(data: Dataset, options: str) -> Curvature:
     """All that holds for any rate, such as the minimum and the limit, is kept while the slider moves."""
-    asked = Options.of(**json.loads(options) | {"lr": 1.0, "driver": None})
+    asked = Options.of(**json.loads(options) | {"driver": None})
     _check(asked, data)
     (curvature,), _ = settle(data, [asked])
     return curvature

@@ -14,11 +14,12 @@ let own; // the reader's own state, to come back to
 const ownCode = () => (menus.challenges[state.challenge]?.scene.code ? (own?.code ?? null) : state.code);
 
 function enter(name) {
-  const { scene } = menus.challenges[name];
+  const { scene, free } = menus.challenges[name];
   own = { ...(state.challenge ? own : state), code: ownCode() };
   begin({ ...scene, code: scene.code ?? own.code, challenge: name });
   mark([false, ""]);
   if (scene.code) find("#own").open = true;
+  if (free.includes("scale")) find("#more").open = true;
   find(scene.code ? "#own" : "header").scrollIntoView();
   find(scene.code ? "#code" : "#slider").focus({ preventScroll: true });
 }

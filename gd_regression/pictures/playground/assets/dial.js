@@ -2,7 +2,7 @@
 
 import { fill, find, html } from "dom.js";
 import { drawer } from "python.js";
-import { change, complain, hold, on, picture, setOptions, state } from "store.js";
+import { change, complain, hold, isFree, on, picture, setOptions, state } from "store.js";
 
 const [slider, field] = [find("#slider"), find("#lr")];
 const KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
@@ -16,6 +16,7 @@ let landmarks = {};
 function draw() {
   const { lr } = state.options;
   fill(field, lr);
+  slider.disabled = field.disabled = !isFree("lr");
   slider.value = along(lr);
   slider.setAttribute("aria-valuetext", lr);
   const shown = Object.entries(landmarks).filter(([, { rate }]) => along(rate) >= 0 && along(rate) <= 1);
@@ -24,11 +25,11 @@ function draw() {
   find("#landmarks").classList.toggle("early", shown.some(([, { rate }]) => along(rate) < 0.45));
 }
 
-/** Ask what a named rate stands for under these options, and hand the new state on. */
-export async function atNamedRate(name, options = state.options, then = change) {
-  const reply = await drawer.ask("rate", { state: { ...state, options }, name });
-  if (reply?.error) await change({ options }), complain(reply.error);
-  else if (reply) then({ y: reply.state.y, options: reply.state.options }, reply.notes);
+async function atNamedRate(name) {
+  const asked = state, reply = await drawer.ask("rate", { state, name });
+  if (!reply || asked !== state) return;
+  if (reply.error) complain(reply);
+  else change({ options: reply.state.options });
 }
 
 slider.addEventListener("input", () => setRate(ends()[0] * (ends()[1] / ends()[0]) ** slider.value));
@@ -40,7 +41,12 @@ slider.addEventListener("keydown", (event) => {
   setRate(state.options.lr * KEY_FACTOR ** KEYS[event.key]);
 });
 // What is no plain number, such as 95%, is left to Python to read or to refuse.
-field.addEventListener("change", () => (field.value > 0 ? setOptions({ lr: Number(field.value) }) : atNamedRate(field.value)));
+field.addEventListener("change", () => {
+  const lr = Number(field.value);
+  delete field.dataset.filled; // so that the next picture writes the rate in use over it
+  if (lr > 0 && Number.isFinite(lr)) setOptions({ lr });
+  else atNamedRate(field.value);
+});
 for (const button of find("#named").children) button.addEventListener("click", () => atNamedRate(button.value));
 
 // Where theory gives no limit, it is measured, and comes with the verdict.

@@ -22,6 +22,9 @@ export function say(element, text) {
   element.hidden = !text;
 }
 
+/** A sentence in the pieces that Python cut it into, with each option set as code. */
+export const sentence = (pieces) => pieces.map(([kind, text]) => (kind === "option" ? html("code", { class: "option" }, text) : text));
+
 /** Give a field its value, unless the reader is in the middle of typing another. */
 export function fill(field, value) {
   if (field.dataset.filled !== String(value)) field.value = field.dataset.filled = value;

@@ -4,14 +4,14 @@ import { block, find, html, say } from "dom.js";
 import { ends, ground, trail } from "landscape.js";
 import { Plot, pen } from "plot.js";
 import { judge } from "python.js";
-import { announce, menus, on, setCode, state } from "store.js";
+import { announce, menus, on, picture, setCode, state } from "store.js";
 
 const [area, review, figure] = [find("#code"), find("#review"), find("#theirs")];
 const plot = new Plot(find("#theirs .plot"), menus.shape, drawPaths);
 let found;
 
 function drawCode() {
-  const code = state.code ?? menus.scaffold;
+  const code = state.code ?? picture.scaffold;
   if (area.value !== code) area.value = code;
   area.rows = Math.max(code.split("\n").length + 1, 9);
   find("#lines").textContent = code.split("\n").map((_, place) => place + 1).join("\n");
@@ -42,6 +42,11 @@ function show(reply) {
   drawPaths();
 }
 
+/** A review is of the code and the points as they stood when Run was pressed. */
+function setStale(stale) {
+  for (const element of [review, figure]) element.classList.toggle("stale", stale);
+}
+
 function setRunning(running) {
   const [off, next] = running ? ["#run", "#stop"] : ["#stop", "#run"], hadFocus = document.activeElement === find(off);
   find(off).disabled = true;
@@ -53,6 +58,7 @@ async function run() {
   if (find("#run").disabled) return;
   const { challenge } = state;
   setRunning(true);
+  setStale(false);
   find("#foreign").hidden = true;
   review.replaceChildren(html("p", { class: "aside" }, "Running…"));
   const reply = await judge.ask("loop", { state, hint: find("#hint").checked });
@@ -72,6 +78,7 @@ area.addEventListener("keydown", (event) => {
 });
 find("#run").addEventListener("click", run);
 find("#stop").addEventListener("click", () => judge.restart());
-on("state", drawCode);
+for (const name of ["state", "picture"]) on(name, drawCode);
+for (const name of ["state", "code"]) on(name, () => setStale(true));
 on("begin", () => find("#run").disabled || show({}));
 drawCode();

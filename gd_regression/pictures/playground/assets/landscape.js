@@ -7,7 +7,7 @@ const MOST_BEADS = 40, ARROW = 54, BARB = 8;
 /** Frame the plot, and return the marks of the ground. */
 export function ground(plot, { frames, labels, contours }) {
   plot.frame(frames.a, frames.b, labels);
-  return contours.map((contour) => plot.line(contour, "contour", true));
+  return contours.map((contour) => plot.ring(contour, "contour"));
 }
 
 /** A path as far as a row, with the rest of it faint. */

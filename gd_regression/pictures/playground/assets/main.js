@@ -1,6 +1,7 @@
 // Show the picture that the page was built with, start Python, and go live.
 
 import "challenges.js";
+import "dial.js";
 import "editor.js";
 import "gaps.js";
 import "map.js";

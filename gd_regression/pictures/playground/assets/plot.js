@@ -20,6 +20,16 @@ function tickText(value) {
   return value === 0 ? "0" : text.replace("-", "−");
 }
 
+const isFar = (place) => Math.hypot(...place) > FAR;
+const spelt = (place) => place.map((pixel) => pixel.toFixed(1));
+
+/** A far place is brought nearer, along the line to it from an anchor. */
+function drawnIn(place, anchor) {
+  const offset = place.map((pixel, axis) => pixel - anchor[axis]);
+  const shrink = Math.max(Math.hypot(...offset) / (2 * FAR), 1);
+  return offset.map((pixel, axis) => anchor[axis] + pixel / shrink);
+}
+
 export class Plot {
   /** `shape` is its width over its height. `draw` is called again whenever its width changes. */
   constructor(element, shape, draw) {
@@ -58,12 +68,14 @@ export class Plot {
     );
   }
 
-  /** From the axes' units to pixels. A very far point is brought in along its own direction. */
-  place([x, y]) {
+  #pixels([x, y]) {
     const share = (value, [low, high]) => (value - low) / (high - low);
-    const [u, v] = [this.width * share(x, this.x), this.height * (1 - share(y, this.y))];
-    const shrink = Math.max(Math.hypot(u, v) / FAR, 1);
-    return [u / shrink, v / shrink];
+    return [this.width * share(x, this.x), this.height * (1 - share(y, this.y))];
+  }
+
+  /** From the axes' units to pixels. */
+  place(point) {
+    return drawnIn(this.#pixels(point), [0, 0]);
   }
 
   /** From pixels to the axes' units, inside the frame, and with no more digits than a pixel can tell. */
@@ -85,16 +97,23 @@ export class Plot {
     return u >= 0 && u <= this.width && v >= 0 && v <= this.height;
   }
 
-  #spelt(points) {
-    return points.map((point) => this.place(point).map((pixel) => pixel.toFixed(1)));
+  /** A leg between two far points is left out: drawn in, it would cross the plot where the true one does not. */
+  line(points, style) {
+    const places = points.map((point) => this.#pixels(point));
+    const legs = places.slice(1).map((to, leg) => {
+      const from = places[leg];
+      if (isFar(from)) return isFar(to) ? "" : `M${spelt(drawnIn(from, to))}L${spelt(to)}`;
+      return `${leg ? "" : `M${spelt(from)}`}L${spelt(drawnIn(to, from))}`;
+    });
+    return svg("path", { class: style, d: legs.join("") });
   }
 
-  line(points, style, closed = false) {
-    return svg("path", { class: style, d: `M${this.#spelt(points).join(" ")}${closed ? "z" : ""}` });
+  ring(points, style) {
+    return svg("path", { class: style, d: `M${points.map((point) => spelt(this.place(point))).join(" ")}z` });
   }
 
   beads(points, style) {
-    return svg("path", { class: `beads ${style}`, d: this.#spelt(points).map((at) => `M${at}h0`).join("") });
+    return svg("path", { class: `beads ${style}`, d: points.map((point) => `M${spelt(this.place(point))}h0`).join("") });
   }
 
   dot(point, style, r = 5.5) {

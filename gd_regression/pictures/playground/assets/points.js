@@ -22,7 +22,7 @@ function drawFits() {
     exact ? plot.line(exact.curve, "exact") : "",
   );
   find("#fit").textContent = find("#fit").title = fit.equation;
-  find("#exact").textContent = exact?.equation ?? "none: the two classes do not overlap";
+  find("#exact").textContent = find("#exact").title = exact?.equation ?? "none: the classes separate";
 }
 
 function drawPoints() {

@@ -33,7 +33,7 @@ export async function follow() {
 
 async function write() {
   const address = await link();
-  if (state !== opening.state || state.code !== null) history.replaceState(null, "", address);
+  if (location.hash || JSON.stringify(state) !== JSON.stringify(opening.state)) history.replaceState(null, "", address);
   if (!fold.open) return;
   const reply = await drawer.ask("copies", { state });
   if (!reply) return;
@@ -56,4 +56,4 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 }
 for (const name of ["state", "code"]) on(name, () => (clearTimeout(timer), (timer = setTimeout(write, PAUSE))));
 fold.addEventListener("toggle", write);
-addEventListener("hashchange", follow);
+addEventListener("hashchange", () => (location.hash ? follow() : begin(opening.state)));

@@ -6,11 +6,15 @@ import { begin, change, menus, on, picture, state } from "store.js";
 
 const [menu, dialog, area] = [find("#example"), find("#paste"), find("#paste textarea")];
 
+/** The address holds the state, so a copy of it lets the browser's Back bring these points back. */
+const keepForBack = () => history.pushState(null, "", location.href);
+
 async function use(source) {
   const reply = await drawer.ask("points", { state, ...source });
   say(find("#paste .trouble"), reply?.error);
   if (!reply?.state) return;
   dialog.close();
+  keepForBack();
   begin(reply.state, reply.notes);
 }
 
@@ -26,7 +30,7 @@ menu.append(
 );
 menu.addEventListener("change", () => {
   if (menu.value === "paste") dialog.showModal(), draw();
-  else if (menu.value === "clear") change({ x: [], y: [] }), draw();
+  else if (menu.value === "clear") keepForBack(), change({ x: [], y: [] }), draw();
   else use({ name: menu.value });
 });
 find("#paste .main").addEventListener("click", () => use({ text: area.value }));

@@ -1,11 +1,12 @@
 // What the reader has set, and the latest picture of it. Every other script changes these here, and listens here.
 
-import { find, html, say } from "dom.js";
+import { find, html, sentence } from "dom.js";
 import { drawer } from "python.js";
 
 export const opening = JSON.parse(find("#opening").text);
 export const { menus } = opening;
-export let { state, picture } = opening;
+export let { picture } = opening;
+export let state = { ...opening.state };
 
 /** `row` is the row of the path on show, or null for its end. While something is `held`, the axes stay put. */
 export const view = { row: null, held: false };
@@ -22,15 +23,17 @@ export async function redraw() {
   const asked = era;
   const reply = await drawer.ask("picture", { state, before: frames, ...view });
   if (!reply || asked !== era) return;
-  complain(reply.error);
+  complain(reply);
   if (reply.error) return;
   picture = reply;
   frames = picture.frames;
   announce("picture");
 }
 
-export function complain(error) {
-  say(find("#trouble"), error);
+/** Show why a reply is a refusal, or clear that if it is none. */
+export function complain({ error, pieces = [["words", error]] }) {
+  find("#trouble").replaceChildren(...(error ? sentence(pieces) : []));
+  find("#trouble").hidden = !error;
   document.body.classList.toggle("troubled", Boolean(error));
 }
 
@@ -43,9 +46,12 @@ export function change(changes) {
 /** An option that is undefined goes back to its default. */
 export const setOptions = (changes) => change({ options: { ...state.options, ...changes } });
 
+/** A challenge fixes all but a few options. */
+export const isFree = (option) => menus.challenges[state.challenge]?.free.includes(option) ?? true;
+
 /** The reader's code draws nothing, so typing it asks for nothing. */
 export function setCode(code) {
-  state.code = code;
+  state.code = code; // in place, since answers that are under way for this state still hold
   announce("code");
 }
 

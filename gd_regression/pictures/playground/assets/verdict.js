@@ -1,14 +1,12 @@
 // The verdict and the remedy. They may take trial runs, so they are asked for once the reader pauses.
 
-import { find, html } from "dom.js";
+import { find, sentence } from "dom.js";
 import { judge } from "python.js";
 import { announce, begin, change, menus, on, state } from "store.js";
 
 const PAUSE = 120; // milliseconds
 const [panel, button] = [find("#judged"), find("#remedy")];
 let timer, remedy;
-
-const sentence = (pieces) => pieces.map(([kind, text]) => (kind === "option" ? html("code", { class: "option" }, text) : text));
 
 export const badge = (element, verdict) => {
   element.className = `verdict pen-${menus.verdictPens[verdict] ?? 5}`;
@@ -36,8 +34,9 @@ async function ask() {
   const asked = state;
   for (const [question, show] of [["verdict", showVerdict], ["remedy", showRemedy]]) {
     const reply = await judge.ask(question, { state });
-    if (asked !== state || reply?.error) return;
+    if (asked !== state) return;
     if (!reply) return ask(); // its Python was stopped
+    if (reply.error) return find("#cure").replaceChildren(reply.error);
     show(reply);
     if (state.challenge) return;
   }
