@@ -29,6 +29,8 @@ SAMPLE_ROWS = 1_000
 LIGHT_RIDGE = 0.01
 STEP_EFFORT = 20_000
 """Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
+DRAW_EFFORT = 100
+"""Of shuffling one row and fetching it for a batch."""
 USUAL_LOOKS = 5
 FEW_RUNS = 8
 SPARE_EFFORT = 4e8
@@ -76,7 +78,8 @@ class Plan:
         rows, size = self.batches.size if self.batches else len(self.objective.target), len(self.origin)
         if self.schedule.watches_loss:
             rows += len(self.objective.target) // self.epoch
-        python = STEP_EFFORT * (1 + bool(self.batches)) * (1 if self.elementwise else runs)
+        drawing = max(STEP_EFFORT, DRAW_EFFORT * self.batches.size) if self.batches else 0
+        python = (STEP_EFFORT + drawing) * (1 if self.elementwise else runs)
         gradient = rows * (3 + size / 5) + size * (30 + size / 5)
         looks = USUAL_LOOKS * self.schedule.searches
         hessian = (3 * python + runs * size * (gradient / 10 + size**2)) * self.optimizer.preconditions

@@ -55,10 +55,17 @@ def test_a_long_run_is_swept_for_fewer_steps():
     assert 10 <= max(sweep.plan.steps for sweep in slider_stops([run])) < 5_000
 
 
-def test_a_problem_too_large_to_sweep_has_no_slider_and_says_so(tmp_path):
-    text = page_of(gd.animate(gd.descend(noise(400_000, 1), lr=0.1, steps=12, batch_size=300_000)), tmp_path)
+def test_a_problem_too_large_to_sweep_has_no_slider_and_says_so(tmp_path, monkeypatch):
+    assert slider_stops(gd.descend(noise(400_000, 1), lr=0.1, steps=12, batch_size=300_000)) == []
+    monkeypatch.setattr("gd_regression.pictures.page.stops.EFFORT", 1e4)
+    text = page_of(gd.animate("five-points", steps=12), tmp_path)
     assert packed(text)["slider"] is None
     assert "too large to train at many rates" in text
+
+
+def test_trial_runs_are_short_where_drawing_a_batch_is_dear():
+    (run,) = gd.descend(noise(40_000, 1), lr=0.1, steps=2, batch_size=30_000)
+    assert run.plan.affordable(1_000) == 100
 
 
 @pytest.mark.parametrize(
