@@ -12,7 +12,9 @@ demo: $(VENV)/.installed
 playground: $(VENV)/.installed
 	$(BIN)/gd-regression playground -o results/playground.html
 
+# Many tests start the command, and Python may have been told to keep no bytecode for it.
 test: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q gd_regression
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev

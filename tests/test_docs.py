@@ -21,12 +21,21 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def as_python(shell):
+    """A command that needs nothing of the shell is called directly, which spares it starting Python again."""
+    for place, part in enumerate(re.split(r"(?m)^gd-regression ([\w ,.=%:/-]+?)(?: +#.*)?\n", shell)):
+        if place % 2:
+            yield f"assert command({part.split()}) == 0"
+        elif part.strip():
+            yield f"subprocess.run(['bash', '-ec', {part!r}], check=True)"
+
+
 @every_page
 def test_code_blocks_run_in_order(page, tmp_path):
     """One script for the page, so that Python blocks share their names and shell blocks their files."""
-    lines = ["import subprocess"]
+    lines = ["import subprocess", "from gd_regression.cli.main import main as command"]
     for language, code in blocks(page, "python", "sh"):
-        lines.append(code if language == "python" else f"subprocess.run(['bash', '-ec', {code!r}], check=True)")
+        lines += [code] if language == "python" else as_python(code)
     (tmp_path / "page.py").write_text("\n".join(lines), encoding="utf-8")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(

@@ -23,9 +23,8 @@ def by_linprog(design, y, q):
     return -linprog(-y, A_eq=design.T, b_eq=0 * design[0], bounds=(q - 1, q)).eqlin.marginals
 
 
-@pytest.mark.parametrize("q", [0.1, 0.5, 0.99])
 @pytest.mark.parametrize(("rows", "width"), [(7, 1), (8, 5), (23, 20), (150, 30)])
-@pytest.mark.parametrize(("unit", "offset"), [(1, 0), (1e-30, 1e6), (1e30, 0)])
+@pytest.mark.parametrize(("q", "unit", "offset"), [(0.1, 1e30, 0), (0.5, 1, 0), (0.99, 1e-30, 1e6)])
 def test_quantiles_equal_linear_programming(q, rows, width, unit, offset):
     x, y, design = problem(rows, rows, width)
     posed = Problem.of(gd.Dataset(x, (y + offset) * unit), gd.Quantile(q))

@@ -7,6 +7,7 @@ import shlex
 import tomllib
 from contextlib import redirect_stdout
 from dataclasses import fields
+from html import unescape
 from inspect import signature
 from pathlib import Path
 
@@ -116,7 +117,8 @@ def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     assume(not ("lasso" in descent and descent.get("scale") == "whiten"))
     assume(not (table == "odd.txt" and isinstance(descent.get("start"), dict)))  # its day has another name
     length = {} if "epochs" in descent else {"steps": 9}
-    result = gd.run(table, **{"y": "y", "lr": 1e-3} | READINGS[table] | shape | descent | length, out="first")
+    saved = {"out": "first", "pictures": False}
+    result = gd.run(table, **{"y": "y", "lr": 1e-3} | READINGS[table] | shape | descent | length, **saved)
     (run,) = result.runs
 
     assert_same(gd.descend(result.data, **run.settled.keywords())[0].to_dict(), run)
@@ -127,6 +129,18 @@ def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     of_data = {key: value for key, value in tomllib.loads(config).items() if key not in {*DESCENT, "steps", "runs"}}
     Path("data.toml").write_text(tomli_w.dumps(of_data), encoding="utf-8")
     assert_same(typed(f"{command.replace('replay', 'data')} {run.settled.flags()}")[0], run)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"lasso": "auto", "early_stop": True, "test_size": 0.2, "batch_size": 4},
+        {"ridge": "auto", "degree": "auto", "intercept": False},
+    ],
+)
+def test_the_page_holds_the_command_for_what_was_chosen(options):
+    result = gd.run("plain.csv", y="y", lr=1e-3, steps=9, frames=2, out="first", **options)
+    assert replay(result.runs)[0] in unescape(Path("first/report.html").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("in_memory", [False, True])
