@@ -48,3 +48,7 @@ def test_a_slice_of_the_audit_finds_nothing_false():
     shares = runpy.run_path(str(EXPERIMENTS / "audit.py"))["main"](problems=12)
     assert shares["verdicts that are true"] == shares["failed runs with a remedy"] == 1
     assert shares["remedies that do as stated"] == shares["full-batch remedies that arrive"] == 1
+
+
+def test_fit_arrives_under_robust_losses_even_where_the_minimum_is_a_range():
+    assert runpy.run_path(str(EXPERIMENTS / "robust_fits.py"))["main"](problems=8, first=352) == {"converged": 8}

@@ -119,7 +119,9 @@ class Search:
 
     def is_held(self, place: Place, width: float) -> bool:
         """Whether the loss bends in every direction. A point at the very edge of a corner holds only one way."""
-        bends = np.minimum(Blurred(self.objective.loss, (1 - 1e-6) * width).bend(place.errors), self.typical)
+        loss = Blurred(self.objective.loss, (1 - 1e-6) * width)
+        below, above = (loss.bend(place.errors + side * width) > 0 for side in (-3, 3))  # unequal where Huber's ends
+        bends = np.minimum(loss.bend(place.errors), self.typical) * (below == above)
         cornered = (_prices(self.objective) > 0) & (np.abs(place.params) < (1 - 1e-6) * width)
         hessian = _hessian(self.objective, bends) + np.diag(self._curvature * cornered)
         return bool(np.linalg.eigvalsh(hessian)[0] > 1e-10 * self._curvature)
