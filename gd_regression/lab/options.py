@@ -244,6 +244,8 @@ class Options:
 
     def keywords(self, against: "Options | None" = None) -> dict[str, Any]:
         """As `descend` takes them: all, or those that differ from `against`. A built-in part is spelt out."""
+        if against and against.schedule == usual_schedule(against.optimizer):  # left unsaid, it follows the optimizer
+            against = replace(against, schedule=usual_schedule(self.optimizer))
         return {
             key: _spelt(key, value)
             for key, value in self.values().items()
@@ -254,8 +256,7 @@ class Options:
         """As they are typed: those that are not at their defaults, or only some of those."""
         # A number given as a rate leaves the data unscaled, with no word about it.
         unsaid = self.scale == "none" and any(isinstance(rate, float) for rate in self.lr)
-        usual = Options(lr=(), scale="none" if unsaid else "auto", schedule=usual_schedule(self.optimizer))
-        typed = self.keywords(against=usual)
+        typed = self.keywords(against=Options(lr=(), scale="none" if unsaid else "auto"))
         return as_flags({key: value for key, value in typed.items() if key in (keys or OPTIONS)})
 
     def labels(self) -> dict[str, str]:

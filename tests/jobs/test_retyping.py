@@ -112,6 +112,10 @@ def test_every_option_is_tried_here_and_is_a_flag_and_a_parameter_of_the_estimat
 @example(table="plain.csv", descent={"lasso": "auto", "early_stop": True, "seed": 3}, shape={"test_size": 0.2})
 @example(table="coded.csv", descent={"ridge": "auto", "loss": "huber", "folds": 2}, shape={"test_rows": "last"})
 @example(table="odd.txt", descent={"ridge": "auto", "penalty_units": "data"}, shape={"degree": "auto"})
+@example(table="plain.csv", descent={"optimizer": "conjugate", "lr": "95%", "average_from": 3}, shape={})
+@example(table="plain.csv", descent={"optimizer": "conjugate", "schedule": "constant"}, shape={})
+@example(table="coded.csv", descent={"optimizer": "newton", "schedule": "backtracking:c=0.3", "lr": 4}, shape={})
+@example(table="plain.csv", descent={"schedule": "exact", "loss": "huber", "lr": "good", "batch_size": 9}, shape={})
 @example(table="plain.csv", descent={"lr": "95%"}, shape={"category": "grade"})
 def test_flags_keywords_and_replays_give_the_same_run(table, descent, shape):
     assume(not ("lasso" in descent and descent.get("scale") == "whiten"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.curvature import MEASURED_STEPS, Curvature
-from gd_regression.lab.options import Options, Rate, check_size, parse_rate, usual_schedule
+from gd_regression.lab.options import Options, Rate, check_size, parse_rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CHECKPOINTS, FEWEST_RATES, affordable_rates, rate_span, scan_each
 from gd_regression.lab.selection.search import chosen
@@ -200,10 +200,7 @@ def _standing(sweep: Sweep) -> float:
 
 def _names(settled: Sequence[Curvature]) -> list[str]:
     """The optimizer, and whatever else sets a contender apart."""
-    typed = [
-        options.keywords(against=Options(schedule=usual_schedule(options.optimizer)))
-        for options in (each.plan.options for each in settled)
-    ]
+    typed = [each.plan.options.keywords(against=Options()) for each in settled]
     names = []
     for curvature, own in zip(settled, typed, strict=True):
         telling = [key for key in own if key != "optimizer" and any(each.get(key) != own[key] for each in typed)]
