@@ -107,7 +107,7 @@ class Huber(Loss):
         return np.clip(error, -self.delta, self.delta)
 
     def bend(self, error: Array) -> Array:
-        return 1.0 * (np.abs(error) <= self.delta)
+        return (np.abs(error) <= self.delta).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class LogCosh(Loss):
         return np.tanh(error)
 
     def bend(self, error: Array) -> Array:
-        return 1 - np.tanh(error) ** 2
+        return 1 - self.slope(error) ** 2
 
 
 @dataclass(frozen=True)

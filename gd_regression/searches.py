@@ -1,6 +1,7 @@
 """Line searches: schedules that look along the direction before they step. Each look is a pass over the data."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,8 @@ class Backtracking(Schedule):
     ) -> tuple[Numbers, Numbers]:
         before, promise = objective.value(params), dot(gradient, direction)
         trying = (promise > 0) & (promise < np.inf)  # uphill, as momentum may point, no step would do
-        step, looks = rate * trying, 0 * trying
+        step: Any = rate * trying
+        looks: Any = 0 * trying
         while np.any(trying):
             after = params - step * direction
             fall = before - objective.value(after)

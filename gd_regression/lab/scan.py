@@ -71,7 +71,7 @@ class Scan(NamedTuple):
 
     def costs(self, plans: Sequence[Plan]) -> Array:
         """One scale for all runs: those that arrive, by their steps, and then the others, by how close they end."""
-        spent, most = self.arrivals, max(plan.steps for plan in plans)
+        spent, most = self.arrivals, float(max(plan.steps for plan in plans))
         if plans[0].schedule.searches:  # a higher rate may save steps and yet take more looks
             spent, most = self.passes, self.passes[self.passes < np.inf].max(initial=most)
         missed = most + 1 + most * np.log(np.maximum(self.closeness / plans[0].tolerance, 1))

@@ -125,7 +125,7 @@ class Method:
                 else f"2·{term(hessian[row, column])}·{sides[row]}·{sides[column]}"
                 for row, column in self.pairs
             ]
-            curve = direction @ hessian @ direction
+            curve = float(direction @ hessian @ direction)
             yield "curve", equals(" + ".join(terms) * self._shows_all, curve)
             yield "step", equals(f"{number(update.fall)}/{number(curve)}" * bool(curve), step)
         else:
