@@ -73,7 +73,7 @@ def _is_near_limit(run: Run) -> Mark:
 def _is_mended(review: Review) -> Mark:
     if review.finding != "correct":
         return False, "Not yet. Read what was found, change the loop, and run it again."
-    if review.found.names[1:]:
+    if not review.proven:
         return False, "That is too little history to be sure. Make all the steps."
     return True, "Your loop gives a right loop's numbers."
 

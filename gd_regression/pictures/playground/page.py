@@ -12,7 +12,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
-import lazy_loader  # type: ignore[import-untyped]
+import lazy_loader
 
 from gd_regression.pictures import timeline
 from gd_regression.pictures.page import prose
