@@ -48,7 +48,9 @@ class Plan:
     def of(cls, problem: Problem, options: Options, default_steps: int) -> "Plan":
         steps = options.length(len(problem.data))
         check_size(len(options.lr), steps or 1)
-        refuse_clash(options.changed(loss=problem.loss))
+        # Epochs are steps, and a batch of all the rows is no batch.
+        batch_size = options.batch_size if options.batches(len(problem.data)) else None
+        refuse_clash(options.changed(loss=problem.loss, steps=steps, batch_size=batch_size))
         settled = options.changed(loss=problem.loss, scale=problem.scale, **({} if steps else {"steps": default_steps}))
         return cls(problem, settled, starting_point(options.start, problem.data, options.seed))
 
@@ -66,8 +68,9 @@ class Plan:
     @cached_property
     def is_open_ended(self) -> bool:
         """Whether more steps would leave the rates of the first ones as they are."""
-        at, some = self.schedule.at, np.linspace(0, self.steps - 1, 7).astype(int).tolist()
-        return self.steps > 1 and all(at(step, self.steps) == at(step, 3 * self.steps + 9) for step in some)
+        at, steps = self.schedule.at, max(self.steps, 2)  # the first step alone tells no schedule from another
+        some = np.linspace(0, steps - 1, 7).astype(int).tolist()
+        return all(at(step, steps) == at(step, 3 * steps + 9) for step in some)
 
     @property
     def _span(self) -> int:

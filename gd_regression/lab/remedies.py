@@ -5,7 +5,7 @@ and only then the optimizer. The loss and its penalty stay, unless they have no 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, floor, log10
 from typing import Any, Literal
@@ -83,7 +83,10 @@ class Ladder:
         if self.plan.steps < due <= self._most_steps and (longer := _arriving(self.plan, lr, due)).arrives:
             return longer
         closer = (each for each in self._best_efforts() if each and (each.arrives or each.gap < gap))
-        return next((each for each in closer if each.verdict != "diverged"), None)
+        best = next((each for each in closer if each.verdict != "diverged"), None)
+        if best and self.plan.options.epochs and best.settled.steps:  # on all the rows, where a step is an epoch
+            return replace(best, settled=best.settled.changed(epochs=best.settled.steps))
+        return best
 
     @cached_property
     def _stopping(self) -> Remedy | None:

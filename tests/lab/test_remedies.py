@@ -11,6 +11,7 @@ from gd_regression.lab import remedies
 
 CASES = [
     ("ten-points", {"lr": 0.0154, "steps": 100}, {"steps"}),
+    ("ten-points", {"lr": 0.01, "steps": 1}, {"steps"}),
     ("ten-points", {"lr": 0.01, "steps": 40, "optimizer": "momentum"}, {"steps"}),
     ("plane", {"lr": 1.3, "steps": 400, "optimizer": "radam"}, {"steps"}),
     ("ten-points", {"lr": 0.1, "steps": 100}, {"lr", "steps"}),
@@ -61,7 +62,15 @@ def test_where_nothing_arrives_the_closest_is_given():
     assert advised.gap < 1e-9
 
 
-@pytest.mark.parametrize("typed", ["houses --lr 0.01", "outliers --lr 9 --loss mae --epochs 5 --batch-size 8"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "houses --lr 0.01",
+        "outliers --lr 9 --loss mae --epochs 5 --batch-size 8",
+        "outliers --lr 9 --loss mae --epochs 5",
+        "sparse --lr 9 --loss mae --epochs 5 --batch-size 1000",
+    ],
+)
 def test_the_printed_flags_give_the_remedy_in_the_json(typed, capsys, tmp_path, monkeypatch):
     def first_run(words):
         assert main(["run", *words, "--json", "--no-pictures"]) == 0
