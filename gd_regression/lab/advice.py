@@ -13,6 +13,7 @@ from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
+from gd_regression.schedules import Constant
 from gd_regression.second_order import Newton
 from gd_regression.support.display import counted, number
 
@@ -90,10 +91,20 @@ class Words:
         told = self.plan.is_costly and self.plan.counts_passes
         cost = f", after {passes_text(self.diagnosis.passes(self.place))} over the data" * told
         arrived = f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{cost}{self._collinear()}"
-        if self.diagnosis.lasts(self.place):
+        bolder = f"{self.plan.optimizer.name}'s steps grow as it forgets the steep gradients"
+        if left := self.diagnosis.departure(self.place):
+            why = f", since {bolder}" * self.plan.grows_bolder
+            doubt = f"will not last: left to run on{self._held}, it leaves again by step {left:,}{why}"
+        elif self.diagnosis.is_fragile(self.place):
+            doubt = f"may not last, since {bolder}"
+        else:
             return arrived
-        why = f", since {self.plan.optimizer.name}'s steps grow as it forgets the steep gradients" * self.plan.forgets
-        return f"{arrived}. That will not last: left to run on, it leaves again{why}. Stop here, or decay the rate"
+        return f"{arrived}. That {doubt}. Stop here{', or decay the rate' * (type(self.plan.schedule) is Constant)}"
+
+    @property
+    def _held(self) -> str:
+        """More --steps would stretch a schedule that was fitted to the run, so that is not how it was carried on."""
+        return " at the schedule's final rate" * (not self.plan.is_open_ended)
 
     def _collinear(self) -> str:
         problem = self.plan.problem
@@ -120,15 +131,18 @@ class Words:
         unit = 10 ** max(np.floor(np.log10(steps)) - 2, 0)
         steps = np.ceil(steps / unit) * unit
         about = "up to" if plan.exact and type(plan.optimizer) is not GD else "about"
-        return f"{about} {counted(int(steps), 'more step') if steps < 1e9 else f'{number(steps, 2)} more steps'}"
+        count = counted(int(steps), "more step") if steps < 1e9 else f"{number(steps, 2)} more steps"
+        too_fine = plan.tolerance < plan.problem.resolution or self.diagnosis.curvature.lost_in_rounding
+        return f"{about} {count}{self._held}{' (unless rounding stops it first)' * (plan.exact and too_fine)}"
 
     def _slow(self) -> str:
         if needs := self._needs():
             return f"Needs {needs}"
         more, gap = self.onward.steps - self.trace.steps, Symptoms(self.onward).level(0.98)[0]
-        later = f", and near {number(gap, 2)} after {counted(more, 'more step')}"
+        later = f", and near {number(gap, 2)} after {counted(more, 'more step')}{self._held}"
         shown = later if more and gap < 0.9 * self.trace.final_gaps[0] else ""
-        return f"Still on its way at a gap of {self.gap}{shown}{self._cap()}"
+        back = " back" * bool(Symptoms(self.trace).thrown[0])
+        return f"Still on its way{back} at a gap of {self.gap}{shown}{self._cap()}"
 
     def _cap(self) -> str:
         """Why the steps are small for y's scale, if that is what holds the run back."""
@@ -140,8 +154,8 @@ class Words:
         move = (np.abs(np.diff(trace.trained[..., 0], axis=0)) / np.diff(trace.recorded)[:, None]).max()
         if not plan.pushes_harder() and distance > move * plan.steps / 2:
             return (
-                f": {plan.optimizer.name} moves a parameter by only about {number(move, 2)} a step, while {size} "
-                f"leaves {number(distance, 2)} to go"
+                f": {plan.optimizer.name} moves a parameter by only about {number(move, 2)} a step, whatever {size}, "
+                f"and has {number(distance, 2)} to go"
             )
         miss = trace.final_gaps[0] * data.y_scale
         slope, nearer = loss.slope(np.array([miss, miss / 10]))
@@ -157,8 +171,9 @@ class Words:
         if (limit := self.plan.floor_limit) and self.lr > limit:
             fate = "bounces for ever, though it cannot blow up" if self.plan.ridge_limit else "will never settle"
             return f"{state}. {self._above(limit, 'limit')} at the minimum, so it {fate}"
-        if self.plan.steady and not self.plan.settles and not self.plan.batches:
-            return f"{state}. Its steps do not shrink with the gap, so no constant rate can settle"
+        plan = self.plan
+        if plan.steady and plan.keeps_its_stride and plan.problem.unique and not (plan.settles or plan.batches):
+            return f"{state}. Its steps do not shrink with the gap, so no constant rate brings it to rest"
         return state
 
     def _ringing(self) -> str:
@@ -166,8 +181,10 @@ class Words:
         return f"Momentum keeps carrying it past the minimum, and the swings need {needs} to die down"
 
     def _noise(self) -> str:
-        """The range holds the last step's gap, which is the one in the table."""
-        late = self.trace.gaps[Symptoms(self.trace).late]
+        """From late in the run to as far as it was carried on. That holds the last step's gap, as in the table."""
+        late = np.append(
+            self.trace.gaps[Symptoms(self.trace).late], self.onward.gaps[self.onward.recorded > self.trace.steps]
+        )
         return f"Batch noise keeps the gap wandering between {number(late.min(), 2)} and {number(late.max(), 2)}"
 
     def _spent(self) -> str:
@@ -183,7 +200,7 @@ class Words:
         return f"Rounding holds the gap at {self.gap}, as the steps are below the parameters' last digit"
 
     def _growing(self) -> str:
-        curvature, fate = self.diagnosis.curvature, self._fate()
+        curvature, fate = self.diagnosis.curvature, self.fate()
         if isinstance(self.plan.optimizer, Newton) and self.lr < 2 and not self.plan.problem.is_quadratic:
             flat = f"Far from the minimum {self.plan.problem.loss.name} loss hardly bends"
             return f"{flat}, so Newton's steps are too long and the error {fate}"
@@ -208,13 +225,14 @@ class Words:
             f"step {trace.recorded[half]:,} and {now} at the end, and a larger one would always cost less"
         )
 
-    def _fate(self) -> str:
+    def fate(self) -> str:
+        """What the error of a diverged run does, as its curve shows."""
         trace, signs = self.trace, Symptoms(self.trace)
         if row := trace.overflow[0]:
             return f"overflowed by step {trace.recorded[row]:,}"
         if self.plan.problem.separation:
             return "blew up"
-        if signs.rising[0]:
+        if signs.rising[0] and trace.final_gaps[0] > trace.gaps[0, 0]:
             return "keeps growing"
         if signs.thrown[0]:
             return f"blew up, with a gap of {number(trace.gaps.max(), 2)} at its peak"

@@ -9,10 +9,12 @@ from gd_regression.data.model import Model
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.remedies import Ladder, Remedy
+from gd_regression.lab.scan import stretches
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train
-from gd_regression.lab.verdicts import Cause, carried_on, causes
+from gd_regression.lab.verdicts import Cause, carried_on, carried_steps, causes
 from gd_regression.optimizers import GD
+from gd_regression.schedules import Constant
 from gd_regression.support.arrays import Indices
 
 MOST_CARRIED = 64
@@ -65,22 +67,37 @@ class Diagnosis:
         plan, onward = self.plan, self.onward.one(place)
         if plan.exact:
             return plan.arrival(onward.lr[0])
-        # Two checkpoints in a row, since a swing may only be passing through.
-        within = (onward.gaps[:, 0] <= plan.tolerance) & (onward.recorded > plan.steps)
-        return float(min(onward.recorded[1:][within[1:] & within[:-1]], default=np.inf))
+        # Its longest stay within the tolerance, since a swing may only be passing through.
+        within = np.flatnonzero((onward.gaps[:, 0] <= plan.tolerance) & (onward.recorded > plan.steps))
+        stay = max(stretches(within), key=len, default=[])
+        return float(onward.recorded[stay[1]]) if len(stay) > 1 else np.inf
 
-    def lasts(self, place: int) -> bool:
-        """Whether a run that has arrived would stay, if it went on."""
-        plan, trace = self.plan, self.trace.one(place)
-        if plan.forgets and plan.steady:
-            # Its memory takes thousands of steps to fade, and is then what a fresh start has.
-            gaps = train(replace(plan.changed(steps=100), start=self.models[place].raw), trace.lr).gaps
-        elif (plan.steady and plan.settles) or (steps := plan.affordable(2 * plan.steps)) <= plan.steps:
-            return True
-        else:
-            later = train(plan.longer(steps), trace.lr)
-            gaps = later.gaps[later.recorded > plan.steps]
-        return bool(gaps.max() <= 10 * plan.tolerance)
+    def is_fragile(self, place: int) -> bool:
+        """Whether a run would be thrown off the minimum by steps as long as they will be when its memory has faded.
+
+        That takes thousands of steps, and leaves it as a fresh start has it.
+        """
+        plan = self.plan
+        if not plan.grows_bolder:
+            return False
+        afresh = replace(plan.changed(steps=100, schedule=Constant()), start=self.models[place].raw)
+        return bool(train(afresh, self.trace.lr[[place]]).gaps.max() > 10 * plan.tolerance)
+
+    def departure(self, place: int) -> int | None:
+        """The step by which a run that has arrived is seen to leave again, when it is carried on."""
+        plan = self.plan
+        if plan.steady and plan.settles and not self.is_fragile(place):
+            return None
+        later = self._past_arrival.one(place)
+        return min(later.recorded[(later.recorded > plan.steps) & (later.gaps[:, 0] > plan.tolerance)], default=None)
+
+    @cached_property
+    def _past_arrival(self) -> Trace:
+        plan, rates = self.plan, self.trace.lr
+        steps = carried_steps(plan, len(rates)) if plan.grows_bolder else plan.affordable(2 * plan.steps, len(rates))
+        if self.onward is not self.trace or steps <= plan.steps or len(rates) > MOST_CARRIED:
+            return self.onward
+        return train(plan.longer(steps).changed(driver="numpy"), rates)
 
     def remedy(self, place: int) -> Remedy | None:
         cause = self.causes[place]

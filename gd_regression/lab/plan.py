@@ -294,6 +294,16 @@ class Plan:
             np.abs(now).max() < then for now, then in zip(state, before, strict=True)
         )
 
+    @property
+    def grows_bolder(self) -> bool:
+        """Whether its steps lengthen as it forgets, with no schedule to hold them back."""
+        return type(self.schedule) is Constant and self.forgets
+
+    @property
+    def keeps_its_stride(self) -> bool:
+        """Whether the same gradient moves it as far later on. AdaGrad's steps shrink with time."""
+        return self._last_move([1.0] * 400) > self._last_move([1.0] * 50) / 2
+
     def _last_move(self, gradients: Sequence[float], first_step: int = 1) -> float:
         """The size of the optimizer's direction once it has met these gradients in turn."""
         params = np.zeros_like(self.origin)

@@ -45,12 +45,16 @@ _VERDICTS: dict[Cause, Verdict] = {
 }
 
 
+def carried_steps(plan: Plan, runs: int) -> int:
+    return plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)), runs)
+
+
 def carried_on(plan: Plan, trace: Trace) -> Trace:
     """The same runs for more steps, where theory cannot say how they would go on and the wait is short.
 
     Training is deterministic, so they pass through the very same steps on the way.
     """
-    steps = plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)), len(trace.lr))
+    steps = carried_steps(plan, len(trace.lr))
     if plan.problem.separation:
         return trace
     if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:
@@ -116,10 +120,11 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
     if plan.ridge_limit:
         grows = (onward.overflow > 0) | (trace.lr > plan.ridge_limit * (1 + 1e-12))
     stuck, noisy = ~_gains(plan, now, later), plan.batches is not None
+    repelled = trace.lr > (plan.floor_limit or np.inf) * (1 + 1e-12)
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
         (Cause.GROWING, grows),
-        (Cause.JUMPING, trace.lr > (plan.floor_limit or np.inf) * (1 + 1e-12)),
+        (Cause.JUMPING, repelled & (not plan.options.average_from)),  # a bounce cancels in the mean
         (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~later.approaching),
         (Cause.SPENT, stuck & later.spent),
         (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),

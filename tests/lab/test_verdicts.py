@@ -80,6 +80,53 @@ def test_an_arrival_that_will_not_last_says_so(optimizer):
     assert ("will not last" in short.advice) == (long.gaps[long.recorded > 600].max() > 1e-5)
 
 
+@pytest.mark.parametrize("schedule", ["constant", "constant:warmup=10"])
+def test_an_arrival_ends_at_the_step_that_is_named(schedule):
+    options = {"lr": 0.3, "optimizer": "adam", "schedule": schedule, "driver": "numpy"}
+    (run,) = gd.descend(gd.load("plane"), steps=1000, **options)
+    step = int(re.search(r"leaves again by step ([\d,]+)", run.finding)[1].replace(",", ""))
+    assert gd.descend(gd.load("plane"), steps=step, **options)[0].gap > 1e-6
+
+
+def test_an_arrival_that_is_not_seen_to_end_is_only_doubted():
+    (run,) = gd.descend(gd.load(), 0.3, optimizer="adam", steps=1000)
+    assert ("will not last" in run.finding) == (
+        gd.descend(gd.load(), 0.3, optimizer="adam", steps=5000)[0].gaps[-1500:].max() > 1e-6
+    )
+    assert "not last" in run.finding
+
+
+def test_the_steps_still_needed_are_not_those_of_a_swing_passing_through():
+    data, options = gd.load("plane", intercept=False), {"optimizer": "adam", "tolerance": 0.01, "ridge": 0.1}
+    (run,) = gd.descend(data, 0.06, steps=5, **options)
+    more = int(re.search(r"about (\d+) more", run.finding)[1])
+    assert gd.descend(data, 0.06, steps=150, **options)[0].gaps[5 + more :].max() <= 0.01
+
+
+def test_the_range_of_noise_is_not_that_of_one_step():
+    (run,) = gd.descend(gd.load(), 0.03, batch_size=1, steps=3)
+    low, high = map(float, re.search(r"between (\S+) and (\S+)\.", run.finding).groups())
+    assert low < run.gap < high
+
+
+@pytest.mark.parametrize(
+    ("options", "untrue"),
+    [
+        ({"lr": 0.0343, "start": "endpoints", "steps": 30}, "keeps growing"),  # its gap is still falling
+        ({"lr": 3, "loss": "mae", "optimizer": "adagrad"}, "no constant rate"),  # AdaGrad decays its own steps
+        ({"lr": 0.01, "tolerance": 1e-17}, "more steps."),  # no float is that close
+    ],
+)
+def test_a_finding_claims_no_more_than_holds(options, untrue):
+    assert untrue not in gd.descend(gd.load(), **options)[0].finding
+
+
+def test_the_mean_of_a_bounce_does_not_bounce():
+    options = {"loss": "logistic", "steps": 100, "scale": "none"}
+    plain, mean = (gd.descend(gd.load("exam"), "101%", average_from=first, **options)[0] for first in (0, 1))
+    assert (plain.verdict, mean.verdict) == ("oscillating", "slow")
+
+
 def test_just_over_the_limit_is_diverged_even_below_the_starting_gap():
     for optimizer in ("gd", Plain()):
         lr = 1.001 * gd.curvature(gd.load()).limit

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from gd_regression.lab.advice import Words
 from gd_regression.lab.curvature import MEASURED_STEPS, TRIAL_STEPS, Curvature
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.pairs import clash
@@ -142,7 +143,7 @@ def _outcome(run: Run, arrival: float, due: float) -> str:
     if run.verdict == "converged":
         return f"Arrives by step {arrival:,.0f}." if arrival else "Starts at the answer."
     if run.verdict == "diverged":
-        return "The error keeps growing, and more steps would only make it worse."
+        return f"The error {Words(run.diagnosis, run.place).fate()}."
     state = {"slow": "Still on its way", "oscillating": "Still jumping across the minimum"}
     needs = f"; it would arrive at about step {number(due, 3)}" if run.steps < due < np.inf else ""
     return f"{state.get(run.verdict, 'No longer approaching')}, at a gap of {gap}{needs}."
