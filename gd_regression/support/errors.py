@@ -11,8 +11,9 @@ class InputError(ValueError):
 def listing(items: Iterable[object], most: int = 12) -> str:
     """Join items with commas, cutting a long list short."""
     words = [str(item) for item in items]
-    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + rest
+    if len(words) <= most + 1:  # "and 1 more" would save no room
+        return ", ".join(words)
+    return f"{', '.join(words[:most])} and {len(words) - most:,} more"
 
 
 def suggestion(typed: str, valid: Iterable[str], most: int = 20) -> str:
