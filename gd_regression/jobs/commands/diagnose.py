@@ -24,6 +24,8 @@ from gd_regression.tables.formats.files import encoding_of, open_file
 from gd_regression.tables.table import WORKBOOK_SIGNATURES
 lazy from gd_regression.tables.formats.workbook import read_rows
 
+PROGRAMS = {".py", ".ipynb", ".r", ".m", ".jl", ".js", ".ts", ".c", ".cpp", ".cs", ".java", ".go", ".rs"}
+
 
 class DiagnoseResult(Result):
     """`runs` holds a right loop and, where it differs, the learner's."""
@@ -96,6 +98,8 @@ def _names_file(history: Any) -> bool:
 
 def _read(path: str | os.PathLike[str]) -> str:
     file = open_file(path)
+    if Path(path).suffix.lower() in PROGRAMS:  # its constants would pass for a row of parameters
+        raise InputError(f"{file.name} is a program. Run it, and give --history the parameters that it prints.")
     refuse_above(MAX_CHARACTERS, file.size, "bytes of history", "Give its first few thousand rows.")
     if file.start(4) in WORKBOOK_SIGNATURES:
         return "\n".join("\t".join(row.cells) for row in read_rows(file, None)[0])
