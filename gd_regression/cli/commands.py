@@ -9,24 +9,22 @@ from gd_regression.cli.console import say
 from gd_regression.cli.plugins import load_plugin
 from gd_regression.support.errors import suggestion
 from gd_regression.support.files import is_file
-lazy from gd_regression.cli.options import click_options, help_rows, misplaced, typed_options
+lazy from gd_regression.cli.help import brief, choices, full
+lazy from gd_regression.cli.options import click_options, misplaced, typed_options
 lazy from gd_regression.data.examples import EXAMPLES
 lazy from gd_regression.jobs.config.lessons import about, lessons
 
-PLUGIN_HELP = "Import a Python file that defines parts of your own."
+HELP_ALL = "--help-all"
+UNBROKEN = "\N{NON-BREAKING HYPHEN}"
+"""Click breaks lines at hyphens, which would cut names in two."""
 
 
 class Helpful(click.Command):
     """Prints its help as results are printed, so that a closed pipe is no error."""
 
     def get_help_option(self, ctx: click.Context) -> click.Option | None:
-        def show_help(context: click.Context, _: click.Parameter, asked: bool) -> None:
-            if asked:
-                say(context.get_help())
-                context.exit()
-
         if option := super().get_help_option(ctx):
-            option.callback = show_help
+            option.callback = _show_help
         return option
 
 
@@ -42,6 +40,7 @@ class Command(Helpful):
     @cached_property
     def options(self) -> list[click.Option]:
         options = click_options(str(self.name))
+        options.append(click.Option([HELP_ALL], is_flag=True, is_eager=True, expose_value=False, callback=_show_help))
         return [*options, click.Option(["--plugin"], multiple=True)] if self.trains else options
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
@@ -55,10 +54,10 @@ class Command(Helpful):
 
     def invoke(self, ctx: click.Context) -> Any:
         if ctx.args:
-            raise click.UsageError(
-                f"There is no place for {ctx.args[0]!r}. Repeat an option for each of its values (--x a --x b), and "
-                "put a name with spaces in quotes."
-            )
+            remedy = "Repeat an option for each of its values (--x a --x b), and put a name with spaces in quotes."
+            if self.name == "diagnose" and not ctx.params["history"]:
+                remedy = "Put --history before the file that your loop printed."
+            raise click.UsageError(f"There is no place for {ctx.args[0]!r}. {remedy}")
         for path in ctx.params.pop("plugin", ()):
             load_plugin(path)
         arguments = {argument.name: ctx.params.pop(argument.name) for argument in self.params if argument.name}
@@ -66,17 +65,12 @@ class Command(Helpful):
         return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups = help_rows(str(self.name))
+        name = str(self.name)
+        _write(formatter, full(name) if HELP_ALL in ctx.meta else brief(name))
         if self.trains:
-            groups["Descent"].append(("--plugin FILE", PLUGIN_HELP))
-        for group, rows in groups.items():
-            if rows:
-                with formatter.section(group):
-                    formatter.write_dl(rows, col_max=22)
-
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        if self.trains:
-            _list_sources(formatter)
+            sources = [("Examples", ", ".join(EXAMPLES)), ("Lessons", ", ".join(lessons()))]
+            _write(formatter, {"Names": choices(name) + sources})
+            formatter.write("\ngd-regression --help says what each example and lesson is.")
 
 
 class Commands(Helpful, click.Group):
@@ -92,11 +86,20 @@ class Commands(Helpful, click.Group):
         return self.commands.get(name)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        _list_sources(formatter)
+        examples = [(name, example.about) for name, example in EXAMPLES.items()]
+        titles = [(name, about(path)) for name, path in lessons().items()]
+        _write(formatter, {"Built-in examples": examples, "Lessons": titles})
 
 
-def _list_sources(formatter: click.HelpFormatter) -> None:
-    with formatter.section("Built-in examples"):
-        formatter.write_dl([(name, example.about) for name, example in EXAMPLES.items()])
-    with formatter.section("Lessons"):
-        formatter.write_dl([(name, about(path)) for name, path in lessons().items()])
+def _show_help(context: click.Context, option: click.Parameter, asked: bool) -> None:
+    if asked:
+        context.meta.update(dict.fromkeys(option.opts))
+        say(context.get_help())
+        context.exit()
+
+
+def _write(formatter: click.HelpFormatter, sections: dict[str, list[tuple[str, str]]]) -> None:
+    for heading, rows in sections.items():
+        with formatter.section(heading):
+            formatter.write_dl([(term, text.replace("-", UNBROKEN)) for term, text in rows], col_max=22)
+    formatter.buffer = [piece.replace(UNBROKEN, "-") for piece in formatter.buffer]

@@ -33,7 +33,9 @@ def commands(context: click.Context) -> None:
 
     \b
     gd-regression run
-    gd-regression run homes.csv --x SquareFeet --y Price
+    gd-regression diagnose points.csv --history printed.txt --lr 0.01
+    gd-regression animate four_regimes --size slide -o talk.gif
+    gd-regression fit homes.csv --y Price
     gd-regression run --help
     """
     if context.invoked_subcommand is None:
@@ -95,13 +97,13 @@ def sweep(source: str | None, **options: Any) -> None:
     _report(gd.sweep(source, **DEFAULT_FOLDER | options))
 
 
-@commands.command(help=f"Say what is wrong with a loop that you wrote, from its history.\n\n{SOURCE_HELP}")
+@commands.command(help=f"Say what is wrong with a loop that you wrote.\n\n{SOURCE_HELP}")
 @click.argument("source")
 def diagnose(source: str, **options: Any) -> None:
     _report(gd.diagnose(source, **DEFAULT_FOLDER | options))
 
 
-@commands.command(help=f"Write one web page in which to drag points and tune a descent, offline.\n\n{SOURCE_HELP}")
+@commands.command(help=f"Write an offline page to drag points and tune a descent.\n\n{SOURCE_HELP}")
 @click.argument("source", required=False)
 def playground(source: str | None, **options: Any) -> None:
     if not options.get("output"):

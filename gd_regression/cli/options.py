@@ -1,18 +1,12 @@
-"""Command-line options, generated from the settings, and their help."""
+"""Command-line options, generated from the settings."""
 
 from typing import Any
 
 import click
 
 from gd_regression.jobs.config.settings import OPTIONS, flag, is_on_by_default, is_switch, our_name
-from gd_regression.losses import Loss
-from gd_regression.optimizers import Optimizer
-from gd_regression.pictures.style import PANELS
-from gd_regression.schedules import Schedule
 from gd_regression.support.errors import listing
 from gd_regression.support.spelling import Option
-
-GROUPS = ("Your loop", "Data", "Descent", "Fit", "Sweep", "Pictures", "Output", "Reading")
 
 
 def options_of(command: str) -> dict[str, Option]:
@@ -22,9 +16,9 @@ def options_of(command: str) -> dict[str, Option]:
 def click_options(command: str) -> list[click.Option]:
     """Each that takes a value collects all it is given, so that a repeat is never dropped in silence."""
     return [
-        click.Option([*_names(key), key], is_flag=True)
+        click.Option([*names_of(key), key], is_flag=True)
         if is_switch(key)
-        else click.Option([*_names(key), key], multiple=True, metavar=option.metavar)
+        else click.Option([*names_of(key), key], multiple=True, metavar=option.metavar)
         for key, option in options_of(command).items()
     ]
 
@@ -48,7 +42,7 @@ def _value(key: str, typed: Any) -> Any:
 def misplaced(typed: str, command: str) -> str | None:
     """What to say of an option that is a sibling command's, or a course's word for one of ours."""
     key = our_name(typed.lstrip("-").replace("-", "_"))
-    key = next((each for each in OPTIONS if typed in _names(each)), key)
+    key = next((each for each in OPTIONS if typed in names_of(each)), key)
     if key not in OPTIONS:
         return None
     if command in OPTIONS[key].commands:
@@ -58,23 +52,6 @@ def misplaced(typed: str, command: str) -> str | None:
     return f"{typed} is an option of {listing(OPTIONS[key].commands)}, not of {command}.{remedy}"
 
 
-def help_rows(command: str) -> dict[str, list[tuple[str, str]]]:
-    """Each group's options, as they are typed and with what they do."""
-    rows: dict[str, list[tuple[str, str]]] = {group: [] for group in GROUPS}
-    choices = _choices()
-    for key, option in options_of(command).items():
-        text = option.help.format(**choices)
-        if option.repeats and not (command in ("fit", "diagnose") and option.group == "Descent"):
-            text += " May be repeated."
-        rows[option.group].append((f"{', '.join(_names(key))} {option.metavar}", text))
-    return rows
-
-
-def _names(key: str) -> list[str]:
+def names_of(key: str) -> list[str]:
     short = OPTIONS[key].short
     return [short, flag(key)] if short else [flag(key)]
-
-
-def _choices() -> dict[str, str]:
-    families: list[Any] = [Optimizer, Schedule, Loss]
-    return {family.family: ", ".join(family.choices()) for family in families} | {"panels": ", ".join(PANELS)}

@@ -129,10 +129,14 @@ class Options:
         ),
     ] = ("good",)
     optimizer: Annotated[
-        Optimizer, _part(Optimizer, "{optimizer}. Settings follow a colon: momentum:beta=0.5.", repeats=True)
+        Optimizer, _part(Optimizer, "gd (default), or as in adam or momentum:beta=0.5.", repeats=True)
     ] = GD()
-    schedule: Annotated[Schedule, _part(Schedule, "{schedule}. All take warmup and length.")] = Constant()
-    loss: Annotated[Loss, _part(Loss, "{loss}. The default, mse, is mean(r²).")] = MSE()
+    schedule: Annotated[Schedule, _part(Schedule, "How the rate changes, as in cosine or step:every=50,warmup=5.")] = (
+        Constant()
+    )
+    loss: Annotated[
+        Loss, _part(Loss, "mse (default) is mean(r²); half-mse has 1/2m in front; logistic is for two classes.")
+    ] = MSE()
     ridge: Annotated[Strength, _strength("ridge", "Add L·|b|² to the loss, sparing the intercept.")] = 0.0
     lasso: Annotated[Strength, _strength("lasso", "Add L·sum|b|, which sets weak coefficients to 0.")] = 0.0
     penalty_units: Annotated[

@@ -9,7 +9,8 @@ import pytest
 import gd_regression as gd
 from gd_regression.data.examples import EXAMPLES
 from gd_regression.jobs.config.lessons import lessons
-from gd_regression.jobs.config.settings import OPTIONS, flag
+from gd_regression.jobs.config.settings import EVERY, OPTIONS, flag
+from gd_regression.pictures.style import PANELS
 
 PLUGIN = """
 from dataclasses import dataclass
@@ -94,19 +95,26 @@ def test_animate_writes_the_one_file_that_a_config_names(cli, write, files):
     assert set(files()) == {"c.toml", "last.svg", ".last.svg.gd-regression"}
 
 
-@pytest.mark.parametrize("command", ["run", "animate", "fit", "predict", "sweep"])
-def test_help_lists_the_options_of_its_command(command, cli):
-    outcome = cli(command, "--help")
-    assert outcome.status == 0
-    assert max(map(len, outcome.out.splitlines())) <= 80
-    listed = {word for line in outcome.out.splitlines() if line.startswith("  -") for word in line.split()[:2]}
-    assert {key for key in OPTIONS if flag(key) in listed} == {
-        key for key in OPTIONS if command in OPTIONS[key].commands
-    }
+@pytest.mark.parametrize("command", EVERY)
+def test_help_names_every_option_of_its_command_and_help_all_explains_them(command, cli):
+    flags = {flag(key) for key, option in OPTIONS.items() if command in option.commands}
+    brief, full = cli(command, "--help"), cli(command, "--help-all")
+    assert brief.status == full.status == 0
+    assert max(map(len, (brief.out + full.out).splitlines())) <= 80
+    assert len(brief.out.splitlines()) <= 60
+    assert flags <= set(brief.out.replace(",", " ").split())
+    explained = {word for line in full.out.splitlines() if line.startswith("  -") for word in line.split()[:2]}
+    assert explained & set(map(flag, OPTIONS)) == flags
+
+
+def test_help_names_every_part_panel_example_and_lesson(cli):
+    names = {*gd.Optimizer.choices(), *gd.Schedule.choices(), *gd.Loss.choices(), *PANELS, *EXAMPLES, *lessons()}
+    assert names <= set(cli("run", "--help").out.replace(",", " ").split())
 
 
 def test_the_bare_command_lists_the_examples_and_lessons(cli):
     assert {*EXAMPLES, *lessons()} <= set(cli().out.split())
+    assert "...\n" not in cli().out.partition("Commands:")[2]
     assert cli("--version").out == f"gd-regression {gd.__version__}\n"
 
 

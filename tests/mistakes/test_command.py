@@ -64,3 +64,11 @@ def test_both_paths_are_drawn():
 def test_no_history_is_an_error(capsys):
     assert main(["diagnose", "points.csv"]) == 2
     assert "--history" in capsys.readouterr().err
+    assert main(["diagnose", "points.csv", "printed.txt"]) == 2
+    assert "Put --history before" in capsys.readouterr().err
+
+
+def test_a_program_is_not_taken_for_its_history():
+    Path("homework.py").write_text("a = b = 0\nfor i in range(1500):\n    if i % 100 == 0: print(f'{a:.4f} {b:.4f}')\n")
+    with pytest.raises(gd.InputError, match=r"homework\.py is a program"):
+        gd.diagnose("points.csv", "homework.py")

@@ -137,7 +137,7 @@ class Settings(RunSettings):
 
     fps: Annotated[Number | None, Option("Pictures", "N", "Frames a second.", FILMED)] = None
     frames: Annotated[Whole | None, Option("Pictures", "N", "At most this many frames.", FILMED)] = None
-    panels: Annotated[Any, Option("Pictures", "A,B", "{panels}.", FILMED)] = None
+    panels: Annotated[Any, Option("Pictures", "A,B", "The panels to draw, as in fit,contours.", FILMED)] = None
     layout: Annotated[
         str | None,
         Option("Pictures", "HOW", "overlay (default), or per-run: a column each.", FILMED),
