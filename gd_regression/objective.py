@@ -53,9 +53,10 @@ class Objective:
 
     def rows(self, index: Indices | slice) -> Self:
         """The objective on some of the points: their own mean, or their own part of the sum."""
+        design = self.design[index] if isinstance(index, slice) else self.design.take(index, axis=0)  # take is quicker
         target = self.target[index]
         weight, penalty = 1 / len(target), self.penalty
         if self.loss.summed:
             weight = 1.0
             penalty = penalty and penalty.times(len(target) / len(self.target))
-        return replace(self, design=self.design[index], target=target, weight=weight, penalty=penalty)
+        return replace(self, design=design, target=target, weight=weight, penalty=penalty)
