@@ -37,7 +37,9 @@ class Challenge:
 
         if fixed(state) != fixed(self.scene):
             return False, "The points or a fixed option were changed. Begin the challenge again."
-        return self.judge(state.run) if self.judge else review and _is_mended(review)
+        if self.judge:
+            return self.judge(state.run)
+        return _is_mended(review) if review else None
 
     def to_dict(self) -> Json:
         return {"title": self.title, "task": self.task, "free": self.free, "scene": self.scene.to_dict()}
