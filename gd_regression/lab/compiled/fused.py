@@ -18,7 +18,7 @@ from gd_regression.lab.compiled.jit import Compiled, aligned, compiled, local_ar
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array
 
-BLOCK = 128
+BLOCK = 64
 RUNS, PLACES = 4, 2
 """So many runs and parameters are taken together, which about fills the registers. Zeros make up the numbers."""
 PIECES = 16

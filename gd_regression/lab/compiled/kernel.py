@@ -9,11 +9,11 @@ from functools import cache
 from typing import Any
 
 from gd_regression.lab.compiled.cache import remembered
-from gd_regression.lab.compiled.jit import Compiled, compiled, prefetch, tuple_access
+from gd_regression.lab.compiled.jit import Compiled, compiled, local_array, prefetch, tuple_access
 from gd_regression.logistic import Logistic
 from gd_regression.losses import Loss
 
-LOOK_AHEAD = 8
+LOOK_AHEAD = 16
 
 
 @cache
@@ -32,6 +32,10 @@ def kernel(records: tuple[Any, Any, Any], sizes: tuple[int, int], watching: bool
         params, states, memories, base, gradient, scratch, losses = now
         recorded, trained, used, row = history
         rows, (width, runs) = orders.shape[1], (lone, 1) if lone else params.shape
+        if lone:  # each step waits for the one before, and should not wait for memory too
+            params, gradient = local_array(lone, 1), local_array(lone, 1)
+        for place in range(lone):
+            params[place, 0], gradient[place, 0] = now[0][place, 0], 0.0
         epoch, begin = 0, first % -(-rows // size) * size
 
         for step in range(first + 1, last + 1):
@@ -62,6 +66,9 @@ def kernel(records: tuple[Any, Any, Any], sizes: tuple[int, int], watching: bool
                         reaction, memory = react(schedule, losses[run], recall(memories, 0, run))
                         remember(memories, 0, run, memory)
                         base[run] = lr[run] * reaction
+
+        for place in range(lone):
+            now[0][place, 0] = params[place, 0]
 
     loop: Compiled = remembered(compiled(advance, inner=False), records, sizes, watching, lone)
     return loop
