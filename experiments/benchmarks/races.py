@@ -29,12 +29,12 @@ class Race(NamedTuple):
 
 
 def _sweep(name: str, task: Task, target: float) -> list[Race]:
-    """Squared loss twice: as it comes, and compiled against a peer that is handed our own trick."""
+    """Twice: as it comes, and compiled against a peer that is handed our own trick."""
     plain = Peer("optax", partial(training.optax_descend, task), target)
     condensed = Peer("optax, condensed by hand", partial(training.optax_descend, task, True), 2)
     return [
         Race(name, partial(training.descend, task), [plain]),
-        Race(f"{name}, driver numba", partial(training.descend, task, "numba"), [plain if task.huber else condensed]),
+        Race(f"{name}, driver numba", partial(training.descend, task, "numba"), [condensed]),
     ]
 
 
@@ -71,13 +71,17 @@ def _robust_run(rows: int, features: int) -> Race:
 
 
 ONE_RUN, TALL, MILLION = Task(100, 1, steps=10_000), Task(900_000, 18), Task(1_000_000, 1)
-LASSO, CLASSES = Task(500_000, 20), Task(500_000, 20)
+LASSO, CLASSES, ROBUST = Task(500_000, 20), Task(500_000, 20), Task(10_000, 10, 64, 200, huber=True)
 
 TRAINING = [
     *_sweep("256 rates × 1,000 steps, 10,000 × 1", Task(10_000, 1, 256, 1000), 100),
     *_sweep("256 rates × 1,000 steps, 10,000 × 20", Task(10_000, 20, 256, 1000), 100),
     *_sweep("1,000 rates × 1,000 steps, 100 × 1", Task(100, 1, 1000, 1000), 5),
-    *_sweep("Huber, 64 rates × 200 steps, 10,000 × 10", Task(10_000, 10, 64, 200, huber=True), 2),
+    Race(
+        "Huber, 64 rates × 200 steps, 10,000 × 10",
+        partial(training.descend, ROBUST),
+        [Peer("optax", partial(training.optax_descend, ROBUST), 2)],
+    ),
     Race(
         "One run of 10,000 steps, 100 × 1",
         partial(training.descend, ONE_RUN),
