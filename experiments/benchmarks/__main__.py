@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import sys
+from compileall import compile_dir
 from contextlib import chdir
 from importlib.metadata import version
 from pathlib import Path
@@ -61,6 +62,8 @@ def main() -> int:
     print(f"{platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, {versions}\n")
     print("| Job | Ours | first call | MB | Peer | Theirs | first call | MB | Ratio | Target | Answers apart |")
     print("|---" * 11 + "|")
+    # pip compiles what it installs, the peers included, but not a checkout; and Python may be told to keep no bytecode.
+    compile_dir(Path(__file__).parents[2] / "gd_regression", quiet=1)
     sys.path.insert(0, str(Path(__file__).parents[1]))  # the contenders' processes start in another folder
     with TemporaryDirectory() as folder, chdir(folder):
         agreed = [hold(race, 1 if once else MOST_CALLS) for race in races]

@@ -5,7 +5,6 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
-from compileall import compile_dir
 from csv import DictReader
 from itertools import islice
 from pathlib import Path
@@ -55,9 +54,6 @@ def closed_form(output: bytes) -> Any:
 
 
 def command(*arguments: str, answer: Callable[[bytes], Any] = closed_form) -> Work:
-    # pip compiles what it installs, the peers included, but not a checkout; and Python may be told to keep no bytecode.
-    compile_dir(HERE.parents[1] / "gd_regression", quiet=1)
-
     def work() -> Any:
         done = subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
         if done.returncode:
