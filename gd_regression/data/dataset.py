@@ -138,9 +138,10 @@ class Dataset(Shown):
         """The dataset for logistic loss, in which y is 1 for the event and 0 for the other class."""
         data = self if self.recipe.classes else self._in_classes
         if data.y.min() == data.y.max():
+            remedy = "do without --early-stop, which sets some aside" if data.validation else "hold fewer out"
             raise InputError(
                 f"--loss logistic needs a y of two classes, but {self.target} is {data.recipe.classes[int(data.y[0])]} "
-                "in every row to train on. Add rows of the other class, or hold fewer out."
+                f"in every row to train on. Add rows of the other class, or {remedy}."
             )
         return data
 

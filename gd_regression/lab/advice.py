@@ -222,7 +222,7 @@ class Words:
         before, now = (number(float(np.hypot.reduce(model.coefficients, initial=0.0)), 4) for model in ends)
         return (
             f"The classes separate, so there is no minimum to arrive at: the size of the coefficients is {before} at "
-            f"step {trace.recorded[half]:,} and {now} at the end, and a larger one would always cost less"
+            f"step {trace.recorded[half]:,} and {now} at the end, and a steeper boundary can always cost less"
         )
 
     def fate(self) -> str:

@@ -106,7 +106,7 @@ class Curvature(Shown):
         if not self.plan.sizes_its_steps:
             return np.inf
         for steps in (FEWEST_STEPS // 2, max(self.brief.plan.steps, FEWEST_STEPS)):
-            plan = self.plan.sampled.changed(steps=steps)
+            plan = self._scanned.changed(steps=steps)
             if (arrival := float(train(plan, np.ones(1), CHECKPOINTS).arrivals(plan.tolerance)[0])) < np.inf:
                 break
         return arrival

@@ -186,3 +186,19 @@ def test_diagnose_takes_a_function():
         return params - lr * np.array([errors.mean(), (errors * x).mean()])
 
     assert gd.diagnose(gd.load("exam"), step, loss="logistic").to_dict()["diagnosis"]["finding"] == "correct"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [({"ridge": "auto"}, "one class alone"), ({"ridge": 0.1, "early_stop": True}, "without --early-stop")],
+)
+def test_a_class_that_is_lost_to_a_split_is_blamed_on_that_split(options, words):
+    data = gd.Dataset(np.arange(30.0) % 7, np.arange(30) == 26, test_size=0.1, test_rows="last")
+    with pytest.raises(gd.InputError, match=words):
+        gd.fit(data, loss="logistic", **options)
+
+
+def test_a_sweep_does_not_say_that_runs_which_diverge_keep_jumping():
+    said = " ".join(str(gd.sweep("exam", optimizer="newton", steps=30)).split())
+    assert "diverged" in said
+    assert "above the limit none can settle" in said

@@ -96,3 +96,8 @@ for y in ([0, 0, 1, 0, 1, 1], [0, 0, 0, 1, 1, 1], [False, False, True, True, Fal
         run.finding, repr(run.problem.minimum), run.diagnosis.curvature.facts()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("optimizer", ["newton", "conjugate"])
+def test_a_method_that_sizes_its_steps_keeps_its_rate_of_one_where_the_classes_separate(optimizer):
+    assert gd.descend(TIED, "good", loss="logistic", optimizer=optimizer)[0].lr == 1

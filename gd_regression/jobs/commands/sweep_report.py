@@ -156,7 +156,7 @@ def _theory(sweep: Sweep) -> str:
 def _limit(sweep: Sweep) -> str:
     measured, theory = sweep.measured_limit, sweep.theory_limit
     if sweep.plan.floor_limit and sweep.working:
-        return f"runs arrive up to {number(sweep.working[1], 4)}; above the limit they keep jumping across the minimum"
+        return f"runs arrive up to {number(sweep.working[1], 4)}; above the limit none can settle at the minimum"
     if measured is None:
         return "the limit lies below every rate tried" if sweep.all_diverge else "no limit among the rates tried"
     if theory is None:

@@ -68,6 +68,8 @@ def _search(data: Dataset, options: Options, tries_degrees: bool = False) -> Sel
         curves["degree"] = replace(by_degree, choice=place)
     penalty, errors, of_penalty = penalised[place]
     if not np.isfinite(errors).all() and data.recipe.classes:
+        if penalty:  # then two classes always have a minimum
+            raise InputError("Some fold trains on one class alone, so it has no fit. Add rows, or use no auto.")
         raise InputError(
             "In some fold the classes separate, or one of them is missing, so it has no fit. Add --ridge auto, raise "
             "--folds, or use no auto."
