@@ -83,7 +83,7 @@ class Axis:
     def _ticks(self, most: int) -> Ticks:
         if self.spacing in ("date", "clock"):
             return _dates(self.low, self.high, most, dated=self.spacing == "date")
-        if self.spacing == "log" and self.high > 30 * self.low:
+        if self.spacing == "log" and self.high > 100 * self.low:  # so it holds two powers of ten
             powers = _round(np.log10(self.low), np.log10(self.high), most + 1, whole=True, steps=(1, 2, 3, 5, 10))
             places = [10.0**power for power in powers]
             plain = all(-2 <= power <= 4 for power in powers)
