@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from gd_regression.cli.main import main
+from gd_regression.jobs.config.lessons import lessons
 from gd_regression.jobs.config.settings import OPTIONS, flag
 
 ROOT = Path(__file__).parents[1]
@@ -60,8 +61,17 @@ def test_toml_blocks_are_valid_configs(page, tmp_path):
 
 @every_page
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], target
+
+
+def test_every_lesson_is_listed():
+    text = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^\| `(\w+)` \|", text, re.MULTILINE)) == sorted(lessons())
 
 
 def test_the_readme_shows_real_output_and_lists_every_page(tmp_path, capsys):
