@@ -77,6 +77,13 @@ def test_tick_labels_read_as_their_places(seed):
     assert read == pytest.approx(places, rel=0, abs=1e-4 * span)
 
 
+@pytest.mark.parametrize("ratio", [12, 31, 80, 101, 1e4])
+def test_a_log_axis_has_ticks_of_one_digit(ratio):
+    places, _ = Axis("", 1.15, 1.15 * ratio, "log").ticks(280, upright=True)
+    assert len(places) >= 2
+    assert places == [float(f"{place:.0e}") for place in places]
+
+
 @pytest.mark.parametrize("days", [0.001, 0.2, 1.2, 3, 40, 400, 40_000])
 def test_dates_have_ticks_at_any_span(days):
     places, labels = Axis("", 19_000.3, 19_000.3 + days, "date").ticks(400, upright=False)
