@@ -74,8 +74,6 @@ class Scene:
         """The panel of this name in `PANELS`. Runs on the same loss surface have the same window on it."""
         land = Landscape.of([run for run in self.runs if _same_surface(run, only)]) if only else self.land
         panel: Panel
-        if name in ("contours", "bowl") and land.recipe.size == 1:
-            raise InputError(f"The {name} panel needs two parameters, and this fit has one. Use the parabola panel.")
         if name in (*BY_PLACE, "contours", "gap") and all(run.problem.separation for run in land.runs):
             raise InputError(
                 f"The {name} panel is drawn about the minimum, and classes that separate have none. Add --ridge, or "
@@ -160,8 +158,9 @@ class Scene:
 
     @cached_property
     def _names(self) -> Sequence[str]:
-        if self.style.panels:
-            return self.style.panels
+        if asked := self.style.panels:
+            curves = ("contours", "bowl") if self.land.recipe.size == 1 else ()  # one parameter has no surface
+            return list(dict.fromkeys("parabola" if name in curves else name for name in asked))
         many = isinstance(data_panel(self.data, self._guides(), self._reach()), PredictedPanel)
         surface = "parabola" if in_one_line(self.land) else "contours"
         scheduled = not all(run.plan.steady for run in self.runs)

@@ -9,6 +9,7 @@ from gd_regression.pictures.animation import Animation
 from gd_regression.pictures.layout.axis import Axis
 from gd_regression.pictures.panels.projection import Space
 from gd_regression.pictures.panels.steps import GapPanel
+from gd_regression.pictures.scene import Scene
 from gd_regression.pictures.style import PANELS, Style
 
 
@@ -45,9 +46,9 @@ def test_a_run_that_flies_off_without_diverging_flattens_nothing():
     assert scene_of(runs).panels["gap"].y.high < 1e5
 
 
-def test_contours_need_two_parameters():
-    with pytest.raises(gd.InputError, match="parabola"):
-        Animation(gd.descend(gd.load(intercept=False)), Style(panels="contours")).figure()
+def test_the_surface_of_one_parameter_is_its_parabola():
+    runs = gd.descend(gd.load(intercept=False))
+    assert list(Scene(runs, Style(panels="contours,bowl,gap")).panels) == ["parabola", "gap"]
 
 
 @pytest.mark.parametrize(
