@@ -180,12 +180,15 @@ class Words:
         needs = self._needs() or "over 1e60 more steps"
         return f"Momentum keeps carrying it past the minimum, and the swings need {needs} to die down"
 
+    def _late_range(self) -> tuple[str, str]:
+        """Of the gap, from late in the run to as far as it was carried on. That holds the gap in the table."""
+        onward = self.onward.gaps[self.onward.recorded > self.trace.steps]
+        late = np.append(self.trace.gaps[Symptoms(self.trace).late], onward)
+        return number(late.min(), 2), number(late.max(), 2)
+
     def _noise(self) -> str:
-        """From late in the run to as far as it was carried on. That holds the last step's gap, as in the table."""
-        late = np.append(
-            self.trace.gaps[Symptoms(self.trace).late], self.onward.gaps[self.onward.recorded > self.trace.steps]
-        )
-        return f"Batch noise keeps the gap wandering between {number(late.min(), 2)} and {number(late.max(), 2)}"
+        low, high = self._late_range()
+        return f"Batch noise keeps the gap wandering between {low} and {high}"
 
     def _spent(self) -> str:
         schedule, rate = f"The {self.plan.schedule.name} schedule", number(self.trace.used[-1, 0], 2)
@@ -194,7 +197,10 @@ class Words:
         return f"{schedule} is spent, with the rate down to {rate} and the gap at {self.gap}"
 
     def _weight_decay(self) -> str:
-        return f"Weight decay of {self.plan.weight_decay} draws it towards zero, and holds the gap at {self.gap}"
+        """Where the gap also moves about, noise or a corner may be as much to blame."""
+        low, high = self._late_range()
+        effect = f"holds the gap at {low}" if low == high else f"the gap stays between {low} and {high}"
+        return f"Weight decay of {self.plan.weight_decay} draws it towards zero, and {effect}"
 
     def _rounding(self) -> str:
         return f"Rounding holds the gap at {self.gap}, as the steps are below the parameters' last digit"

@@ -296,8 +296,8 @@ class Plan:
 
     @property
     def grows_bolder(self) -> bool:
-        """Whether its steps lengthen as it forgets, with no schedule to hold them back."""
-        return type(self.schedule) is Constant and self.forgets
+        """Whether it comes to rest, but with steps that lengthen as it forgets and no schedule to hold them back."""
+        return type(self.schedule) is Constant and self.forgets and self.settles
 
     @property
     def keeps_its_stride(self) -> bool:

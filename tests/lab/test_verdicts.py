@@ -115,10 +115,17 @@ def test_the_range_of_noise_is_not_that_of_one_step():
         ({"lr": 0.0343, "start": "endpoints", "steps": 30}, "keeps growing"),  # its gap is still falling
         ({"lr": 3, "loss": "mae", "optimizer": "adagrad"}, "no constant rate"),  # AdaGrad decays its own steps
         ({"lr": 0.01, "tolerance": 1e-17}, "more steps."),  # no float is that close
+        ({"lr": 0.03, "optimizer": "lion", "tolerance": 0.01, "steps": 453}, "forgets"),  # its steps never change
     ],
 )
 def test_a_finding_claims_no_more_than_holds(options, untrue):
     assert untrue not in gd.descend(gd.load(), **options)[0].finding
+
+
+def test_weight_decay_is_not_blamed_for_batch_noise():
+    (held,) = gd.descend(gd.load(), 0.01, optimizer="adamw:weight_decay=2", steps=3000)
+    (noisy,) = gd.descend(gd.load("wave"), 0.082, optimizer="adamw", batch_size=4, steps=600)
+    assert ("holds the gap" in held.finding, "holds the gap" in noisy.finding) == (True, False)
 
 
 def test_the_mean_of_a_bounce_does_not_bounce():
