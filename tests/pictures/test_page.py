@@ -192,3 +192,14 @@ def test_a_lessons_page_has_its_finding_its_rules_and_its_working(tmp_path):
     assert "rate = lr·0.9^floor(k/30)" in words
     assert words.count("Update 9, from") == words.count("results.json have 1 more update") == 4
     assert dict(result.explanations[0].working()[2].pairs)["new b"] in words
+
+
+@pytest.mark.parametrize("option", ["--epochs 125", "--batch-size 8", "--y 'log(mpg)'", "--lasso 6.3e-6", "--ridge"])
+def test_an_option_is_not_parted_from_its_value(option):
+    assert prose.UNBROKEN.search(f"Try {option}, or 'else' 2.")[1] == option
+
+
+def test_the_slider_counts_in_epochs_if_the_runs_do():
+    menu = slider_stops(gd.descend(gd.load(), 0.01, batch_size=4, epochs=7))
+    assert (menu[0].plan.options.epochs, menu[0].plan.steps) == (7, 21)
+    assert all("--epochs" in stops.runs[0].settled.flags() for stops in menu)

@@ -20,7 +20,7 @@ PHONE_LETTERS = 44
 PENS = {"slow": 0, "converged": 1, "diverged": 2, "stalled": 3, "oscillating": 4}
 UNBROKEN = re.compile(
     r"(--(?:lr|loss|optimizer|penalty-units|ridge|scale|schedule|steps|start) [\w.,:=-]*\w(?: --scale \w+)?"
-    r"|--[a-z][a-z-]*)"  # an option, with its value
+    r"|--[a-z][a-z-]*(?: -?\d(?:[\w.,-]*\w)?| '[^']*')?)"  # an option, with its value
     r"|((?<!\w)[-−]?\d+(?:[,.]\d+)*(?:e-?\d+)?(?!\w))"  # a number
 )
 

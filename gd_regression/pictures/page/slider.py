@@ -54,7 +54,7 @@ class Slider:
                 "runs": [track.packed | stop for track, stop in zip(stage.tracks, _stops(stops), strict=True)],
                 "first": self._first(stops),
                 "landmarks": _landmarks(stops),
-                "length": counted(stops.plan.steps, "step"),
+                "length": counted(stops.plan.options.epochs or stops.plan.steps, stage.timeline.unit),
             }
             for stops, stage in zip(self.menu, self.stages, strict=True)
         ]

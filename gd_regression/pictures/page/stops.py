@@ -121,7 +121,10 @@ def slider_stops(runs: Sequence[Run]) -> list[Stops]:
     def stops(plan: Plan) -> Stops:
         own = [run for run in peers if str(run.plan.optimizer) == str(plan.optimizer)]
         steps = own[0].steps if own else max(first.steps, _fair_steps(plan))
-        return Stops.of(plan.changed(steps=min(steps, affordable)), [run.lr for run in own])
+        steps = min(steps, affordable)
+        in_epochs = plan.options.epochs and plan.epoch <= affordable
+        length = {"epochs": max(steps // plan.epoch, 1)} if in_epochs else {"steps": steps}
+        return Stops.of(plan.changed(**length), [run.lr for run in own])
 
     return list(map(stops, plans))
 
