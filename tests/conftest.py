@@ -1,7 +1,4 @@
 import gc
 
-
-def pytest_collection_finish():
-    """The libraries and the tests themselves live to the end, so the hunt for garbage need not go through them."""
-    gc.freeze()
-    gc.set_threshold(50_000)
+# The libraries' many objects live to the end, and the usual hunt for garbage would go through them again and again.
+gc.set_threshold(50_000)

@@ -14,6 +14,14 @@ from gd_regression.jobs.config.settings import OPTIONS, flag
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PRELUDE = """
+import gc, subprocess
+gc.set_threshold(1_000_000)
+from gd_regression.cli.main import main as command
+from gd_regression.pictures.timeline import Timeline
+Timeline.moments = lambda self, frames, moments=Timeline.moments: moments(self, min(frames, 4))
+"""
+"""Films keep to a few frames here. Those of full length have tests of their own."""
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -34,7 +42,7 @@ def as_python(shell):
 @every_page
 def test_code_blocks_run_in_order(page, tmp_path):
     """One script for the page, so that Python blocks share their names and shell blocks their files."""
-    lines = ["import subprocess", "from gd_regression.cli.main import main as command"]
+    lines = [PRELUDE]
     for language, code in blocks(page, "python", "sh"):
         lines += [code] if language == "python" else as_python(code)
     (tmp_path / "page.py").write_text("\n".join(lines), encoding="utf-8")

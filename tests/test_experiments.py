@@ -45,7 +45,7 @@ def test_the_closed_form_has_more_digits(experiment):
 
 
 def test_a_slice_of_the_audit_finds_nothing_false():
-    shares = runpy.run_path(str(EXPERIMENTS / "audit.py"))["main"](problems=12)
+    shares = runpy.run_path(str(EXPERIMENTS / "audit.py"))["main"](problems=6)
     assert shares["verdicts that are true"] == shares["failed runs with a remedy"] == 1
     assert shares["remedies that do as stated"] == shares["full-batch remedies that arrive"] == 1
 

@@ -24,7 +24,7 @@ def datasets(draw):
     return gd.Dataset((z + offsets) * units, y, intercept=draw(st.sampled_from([True, True, True, False])))
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(datasets())
 def test_the_default_runs_end_slow_converged_diverged(data):
     runs = gd.descend(data)

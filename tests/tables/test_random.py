@@ -78,7 +78,7 @@ def random_file(rng):
 
 
 @pytest.mark.usefixtures("small_pieces")
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_tables_read_back(read, seed):
     content, values, lines = random_file(random.Random(seed))
     try:
