@@ -32,7 +32,7 @@ STEP_EFFORT = 20_000
 DRAW_EFFORT = 100
 """Of shuffling one row and fetching it for a batch."""
 USUAL_LOOKS = 5
-FEW_RUNS = 8
+FEW_RUNS = 4
 SPARE_EFFORT = 4e8
 """What a run that no one asked for may take: about a fifth of a second."""
 
