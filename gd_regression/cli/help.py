@@ -8,6 +8,7 @@ from gd_regression.losses import Loss
 from gd_regression.optimizers import Optimizer
 from gd_regression.pictures.style import PANELS
 from gd_regression.schedules import Schedule
+from gd_regression.support.part import Part
 
 Rows = list[tuple[str, str]]
 
@@ -42,7 +43,8 @@ def full(command: str) -> dict[str, Rows]:
 
 def choices(command: str) -> Rows:
     """The names that its options take."""
-    names = {"optimizer": Optimizer.choices(), "schedule": Schedule.choices(), "loss": Loss.choices(), "panels": PANELS}
+    families: list[type[Part]] = [Optimizer, Schedule, Loss]
+    names = {family.family: list(family.choices()) for family in families} | {"panels": list(PANELS)}
     return [(flag(key), ", ".join(each)) for key, each in names.items() if key in options_of(command)]
 
 

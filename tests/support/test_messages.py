@@ -15,6 +15,7 @@ def test_the_nearest_spelling():
     assert suggestion("PRISE", ["Area", "Price"]).startswith("Did you mean 'Price'?")
     assert suggestion("zzz", ["Area", "Price"]) == "Choose from: Area, Price."
     assert listing(range(1003), 3) == "0, 1, 2 and 1,000 more"
+    assert listing(range(4), 3) == "0, 1, 2, 3"
 
 
 def test_a_limit_gives_both_sizes():
