@@ -92,7 +92,7 @@ def check_writable(path: PathLike) -> None:
     """Refuse a file that cannot be written: now, rather than after the work."""
     target = Path(os.path.realpath(path))
     with writing(path):
-        if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+        if os.fspath(path).endswith(("/", os.sep)) or (_exists(target) and not target.is_file()):
             raise InputError(f"Cannot write {path}: it is not a file. Choose another name.")
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
@@ -102,9 +102,16 @@ def check_writable(path: PathLike) -> None:
 def check_writable_folder(path: PathLike) -> None:
     folder = Path(os.path.realpath(path))
     with writing(path):
-        if folder.exists() and not folder.is_dir():
+        if _exists(folder) and not folder.is_dir():
             raise InputError(f"Cannot write {path}: it is not a folder. Choose another name.")
         _try_writing_in(folder)
+
+
+def _exists(path: Path) -> bool:
+    """Unlike `Path.exists`, it raises for a name that could never be made, such as one too long."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return bool(path.stat())
+    return False
 
 
 def _try_writing_in(folder: Path) -> None:
