@@ -26,6 +26,7 @@ SAMPLES = {
     "batch_size": ("4", 4),
     "epochs": ("3", 3),
     "shuffle": (None, True),
+    "average_from": ("5", 5),
     "start": ("1,2", "1,2"),
     "scale": ("whiten", "whiten"),
     "tolerance": ("1e-3", 0.001),
