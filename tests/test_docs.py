@@ -21,7 +21,7 @@ from gd_regression.cli.main import main as command
 from gd_regression.pictures.timeline import Timeline
 Timeline.moments = lambda self, frames, moments=Timeline.moments: moments(self, min(frames, 4))
 """
-"""Films keep to a few frames here. Those of full length have tests of their own."""
+"""Films keep to a few frames here. Longer ones have tests of their own."""
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
