@@ -69,7 +69,7 @@ class Diagnosis:
             return plan.arrival(onward.lr[0])
         # Its longest stay within the tolerance, since a swing may only be passing through.
         within = np.flatnonzero((onward.gaps[:, 0] <= plan.tolerance) & (onward.recorded > plan.steps))
-        stay = max(stretches(within), key=len, default=[])
+        stay = max(stretches(within), key=len, default=within)
         return float(onward.recorded[stay[1]]) if len(stay) > 1 else np.inf
 
     def is_fragile(self, place: int) -> bool:
