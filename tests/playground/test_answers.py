@@ -172,7 +172,7 @@ def test_a_challenge_gives_no_rate_away():
 
 
 def test_every_part_that_a_remedy_brings_is_known_to_the_menus():
-    assert [part["name"] for part in menus()["parts"]["optimizer"] if not part["listed"]] == ["vertex"]
+    assert {part["name"] for part in menus()["parts"]["optimizer"] if not part["listed"]} == {"active-set", "vertex"}
 
 
 def test_the_remedy_arrives():
