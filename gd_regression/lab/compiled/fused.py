@@ -83,7 +83,8 @@ def _summing(record: Any, weighted: bool) -> Compiled:
         settings: Any, design: Any, target: Any, weights: Any, params: Any, sums: Any, first: int, stride: int
     ) -> None:
         """Sum every so many of the pieces."""
-        loss, errors, few = record(*settings), local_array(RUNS, BLOCK), local_array(PLACES, RUNS)
+        loss, few = record(*settings), local_array(PLACES, RUNS)
+        errors, slopes = local_array(RUNS, BLOCK), local_array(RUNS, BLOCK)
         for piece in range(first, PIECES, stride):
             for block in range(len(design) * piece // PIECES, len(design) * (piece + 1) // PIECES):
                 for group in range(len(params)):
@@ -99,13 +100,13 @@ def _summing(record: Any, weighted: bool) -> Compiled:
                     for row in range(BLOCK):
                         share = weights[block, 0, 0, row] if weighted else 1.0
                         for run in range(RUNS):
-                            errors[run, row] = share * slope(loss, errors[run, row])
+                            slopes[run, row] = share * slope(loss, errors[run, row])
                     for part in range(params.shape[1]):  # sums += design.T @ slopes
                         copy(sums[piece, group, part], few)
                         for row in range(BLOCK):
                             for run in range(RUNS):
                                 for place in range(PLACES):
-                                    few[place, run] += errors[run, row] * design[block, part, place, row]
+                                    few[place, run] += slopes[run, row] * design[block, part, place, row]
                         copy(few, sums[piece, group, part])
 
     loop: Compiled = remembered(compiled(add_up, inner=False, summing=True), [record], weighted)
