@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.measure import Measurement, measure
+from benchmarks.measure import SLOW_SECONDS, Measurement, measure
 from benchmarks.races import RACES, Race
 
 PACKAGES = ("numpy", "numba", "optax", "jax", "torch", "scikit-learn", "statsmodels", "pandas", "matplotlib")
@@ -39,7 +39,7 @@ def hold(race: Race, calls: int) -> bool:
     if race.limit:
         show(race.name, cost(ours), *[""] * 5, duration(race.limit) + ", missed" * (ours.seconds > race.limit), "")
     for peer in race.peers:
-        theirs = measure(peer.contender, calls)
+        theirs = measure(peer.contender, calls, SLOW_SECONDS)
         sizes = np.abs(theirs.answer).max(axis=-1, keepdims=True)
         apart = float(np.max(np.abs(ours.answer - theirs.answer) / sizes))
         ratio, same = theirs.seconds / ours.seconds, apart <= peer.agreement

@@ -17,7 +17,7 @@ Contender = Callable[[], Work]
 
 SECONDS_OF_REPEATS = 1.0
 SLOW_SECONDS = 6.0
-"""In a call this slow, warming up is lost in the noise, so it is not repeated."""
+"""In a peer's call this slow, warming up is lost in the noise. One of ours may have spent it all on compiling."""
 
 
 class Measurement(NamedTuple):
@@ -30,19 +30,19 @@ class Measurement(NamedTuple):
     answer: Any
 
 
-def measure(contender: Contender, most_calls: int) -> Measurement:
+def measure(contender: Contender, most_calls: int, too_slow: float = np.inf) -> Measurement:
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(_measure, contender, most_calls).result()
+        return pool.submit(_measure, contender, most_calls, too_slow).result()
 
 
-def _measure(contender: Contender, most_calls: int) -> Measurement:
+def _measure(contender: Contender, most_calls: int, too_slow: float) -> Measurement:
     work = contender()
     times: list[float] = []
     for _ in range(most_calls):
         start = perf_counter()
         answer = np.asarray(work(), dtype=float)
         times.append(perf_counter() - start)
-        if times[0] > SLOW_SECONDS or sum(times[1:]) > SECONDS_OF_REPEATS:
+        if times[0] > too_slow or sum(times[1:]) > SECONDS_OF_REPEATS:
             break
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)

@@ -25,7 +25,7 @@ class Task(NamedTuple):
     def classes(self) -> tuple[Array, Array]:
         """y is 1 or 0, and the two overlap widely."""
         x, y = self.data()
-        return x, 1.0 * (y > np.random.default_rng(1).logistic(scale=y.std(), size=self.rows))
+        return x, (y > np.random.default_rng(1).logistic(scale=y.std(), size=self.rows)).astype(np.float64)
 
     def weights(self) -> Array:
         return np.random.default_rng(1).uniform(0.5, 2, self.rows)
@@ -73,7 +73,7 @@ def optax_descend(task: Task, condensed: bool = False) -> Work:
 
     def work() -> Any:
         rows = np.linalg.qr(table, mode="r") if condensed else table
-        return np.atleast_2d(trained(lr, rows[:, :-1], rows[:, -1]))  # type: ignore[call-overload]
+        return np.atleast_2d(trained(lr, rows[:, :-1], rows[:, -1]))
 
     return work
 

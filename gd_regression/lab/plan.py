@@ -254,7 +254,7 @@ class Plan:
         offsets = np.abs(problem.along_valley(self.origin[:, None])[:, 0])
         noise = 1e-11 * np.linalg.norm(offsets) + 8 * problem.resolution
         # Under ridge, part of each direction's curvature is the penalty's, and does not show in the predictions.
-        hidden = 0.0
+        hidden = np.zeros_like(offsets)
         if problem.objective.penalty:
             hidden = ((problem.objective.penalty.ridge @ valley.inverse @ valley.directions) ** 2).sum(axis=0)
         return Theory(self.optimizer, valley.eigenvalues, offsets * np.sqrt(np.abs(1 - hidden)), offsets > noise)
