@@ -69,6 +69,12 @@ def case(seed: int) -> Case:
     return Case(data, options | {"lr": float(f"{good * 10 ** random.uniform(-2, 1.5):.3g}")})
 
 
+def _separate(turned: Array) -> bool:
+    """Whether some direction has every row on its own class's side."""
+    margin = linprog(-turned.sum(axis=0), -turned, np.zeros(len(turned)), bounds=(-1, 1)).fun
+    return margin is not None and margin < -1e-7
+
+
 def minimum(data: gd.Dataset, loss: str, ridge: float) -> Array:
     """The best predictions, or scores, found with nothing from the package. Infinite where classes separate."""
     design = np.column_stack([np.ones(len(data)), data.x])
@@ -77,11 +83,7 @@ def minimum(data: gd.Dataset, loss: str, ridge: float) -> Array:
         dual = linprog(-data.y, A_eq=basis.T, b_eq=np.zeros(len(factor)), bounds=CORNERS[loss])
         return np.asarray(basis @ -dual.eqlin.marginals)
     turned = basis * (2 * data.y - 1)[:, None]
-    if (
-        loss == "logistic"
-        and not ridge
-        and linprog(-turned.sum(axis=0), -turned, 0 * data.y, bounds=(-1, 1)).fun < -1e-7
-    ):
+    if loss == "logistic" and not ridge and _separate(turned):
         return np.full(len(data), np.inf)
     slopes = np.linalg.inv(factor)[1:]
 

@@ -66,7 +66,7 @@ class _Rows(NamedTuple):
     """Each row's slope where its error is below zero, and where it is above."""
 
     @classmethod
-    def joined(cls, parts: Iterable[Sequence[Array]]) -> "_Rows":
+    def joined(cls, parts: Iterable[Sequence[Array]]) -> _Rows:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def by_the_near_ones(self, params: Array, ridge: Array) -> Array:
@@ -81,7 +81,7 @@ class _Rows(NamedTuple):
             count *= 3
         return self.to_bottom(params, ridge)
 
-    def merging(self, far: Mask) -> "_Rows":
+    def merging(self, far: Mask) -> _Rows:
         """The near rows, and for each side the weighted mean of the far ones, which pulls as hard as they all do."""
         near = np.flatnonzero(~far)
         parts = [[each[near] for each in self]]

@@ -34,12 +34,12 @@ class Condensed:
     weight: float
     """That of all the real rows, or their number."""
 
-    def merged(self, other: "Condensed") -> "Condensed":
+    def merged(self, other: Condensed) -> Condensed:
         weight = self.weight + other.weight
         both = [np.sqrt(each.weight / weight) * each.rows for each in (self, other)]
         return Condensed(self.recipe, triangle(np.vstack(both)), weight)
 
-    def narrowed(self, recipe: Recipe) -> "Condensed":
+    def narrowed(self, recipe: Recipe) -> Condensed:
         """For a recipe with only some of these features."""
         if recipe is self.recipe:
             return self

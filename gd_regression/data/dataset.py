@@ -52,7 +52,7 @@ class Dataset(Shown):
     rows_dropped: int
     notes: tuple[str, ...]
     _read_notes: tuple[str, ...]
-    _whole: "Dataset | None" = None
+    _whole: Dataset | None = None
 
     def __init__(
         self,
@@ -113,7 +113,7 @@ class Dataset(Shown):
             self.factor = condense(self.recipe, self.points.values, self.y, self.points.relative_weights)
             self._check_sizes(powers)
 
-    def changed(self, **shape: Any) -> "Dataset":
+    def changed(self, **shape: Any) -> Dataset:
         """The same points with another degree, intercept, test size, test rows or seed."""
         for key in shape.keys() - self.shape.keys():
             raise InputError(f"A dataset has no {key!r} to change. {suggestion(key, self.shape)}")
@@ -123,7 +123,7 @@ class Dataset(Shown):
         data.reading = self.reading
         return data
 
-    def on(self, points: Points, recipe: Recipe | None = None, factor: Array | None = None) -> "Dataset":
+    def on(self, points: Points, recipe: Recipe | None = None, factor: Array | None = None) -> Dataset:
         """The same features, or these, on other rows of the same table."""
         data = copy(self)
         for key in [key for key in vars(data) if isinstance(getattr(type(data), key, None), cached_property)]:
@@ -134,7 +134,7 @@ class Dataset(Shown):
         data.factor = factor
         return data
 
-    def as_classes(self) -> "Dataset":
+    def as_classes(self) -> Dataset:
         """The dataset for logistic loss, in which y is 1 for the event and 0 for the other class."""
         data = self if self.recipe.classes else self._in_classes
         if data.y.min() == data.y.max():
@@ -146,7 +146,7 @@ class Dataset(Shown):
         return data
 
     @cached_property
-    def _in_classes(self) -> "Dataset":
+    def _in_classes(self) -> Dataset:
         points = replace(self.complete, target=in_classes(self.complete.target))
         if self.points is self.complete and np.array_equal(points.y, self.y):  # then the factor stands
             data = self.on(points, replace(self.recipe, target=None, classes=points.target.levels), self.factor)
@@ -157,7 +157,7 @@ class Dataset(Shown):
         data.reading = self.reading
         return data
 
-    def as_numbers(self) -> "Dataset":
+    def as_numbers(self) -> Dataset:
         """The dataset for any other loss."""
         if self.recipe.classes:
             raise InputError(
@@ -166,7 +166,7 @@ class Dataset(Shown):
             )
         return self
 
-    def validating(self, seed: int) -> "Dataset":
+    def validating(self, seed: int) -> Dataset:
         """The dataset with a share of its training rows moved to `validation`."""
         if seed not in self._validating:
             if len(self) < 1 / VALIDATION_SHARE:
@@ -177,11 +177,11 @@ class Dataset(Shown):
         return self._validating[seed]
 
     @cached_property
-    def _validating(self) -> dict[int, "Dataset"]:
+    def _validating(self) -> dict[int, Dataset]:
         return {}
 
     @property
-    def whole(self) -> "Dataset":
+    def whole(self) -> Dataset:
         """With any validation rows back among the others."""
         return self._whole or self
 
@@ -246,19 +246,19 @@ class Dataset(Shown):
             deviation = np.sqrt(self.points.mean((self.y - self.points.mean(self.y)) ** 2))
         return max(float(deviation), 1e-8 * self.y_rms) or 1.0
 
-    def sample(self, rows: int) -> "Dataset":
+    def sample(self, rows: int) -> Dataset:
         """A stand-in with fewer rows. It keeps the whole data's factor, so that it is scaled exactly alike."""
         data = copy(self)
         data.points = self.points.take(np.random.default_rng(0).choice(len(self), rows, replace=False))
         data.factor = self.factor * np.sqrt(rows / len(self))
         return data
 
-    def independent(self) -> "Dataset":
+    def independent(self) -> Dataset:
         """The dataset without features that are constant or exact combinations of earlier ones."""
         return self._reduced or self
 
     @cached_property
-    def _reduced(self) -> "Dataset | None":
+    def _reduced(self) -> Dataset | None:
         if len(self) < self.recipe.size:
             self._undetermined(
                 f"{counted(len(self), 'row')} cannot determine {self.recipe.size} coefficients. "

@@ -182,7 +182,7 @@ def _parsed(formula: str) -> list[Step]:
         raise InputError(f"its brackets are nested beyond the limit of {MAX_NESTING}.")
     try:
         return _steps(ast.parse(signs, mode="eval").body, words)
-    except (SyntaxError, RecursionError):
+    except SyntaxError, RecursionError:
         raise InputError(GRAMMAR) from None
 
 

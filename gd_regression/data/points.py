@@ -209,7 +209,7 @@ class Points:
         order = np.roll(self.order(seed, shuffled=not last), held * last)
         return self.take(order[held:]), self.take(order[:held])
 
-    def with_levels_of(self, other: "Points") -> Self:
+    def with_levels_of(self, other: Points) -> Self:
         """These points, keeping only the category levels that occur in `other`. Cells of other levels go missing."""
 
         def recoded(column: Column, model: Column) -> Column:
@@ -223,7 +223,7 @@ class Points:
 
         if all(column.kind != "category" for column in self.columns):
             return self
-        return replace(self, columns=tuple(map(recoded, self.columns, other.columns)))
+        return replace(self, columns=tuple(map(recoded, self.columns, other.columns, strict=True)))
 
 
 def _with_own_sources(column: Column) -> Column:

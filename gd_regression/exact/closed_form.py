@@ -131,7 +131,7 @@ class LeastSquares(Model):
         """Each parameter with its error, test and interval."""
         columns = [self.params, self.standard_errors, self.t_values, self.p_values, *self.intervals.T]
         rows = [
-            [name, *map(number, values, (6, 4, 3, 2, 5, 5))]
+            [name, *map(number, values, (6, 4, 3, 2, 5, 5), strict=True)]
             for name, *values in zip(["intercept", *self.features], *columns, strict=True)
         ]
         return Grid(["", "estimate", "std. error", "t", "p", "95% from", "to"], rows[-self.recipe.size :])

@@ -29,12 +29,12 @@ class Slopes:
     target: Array
 
     @classmethod
-    def of(cls, data: Condensed, units: Units) -> "Slopes":
+    def of(cls, data: Condensed, units: Units) -> Slopes:
         first, sizes = int(data.recipe.intercept), penalty_sizes(data, units)
         rows = data.rows[first:-1]
         return cls(data, sizes, (rows[:, :-1] @ data.recipe.to_centred)[:, first:] / sizes, rows[:, -1])
 
-    def with_ridge(self, ridge: float) -> "Slopes":
+    def with_ridge(self, ridge: float) -> Slopes:
         """ridge·|b|² is so many more rows."""
         rows = np.sqrt(ridge) * np.eye(len(self.sizes) if ridge else 0, len(self.sizes))
         return replace(self, design=np.vstack([self.design, rows]), target=np.pad(self.target, (0, len(rows))))

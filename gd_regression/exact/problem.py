@@ -51,7 +51,7 @@ class Problem:
     """The minimum, once someone has asked for it. Every scaling of a problem holds the same list."""
 
     @classmethod
-    def of(cls, data: Dataset, loss: Loss, penalty: Penalty = NO_PENALTY) -> "Problem":
+    def of(cls, data: Dataset, loss: Loss, penalty: Penalty = NO_PENALTY) -> Problem:
         if isinstance(loss, Logistic) and type(loss) is not Logistic:
             raise InputError(f"{loss.name} is built on logistic loss, whose variants have no exact minimum here.")
         data = posed(read_for(loss, data), penalty)
@@ -64,7 +64,7 @@ class Problem:
         """Those that it can be trained under, the mildest first."""
         return SCALES[:-1] if self.penalty.lasso else SCALES
 
-    def scaled(self, scale: Scale) -> "Problem":
+    def scaled(self, scale: Scale) -> Problem:
         """Another route to the same destination, which is not looked for again."""
         if scale == self.scale:
             return self
@@ -77,18 +77,18 @@ class Problem:
         object.__setattr__(other, "_found", self._found)
         return other
 
-    def shares_minimum(self, other: "Problem") -> bool:
+    def shares_minimum(self, other: Problem) -> bool:
         """Whether two problems on one dataset differ at most in their scale."""
         return (self.loss, self.penalty, self.data.validation) == (other.loss, other.penalty, other.data.validation)
 
-    def on(self, data: Dataset) -> "Problem":
+    def on(self, data: Dataset) -> Problem:
         """What the same parameters cost on other rows, with no penalty."""
         other = Problem(data.on(data.points, self.data.recipe) if data.recipe != self.data.recipe else data, self.loss)
         vars(other).update(scale=self.scale, scaling=self.scaling)
         return other
 
     @cached_property
-    def held_out(self) -> "Problem | None":
+    def held_out(self) -> Problem | None:
         return self.on(self.data.on(self.data.held_out)) if self.data.held_out else None
 
     @property

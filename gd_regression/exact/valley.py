@@ -16,7 +16,7 @@ class Valley:
 
     root: Array
 
-    def without_level(self, count: int) -> "Valley":
+    def without_level(self, count: int) -> Valley:
         """Where features repeat each other, so many directions are dead level. They count as the flattest other one."""
         if not 0 < count < len(self.root):
             return self

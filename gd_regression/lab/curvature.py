@@ -153,12 +153,12 @@ class Curvature(Shown):
         return rounded(small[fits.argmax()], 2)
 
     @property
-    def brief(self) -> "Curvature":
+    def brief(self) -> Curvature:
         """For what no one asked for by name, such as the limit: a long run should not wait on forty more as long."""
         return self._shortened if self.plan.steps > TRIAL_STEPS else self
 
     @cached_property
-    def _shortened(self) -> "Curvature":
+    def _shortened(self) -> Curvature:
         return Curvature(self.plan.changed(steps=TRIAL_STEPS))
 
     @property

@@ -5,10 +5,11 @@ Replays, remedies, the slider's stops and the names of runs are all printed from
 
 # ruff: noqa: RUF009 (parts are immutable, so they can be defaults)
 
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_origin
 
 import numpy as np
 
@@ -192,11 +193,11 @@ class Options:
     ] = "auto"
     name: str | list[str] | None = None
     """For all of its runs, or one for each rate. It is no flag."""
-    selection: "Selection | None" = field(default=None, repr=False, compare=False)
+    selection: Selection | None = field(default=None, repr=False, compare=False)
     """How cross-validation settled what was `auto`."""
 
     @classmethod
-    def of(cls, name: str | list[str] | None = None, **given: Any) -> "Options":
+    def of(cls, name: str | list[str] | None = None, **given: Any) -> Options:
         """Checked options, from values as users spell them. Those that are None take their defaults."""
         options = cls(name=name, **{key: _read(key, value) for key, value in given.items() if value is not None})
         if given.get("schedule") is None:
@@ -209,7 +210,7 @@ class Options:
         return options
 
     @classmethod
-    def each(cls, lr: Any = None, optimizer: Any = None, **given: Any) -> list["Options"]:
+    def each(cls, lr: Any = None, optimizer: Any = None, **given: Any) -> list[Options]:
         """Options for each optimizer. With no rate given, a lone one gets the usual three, and several race."""
         optimizers = list(optimizer) if isinstance(optimizer, list | tuple) else [optimizer]
         if not optimizers:
@@ -217,7 +218,7 @@ class Options:
         rates = lr if lr is not None else DEFAULT_RATES if len(optimizers) == 1 else "good"
         return [cls.of(lr=rates, optimizer=each, **given) for each in optimizers]
 
-    def changed(self, **values: Any) -> "Options":
+    def changed(self, **values: Any) -> Options:
         """Steps and epochs say the same thing, so either displaces the other."""
         length: dict[str, Any] = {"steps": None, "epochs": None} if values.keys() & {"steps", "epochs"} else {}
         return replace(self, **length | values)
@@ -246,7 +247,7 @@ class Options:
         """Every option that has a value."""
         return {key: value for key in OPTIONS if (value := getattr(self, key)) is not None}
 
-    def keywords(self, against: "Options | None" = None) -> dict[str, Any]:
+    def keywords(self, against: Options | None = None) -> dict[str, Any]:
         """As `descend` takes them: all, or those that differ from `against`. A built-in part is spelt out."""
         if against and against.schedule == usual_schedule(against.optimizer):  # left unsaid, it follows the optimizer
             against = replace(against, schedule=usual_schedule(self.optimizer))
@@ -268,7 +269,11 @@ class Options:
         return {key: option.label(getattr(self, key)) for key, option in OPTIONS.items() if option.label}
 
 
-HINTS = {key: hint for key, hint in Options.__annotations__.items() if key not in ("name", "selection")}
+HINTS = {
+    key: hint
+    for key, hint in get_annotations(Options, format=Format.FORWARDREF).items()
+    if get_origin(hint) is Annotated
+}
 OPTIONS: dict[str, Option] = {key: hint.__metadata__[-1] for key, hint in HINTS.items()}
 
 

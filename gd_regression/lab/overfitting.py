@@ -13,7 +13,7 @@ WORSE = 1.1
 """Most paths pass a little under the minimum's held-out loss by chance. It takes this many times to be worth a word."""
 
 
-def stop_text(run: "Run") -> str:
+def stop_text(run: Run) -> str:
     rows = counted(len(run.problem.data.validation or ()), "validation row")
     kept = f"Kept step {run.stopped_at:,} of {run.steps:,}, which did best on the {rows}."
     return kept + " It was the last, so more --steps may do better." * (
@@ -21,7 +21,7 @@ def stop_text(run: "Run") -> str:
     )
 
 
-def held_out_text(run: "Run") -> str:
+def held_out_text(run: Run) -> str:
     """A warning if the minimum predicts the held-out rows worse than this run does, or did on its way."""
     problem, losses = run.problem, run.held_out_losses
     if losses is None or not problem.held_out or run.verdict == "diverged" or problem.separation:

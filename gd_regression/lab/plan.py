@@ -45,7 +45,7 @@ class Plan:
     """In the data's units."""
 
     @classmethod
-    def of(cls, problem: Problem, options: Options, default_steps: int) -> "Plan":
+    def of(cls, problem: Problem, options: Options, default_steps: int) -> Plan:
         steps = options.length(len(problem.data))
         check_size(len(options.lr), steps or 1)
         # Epochs are steps, and a batch of all the rows is no batch.
@@ -54,12 +54,12 @@ class Plan:
         settled = options.changed(loss=problem.loss, scale=problem.scale, **({} if steps else {"steps": default_steps}))
         return cls(problem, settled, starting_point(options.start, problem.data, options.seed))
 
-    def changed(self, **options: Any) -> "Plan":
+    def changed(self, **options: Any) -> Plan:
         """Another way from the same start to the same minimum."""
         changed = self.options.changed(**options)
         return Plan(self.problem.scaled(options.get("scale", self.problem.scale)), changed, self.start)
 
-    def longer(self, steps: int) -> "Plan":
+    def longer(self, steps: int) -> Plan:
         """The same run, carried on. A schedule that was fitted to its length holds its last value."""
         if self.is_open_ended:
             return self.changed(steps=steps)
@@ -125,12 +125,12 @@ class Plan:
         return min(steps, int(rounded(max(SPARE_EFFORT / effort, self.steps / 5, 50), 1)))
 
     @property
-    def sampled(self) -> "Plan":
+    def sampled(self) -> Plan:
         """The plan on a sample of the rows, if every step or verdict would otherwise go through very many."""
         return self._on_sample or self
 
     @cached_property
-    def _on_sample(self) -> "Plan | None":
+    def _on_sample(self) -> Plan | None:
         data, loss = self.problem.data, self.problem.loss
         size = max(SAMPLE_ROWS, 10 * data.recipe.size, 2 * self.batches.size if self.batches else 0)
         if loss.quadratic or loss.summed or len(data) < 2 * size:
@@ -221,7 +221,7 @@ class Plan:
         return self.optimizer.limit(2 * float(np.linalg.norm(penalty.ridge, 2)) ** 2)
 
     @cached_property
-    def with_minimum(self) -> "Plan":
+    def with_minimum(self) -> Plan:
         """The plan itself or, where the classes separate, the same with a light ridge."""
         if not self.problem.separation:
             return self

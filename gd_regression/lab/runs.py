@@ -249,8 +249,8 @@ class Runs(Shown, Sequence[Run]):
     @overload
     def __getitem__(self, key: int | str) -> Run: ...
     @overload
-    def __getitem__(self, key: slice) -> "Runs": ...
-    def __getitem__(self, key: int | str | slice) -> "Run | Runs":
+    def __getitem__(self, key: slice) -> Runs: ...
+    def __getitem__(self, key: int | str | slice) -> Run | Runs:
         if isinstance(key, str):
             named = {run.name: run for run in self._runs}
             if key not in named:
@@ -261,7 +261,7 @@ class Runs(Shown, Sequence[Run]):
     def __len__(self) -> int:
         return len(self._runs)
 
-    def __add__(self, other: "Runs") -> "Runs":
+    def __add__(self, other: Runs) -> Runs:
         if self.data.whole.points is not other.data.whole.points:
             raise InputError("These runs are on different datasets. Descend on one Dataset to compare them.")
         runs = [*self, *other]

@@ -43,7 +43,7 @@ class Scan(NamedTuple):
     """Whether it stayed near the data on its way. A schedule can bring a run back from a blow-up."""
 
     @classmethod
-    def of(cls, plan: Plan, trace: Trace) -> "Scan":
+    def of(cls, plan: Plan, trace: Trace) -> Scan:
         why = causes(plan, trace)
         with np.errstate(all="ignore"):
             late = np.median(trace.gaps[trace.recorded >= 0.95 * plan.steps], axis=0)
@@ -56,7 +56,7 @@ class Scan(NamedTuple):
         return cls(why, trace.final_gaps, closeness, arrivals, plan.passes(trace, arrivals), grows, calm)
 
     @classmethod
-    def stacked(cls, scans: Iterable["Scan"]) -> "Scan":
+    def stacked(cls, scans: Iterable[Scan]) -> Scan:
         """A row for each scan."""
         return cls._make(np.stack(field) for field in zip(*scans, strict=True))
 

@@ -41,7 +41,7 @@ def given_params(given: Start, data: Dataset, option: str) -> Array:
         values = _in_order(values, names, data, option)
     try:
         params = np.array([float(value) for value in values])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"Cannot read {option} {given!r}. Write numbers, as in 3,0.5 or intercept=3,slope=0.5."
         ) from None

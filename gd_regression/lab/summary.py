@@ -21,7 +21,7 @@ LINE = ("intercept a", "slope b")
 SAID_ELSEWHERE = ("lr", "optimizer", "loss", "ridge", "lasso", "penalty_units", "steps", "epochs", "driver")
 
 
-def facts(runs: Sequence["Run"]) -> list[tuple[str, str]]:
+def facts(runs: Sequence[Run]) -> list[tuple[str, str]]:
     """The exact fits and their losses, the limit if the runs share one, and how they descend."""
     found = []
     if squares := runs[0].problem.least_squares:
@@ -57,11 +57,11 @@ def class_facts(data: Dataset) -> list[tuple[str, str]]:
     ]
 
 
-def _problems(runs: Sequence["Run"]) -> list[Problem]:
+def _problems(runs: Sequence[Run]) -> list[Problem]:
     return list({run.problem.formula: run.problem for run in runs}.values())
 
 
-def _squares_name(runs: Sequence["Run"]) -> str:
+def _squares_name(runs: Sequence[Run]) -> str:
     return "exact fit" if all(run.problem.is_least_squares for run in runs) else "least squares"
 
 
@@ -77,12 +77,12 @@ def traits(plan: Plan) -> list[str]:
     return [str(plan.optimizer), *filter(None, flags)]
 
 
-def _share_a_limit(runs: Sequence["Run"]) -> bool:
+def _share_a_limit(runs: Sequence[Run]) -> bool:
     """Whether the runs differ in nothing that moves the stability limit."""
     return len({(run.problem.formula, *run.plan.options.labels().values(), run.plan.batches) for run in runs}) == 1
 
 
-def comparison(runs: Sequence["Run"]) -> list[Block]:
+def comparison(runs: Sequence[Run]) -> list[Block]:
     """For a terminal. A line's two numbers move to a table of their own if they would push this one past the margin."""
     whole = columns(runs)
     brief = {name: cells for name, cells in whole.items() if name not in LINE}
@@ -91,7 +91,7 @@ def comparison(runs: Sequence["Run"]) -> list[Block]:
     return [grid_of(brief), coefficients(runs)]
 
 
-def columns(runs: Sequence["Run"]) -> dict[str, list[str]]:
+def columns(runs: Sequence[Run]) -> dict[str, list[str]]:
     """How the runs were set, and how they ended."""
     found = {"run": [run.name for run in runs], "rate": [number(run.lr) for run in runs]}
     if len({run.scale for run in runs}) > 1:
@@ -111,7 +111,7 @@ def columns(runs: Sequence["Run"]) -> dict[str, list[str]]:
     }
 
 
-def coefficients(runs: Sequence["Run"]) -> Grid:
+def coefficients(runs: Sequence[Run]) -> Grid:
     """The exact fits beside the runs' own."""
     squares = runs[0].problem.least_squares
     exact: list[tuple[str, Model]] = [(_squares_name(runs), squares)] if squares else []
@@ -135,6 +135,6 @@ def coefficient_grid(models: dict[str, Model], digits: int = 6) -> Grid:
     return Grid(["", *models], rows)
 
 
-def _short(value: float, run: "Run") -> str:
+def _short(value: float, run: Run) -> str:
     """A runaway's digits mean little, and would push the table past the margin."""
     return number(value, 2 if run.verdict == "diverged" and abs(value) > 1e15 else 6)

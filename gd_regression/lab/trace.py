@@ -32,7 +32,7 @@ class Trace:
     """How many looks at a batch a search had taken by each checkpoint."""
 
     @classmethod
-    def of(cls, problem: Problem, lr: Array, recorded: Indices, trained: Array, used: Array | None = None) -> "Trace":
+    def of(cls, problem: Problem, lr: Array, recorded: Indices, trained: Array, used: Array | None = None) -> Trace:
         """Overflow spoils only its own run, so it is left to happen and tidied here. No `used` means constant rates."""
         ceiling = problem.ceiling[:, None]
         overflow = np.zeros(len(lr), dtype=np.intp)
@@ -66,10 +66,10 @@ class Trace:
         since = np.where(outside.any(axis=0), len(outside) - outside[::-1].argmax(axis=0), 0)
         return np.append(self.recorded, np.inf)[since]
 
-    def one(self, run: int) -> "Trace":
+    def one(self, run: int) -> Trace:
         return self.only(slice(run, run + 1))
 
-    def only(self, runs: slice | Indices) -> "Trace":
+    def only(self, runs: slice | Indices) -> Trace:
         keys = ["lr", "trained", "used", "overflow", *["looks"] * (self.looks is not None)]
         return replace(self, **{key: getattr(self, key)[..., runs] for key in keys})
 

@@ -1,12 +1,13 @@
 """What losses, optimizers and schedules share: a name, checked fields, and a one-line spelling."""
 
 import re
+from annotationlib import Format, get_annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from functools import cache
 from importlib import import_module
-from inspect import Parameter, get_annotations, isabstract, signature
+from inspect import Parameter, isabstract, signature
 from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
@@ -178,7 +179,7 @@ def function_as_part(function: object, families: list[str]) -> InputError:
 
 @cache
 def _defaults(part: type) -> dict[str, Any]:
-    keys = signature(part).parameters.values()
+    keys = signature(part, annotation_format=Format.FORWARDREF).parameters.values()
     return {key.name: key.default for key in keys if key.kind not in (key.VAR_POSITIONAL, key.VAR_KEYWORD)}
 
 
@@ -208,8 +209,9 @@ def _number_or_text(text: str) -> object:
 def _ranges(part: type) -> dict[str, tuple[Range, bool]]:
     """Each field's range, and whether it may also be None."""
     ranges = {}
-    # Hints are not evaluated: a user's may name types that exist only for a type checker.
-    hints = {key: hint for base in reversed(part.__mro__) for key, hint in get_annotations(base).items()}
+    # A user's hints may name types that exist only for a type checker.
+    declared = (get_annotations(base, format=Format.FORWARDREF) for base in reversed(part.__mro__))
+    hints = {key: hint for each in declared for key, hint in each.items()}
     for key, hint in hints.items():
         optional = type(None) in get_args(hint)
         for extra in get_args(get_args(hint)[0] if optional else hint):

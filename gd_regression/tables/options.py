@@ -63,5 +63,5 @@ class ReadOptions:
         try:
             codecs.lookup(self.encoding or "utf-8")
             "".encode(self.encoding or "utf-8")  # refuses codecs that are not for text
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise InputError(f"Unknown --encoding {self.encoding!r}. Try utf-8, cp1252, cp1250 or shift-jis.") from None

@@ -32,7 +32,7 @@ COUNTER_NAMES = re.compile(r"(?i)\W*|index|idx|row|obs|(.*[ _.]|s|sl|sr)?(n\.?[o
 class Table:
     """A table whose names are known and whose cells are read on request."""
 
-    def __init__(self, source: "Frame | Grid", options: ReadOptions) -> None:
+    def __init__(self, source: Frame | Grid, options: ReadOptions) -> None:
         names, self._codes = options.column_names, options.codes
         refuse_wide(source.width)
         if not source.width:

@@ -157,7 +157,7 @@ def test_a_part_may_choose_its_name():
 def test_annotations_need_not_be_resolvable():
     @dataclass(frozen=True)
     class Hinted(gd.Momentum):
-        extra: "OnlyForTheTypeChecker" = 1.0  # noqa: F821
+        extra: OnlyForTheTypeChecker = 1.0  # noqa: F821
 
     assert gd.Optimizer.parse("hinted:extra=2").extra == 2
     with pytest.raises(gd.InputError, match="beta must be"):
@@ -170,3 +170,15 @@ def test_a_part_with_slots_can_be_changed():
         size: float = 1.0
 
     assert gd.Optimizer.parse("slotted").changed(size=2.0).size == 2
+
+
+def test_a_parts_hints_may_name_a_type_that_only_a_type_checker_knows():
+    @dataclass(frozen=True)
+    class Hinted(gd.Schedule):
+        name = ""
+        share: OnlyWhenChecking = 0.5  # noqa: F821
+
+        def multiplier(self, step, length):
+            return self.share
+
+    assert gd.descend(gd.load(), 0.01, steps=2, schedule=Hinted())[0].rates.tolist() == [0.005] * 3

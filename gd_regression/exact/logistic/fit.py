@@ -30,7 +30,7 @@ class LogisticFit(Model):
     """Not under a penalty, nor once the same rows have chosen the fit."""
 
     @classmethod
-    def of(cls, model: Model, data: Dataset, has_errors: bool = False) -> "LogisticFit":
+    def of(cls, model: Model, data: Dataset, has_errors: bool = False) -> LogisticFit:
         return cls(data.recipe, data.target, model.raw, model.centred, data, has_errors)
 
     @cached_property

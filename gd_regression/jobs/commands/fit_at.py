@@ -50,14 +50,14 @@ class Places:
     def predicted_by(self, model: SavedModel) -> list[dict[str, Any]]:
         """A record for each place. In it a number stays a number, and a date or a level is text."""
         inputs = [(self.recipe.inputs[used], self.values[used]) for used in self.recipe.used]
-        columns, records = model.apply(self.values, self.weights), []
+        columns = model.apply(self.values, self.weights)
+        records: list[dict[str, Any]] = []
         for row in range(len(self.values[0])):
             numbers = {source.name: float(values[row]) for source, values in inputs if source.kind == "number"}
             records.append({"x": self.texts(row) | numbers} | {key: float(columns[key][row]) for key in columns})
-        for record, name in zip(
-            records, model.classes_of(columns["prediction"]) if model.classes else (), strict=False
-        ):
-            record["class"] = name
+        if model.classes:
+            for record, name in zip(records, model.classes_of(columns["prediction"]), strict=True):
+                record["class"] = name
         return records
 
 

@@ -93,7 +93,7 @@ def record_compiled(
             loop(records, problem, (orders, size, plan.steps, rates), now, (*history, row), first, last)
 
         run(np.arange(rows)[None], 0, 0)
-    except (NumbaError, TypeError, ValueError):
+    except NumbaError, TypeError, ValueError:
         return f"Numba cannot compile {listing(part for part in parts if not part.is_built_in()) or 'this run'}"
 
     # Compiled code hears no Ctrl-C and moves no progress bar, so it comes up for air.

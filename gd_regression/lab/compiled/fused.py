@@ -30,7 +30,7 @@ THREAD_CELLS = 1_000_000
 @dataclass(eq=False)
 class Fused(Blocked):
     @staticmethod
-    def of(objective: Objective) -> "Fused":
+    def of(objective: Objective) -> Fused:
         kind = FusedWeighted if isinstance(objective, Weighted) else Fused
         return kind(**{field.name: getattr(objective, field.name) for field in fields(objective)})
 

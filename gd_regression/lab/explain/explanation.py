@@ -25,7 +25,7 @@ MAX_EXPLAINED = 100
 MOST_FEATURES = 3
 
 
-def explain(run: Run, updates: int = 1) -> "Explanation":
+def explain(run: Run, updates: int = 1) -> Explanation:
     """Work the run's first updates in full: predictions, errors, the gradient's sums, and the step."""
     if isinstance(run, Runs) and len(run) == 1:
         run = run[0]

@@ -31,7 +31,7 @@ class Bending(NamedTuple):
     hessian: Array
 
     @classmethod
-    def of(cls, batch: Objective, params: Array, kept: int, stride: int) -> "Bending":
+    def of(cls, batch: Objective, params: Array, kept: int, stride: int) -> Bending:
         bends = batch.bends(params) * (np.arange(len(batch.target)) % stride == 0)
         return cls(bends[:kept].copy(), (batch.design.T * bends) @ batch.design, thinned(batch, stride).hessian(params))
 
@@ -64,7 +64,7 @@ class Sheet:
     bending: Bending | None
 
     @classmethod
-    def of(cls, batch: Objective, rows: Indices, params: Array, plan: Plan) -> "Sheet":
+    def of(cls, batch: Objective, rows: Indices, params: Array, plan: Plan) -> Sheet:
         scores, errors = batch.design @ params, batch.errors(params)
         costs, pulls = batch.costs(params), batch.slopes(params)
         if isinstance(batch.loss, Logistic):  # the loop holds the tiniest errors away from 0, for speed

@@ -1,5 +1,6 @@
 """A learner's own function, made to write histories."""
 
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from inspect import signature
@@ -54,7 +55,7 @@ class Call:
             answer = given
         try:
             return np.concatenate([np.ravel(each) for each in answer], dtype=np.float64).reshape(params.shape)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             if isinstance(answer, Real) and len(params) == 1:
                 return np.array([answer], dtype=np.float64)
             got = f"the shape {answer.shape}" if hasattr(answer, "shape") else f"{answer!r:.60}"
@@ -110,8 +111,8 @@ def calls(function: Callable[..., Any], data: Dataset, options: Options) -> Iter
 
 def _accepts(function: Callable[..., Any], count: int) -> bool:
     try:
-        signature(function).bind(*range(count))
-    except (TypeError, ValueError):
+        signature(function, annotation_format=Format.FORWARDREF).bind(*range(count))
+    except TypeError, ValueError:
         return False
     return True
 

@@ -192,7 +192,7 @@ class Loop:
     def _changes(self, *hooks: str) -> bool:
         return any(change.changes(*hooks) for change in self.changes)
 
-    def making(self, *mistakes: Mistake) -> "Loop":
+    def making(self, *mistakes: Mistake) -> Loop:
         return replace(self, changes=(*self.changes, *mistakes))
 
 

@@ -51,7 +51,7 @@ class Printout:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, text: str, size: int) -> "Printout":
+    def of(cls, text: str, size: int) -> Printout:
         """Each row must hold at least `size` numbers."""
         refuse_above(MAX_CHARACTERS, len(text), "characters of history", "Give its first few thousand rows.")
         text, *after_gap = re.split(ELISION, text, maxsplit=1)

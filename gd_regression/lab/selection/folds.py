@@ -34,7 +34,7 @@ class Folds:
     pieces: list[Indices]
 
     @classmethod
-    def of(cls, data: Dataset, loss: Loss, recipe: Recipe, count: int, seed: int) -> "Folds":
+    def of(cls, data: Dataset, loss: Loss, recipe: Recipe, count: int, seed: int) -> Folds:
         """Those of scikit-learn's shuffled `KFold` or, for a series, of its `TimeSeriesSplit`."""
         forward = data.is_series
         if len(data) < max(count + 2 * forward, 4):
@@ -110,7 +110,8 @@ class Folds:
         if self.data.is_series:
             return list(zip(before, pieces[1:], strict=True))
         after = list(accumulate(pieces[:0:-1], Condensed.merged))[::-1]
-        return list(zip([after[0], *map(Condensed.merged, before, after[1:]), before[-1]], pieces, strict=True))
+        between = map(Condensed.merged, before[:-1], after[1:], strict=True)
+        return list(zip([after[0], *between, before[-1]], pieces, strict=True))
 
     def _condensed_errors(
         self, seen: Condensed, unseen: Condensed, recipe: Recipe, penalties: Sequence[Penalty]

@@ -38,7 +38,7 @@ class RangeTest:
     """The rate at which the test stopped, if it did."""
 
     @classmethod
-    def of(cls, sweep: Sweep) -> "RangeTest":
+    def of(cls, sweep: Sweep) -> RangeTest:
         rising = Rising(OVERRUN**2 * sweep.rates[-1] / sweep.rates[0])
         trace = train(sweep.plan.changed(schedule=rising, steps=RAMP_STEPS), sweep.rates[:1] / OVERRUN)
         rates, losses = trace.used[1:, 0], sweep.plan.problem.losses(trace.trained)[:, 0]

@@ -32,7 +32,7 @@ class Vary:
     count: int | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "Vary":
+    def parse(cls, text: str) -> Vary:
         key, _, span = text.partition("=")
         try:
             low, high, *rest = map(float, span.split(":"))

@@ -39,7 +39,7 @@ class Scope:
     repeats: int = 1
 
     @classmethod
-    def of(cls, lr_range: Any, count: int | None, vary: str | None, range_test: bool, repeats: int | None) -> "Scope":
+    def of(cls, lr_range: Any, count: int | None, vary: str | None, range_test: bool, repeats: int | None) -> Scope:
         if count is not None:
             Range(2, whole=True).check("--count", count)
         if repeats is not None:
@@ -176,7 +176,7 @@ def _ends(given: Any) -> tuple[Rate, ...]:
     pieces = given.replace(":", ",").split(",") if isinstance(given, str) else given
     try:
         low, high = map(parse_rate, pieces)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"Cannot read --lr-range {given!r}. Give two rates above 0, as in 0.001,0.1, or shares, as in 50%,110%."
         ) from None

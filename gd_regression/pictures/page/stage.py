@@ -90,7 +90,7 @@ class Stage:
         return [*(label for label, wanted in shown.items() if wanted), "loss", "gap"]
 
     @cached_property
-    def tracks(self) -> list["Track"]:
+    def tracks(self) -> list[Track]:
         return [Track(self, run, lane) for run, lane in zip(self.runs, self.lanes, strict=True)]
 
     @cached_property

@@ -90,7 +90,7 @@ class Stops:
         """A sentence for each run. Full advice would cost more than the training."""
         plan = self.plan
         due = plan.theory.arrivals(self.rates, plan.tolerance) if plan.exact else np.full(len(self.rates), np.inf)
-        return list(map(_outcome, self.runs, self.arrivals, due))
+        return list(map(_outcome, self.runs, self.arrivals, due, strict=True))
 
 
 def slider_stops(runs: Sequence[Run]) -> list[Stops]:

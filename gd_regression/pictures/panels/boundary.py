@@ -49,7 +49,7 @@ class BoundaryPanel(DataPanel):
             axes.contour(*mesh.T, scores.T, [0.0], zorder=ON_TOP, **style)
         points, held_out = self.data.points, self.data.held_out
         names = (f"{self.data.target} = {name}" for name in self.data.recipe.classes)
-        pens = dict(zip(names, map(Pen, (theme.points, theme.ink), SHAPES), strict=True))
+        pens = dict(zip(names, map(Pen, (theme.points, theme.ink), SHAPES, strict=True), strict=True))
         draw_levels(axes, self.place(points), points.y, pens, theme, points.relative_weights)
         for level, shape in enumerate(SHAPES):
             if held_out:

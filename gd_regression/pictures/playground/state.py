@@ -46,14 +46,14 @@ class State:
     challenge: str | None = None
 
     @classmethod
-    def of(cls, given: Any) -> "State":
+    def of(cls, given: Any) -> State:
         """From plain values, which may have come in anyone's link."""
         try:
             x, y = np.asarray_chkfinite([given["x"], given["y"]], dtype=float).reshape(2, len(given["x"])).tolist()
             first, second = (display.plain(name)[:LONGEST_NAME] for name in given["names"])
             options, *pins = map(dict, [given["options"], *given["pins"]])
             code, challenge = (None if given[key] is None else str(given[key]) for key in ("code", "challenge"))
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise InputError("This link is damaged, perhaps cut short. Ask for it again.") from None
         refuse_above(MAX_POINTS, len(x), "points", "Give the playground fewer, or use gd-regression run.")
         refuse_above(MAX_PINS, len(pins), "pinned runs", "Compare fewer at a time.")
@@ -93,7 +93,7 @@ class State:
     def usual_loss(self) -> str | None:
         return "logistic" if set(self.y) == {0, 1} else None
 
-    def settled(self, asked: Sequence[Options]) -> tuple["State", tuple[str, ...]]:
+    def settled(self, asked: Sequence[Options]) -> tuple[State, tuple[str, ...]]:
         """These points with the runs that were asked for, the last in hand and the others pinned; and the notes."""
         for options in asked:
             _check(options, self.data)

@@ -100,7 +100,7 @@ class Grid:
                 columns.append(Column(one.name, found, notation=Notation(mark)))
             else:
                 columns.append(convert(Cells(one.name, found, lines, habits, notes, one.notation), one))
-        return [*map(self._with_unit, columns, wanted)], lines, notes
+        return [*map(self._with_unit, columns, wanted, strict=True)], lines, notes
 
     def _with_unit(self, column: Column | Skipped, wanted: Wanted) -> Column | Skipped:
         """A unit below the header counts as one in the cells. A % there does not say that 0.5 is a fraction."""

@@ -129,7 +129,7 @@ class TextReader:
             return None
         return Block(columns[: len(kept)], range(line, line + len(table)))
 
-    def _pieces(self) -> Generator[str, None, None]:
+    def _pieces(self) -> Generator[str]:
         """The text in whole rows. A small file is one piece; the last piece of a large one is its foot."""
         try:
             with (

@@ -59,7 +59,7 @@ class Cells:
                 complaint += " If this line belongs to the heading, remove it or give the last such line as --header."
             raise bad_cell(self.name, place, self.first(where).replace(POINT, "."), complaint)
 
-    def rewritten(self, pattern: str, replacement: str) -> "Cells":
+    def rewritten(self, pattern: str, replacement: str) -> Cells:
         return replace(self, text=pc.replace_substring_regex(self.text, pattern, replacement))
 
     def note(self, remark: str) -> None:
