@@ -11,11 +11,11 @@ from .jobs.commands.run import run as run
 from .jobs.commands.sweep import sweep as sweep
 from .jobs.output.model_file import load_model as load_model
 from .jobs.result import Result as Result
+from .lab.advice.remedies import Remedy as Remedy
 from .lab.api import Update as Update, curvature as curvature, descend as descend, iterate as iterate
 from .lab.check.claims import check as check
 from .lab.curvature import Curvature as Curvature
 from .lab.explain.explanation import explain as explain
-from .lab.remedies import Remedy as Remedy
 from .lab.runs import Run as Run, Runs as Runs
 from .logistic import Logistic as Logistic
 from .losses import (

@@ -14,9 +14,9 @@ from gd_regression.lab.options import Options, Rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.selection.search import chosen
+from gd_regression.lab.selection.stopping import train_and_stop
 from gd_regression.lab.self_tuned import easy_problem, tuned_run
 from gd_regression.lab.settle import settle
-from gd_regression.lab.stopping import train_and_stop
 from gd_regression.lab.train import stepping
 from gd_regression.support.arrays import Array, State
 from gd_regression.support.display import distinct, number

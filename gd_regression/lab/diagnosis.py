@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from gd_regression.data.model import Model
+from gd_regression.lab.advice.remedies import Ladder, Remedy
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.remedies import Ladder, Remedy
 from gd_regression.lab.scan import stretches
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train

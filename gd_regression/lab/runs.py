@@ -11,12 +11,12 @@ from gd_regression.data.dataset import Dataset
 from gd_regression.data.model import Model
 from gd_regression.data.scaling import Scale
 from gd_regression.exact.problem import Problem
-from gd_regression.lab.advice import Words
+from gd_regression.lab.advice.remedies import Remedy
+from gd_regression.lab.advice.words import Words
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options
-from gd_regression.lab.overfitting import held_out_text, stop_text
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.remedies import Remedy
+from gd_regression.lab.selection.overfitting import held_out_text, stop_text
 from gd_regression.lab.selection.selection import Selection
 from gd_regression.lab.summary import comparison
 from gd_regression.lab.trace import FEWEST_CHECKPOINTS, Trace, checkpoints

@@ -74,7 +74,7 @@ def tables(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_remedies(monkeypatch):
     """They take longer than these short runs, and have tests of their own."""
-    monkeypatch.setattr("gd_regression.lab.remedies.Ladder.remedy", lambda *_: None)
+    monkeypatch.setattr("gd_regression.lab.advice.remedies.Ladder.remedy", lambda *_: None)
     monkeypatch.setattr("gd_regression.lab.verdicts.CARRIED_STEPS", 0)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import gd_regression as gd
 from gd_regression.cli.main import main
-from gd_regression.lab import remedies
+from gd_regression.lab.advice import remedies
 
 CASES = [
     ("ten-points", {"lr": 0.0154, "steps": 100}, {"steps"}),

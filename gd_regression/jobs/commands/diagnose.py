@@ -12,9 +12,9 @@ from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.result import Result, pictures
+from gd_regression.lab.advice.remedies import Remedy
 from gd_regression.lab.mistakes.printout import MAX_CHARACTERS
 from gd_regression.lab.mistakes.review import review
-from gd_regression.lab.remedies import Remedy
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.animation import Animation
 from gd_regression.support.display import Block

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from gd_regression.data.equation import fit_text
+from gd_regression.lab.advice.remedies import Remedy
 from gd_regression.lab.mistakes.drawn_rows import Drawn
 from gd_regression.lab.mistakes.finding import FEW, Departure, Finding
 from gd_regression.lab.mistakes.habits import Habit
 from gd_regression.lab.mistakes.match import Match
-from gd_regression.lab.remedies import Remedy
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.optimizers import GD
 from gd_regression.support.display import Block, Facts, Grid, Heading, Shown, counted, exact, number

@@ -1,1 +1,1 @@
-"""Choosing a degree or a penalty by cross-validation."""
+"""Rows that a run is not trained on: cross-validation, early stopping, and what held-out rows say."""

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from gd_regression.lab.advice import Words
+from gd_regression.lab.advice.words import Words
 from gd_regression.lab.curvature import MEASURED_STEPS, TRIAL_STEPS, Curvature
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.pairs import clash

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gd_regression.lab.advice import passes_text
+from gd_regression.lab.advice.words import passes_text
 from gd_regression.lab.sweeps.range_test import RangeTest
 from gd_regression.lab.sweeps.sweep import Sweep, differ_in_cost
 from gd_regression.optimizers import GD

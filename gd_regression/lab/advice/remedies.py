@@ -16,8 +16,8 @@ from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
 from gd_regression.lab.options import Options, usual_schedule
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import rate_span
+from gd_regression.lab.selection.stopping import train_and_stop
 from gd_regression.lab.self_tuned import tuned_run
-from gd_regression.lab.stopping import train_and_stop
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train

@@ -6,9 +6,9 @@ from math import ceil
 
 import numpy as np
 
+from gd_regression.lab.advice.remedies import Remedy
 from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.remedies import Remedy
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.verdicts import Cause

@@ -1,0 +1,1 @@
+"""What to tell the user about a run: its remedy, and the words for both."""
