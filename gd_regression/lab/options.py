@@ -269,11 +269,8 @@ class Options:
         return {key: option.label(getattr(self, key)) for key, option in OPTIONS.items() if option.label}
 
 
-HINTS = {
-    key: hint
-    for key, hint in get_annotations(Options, format=Format.FORWARDREF).items()
-    if get_origin(hint) is Annotated
-}
+_DECLARED: dict[str, Any] = get_annotations(Options, format=Format.FORWARDREF)
+HINTS = {key: hint for key, hint in _DECLARED.items() if get_origin(hint) is Annotated}
 OPTIONS: dict[str, Option] = {key: hint.__metadata__[-1] for key, hint in HINTS.items()}
 
 
