@@ -20,6 +20,8 @@ BLOCK_CELLS = 2**16
 QR_IS_CHEAP_CELLS = 50_000
 CHOLESKY_CONDITION = 50.0
 """Cholesky squares the condition number: under this one it keeps about 12 digits."""
+ONE_THREAD_PRODUCTS = 400_000
+"""OpenBLAS shares any more among the cores, and on a narrow block they wait for each other longer than they work."""
 PILOT_CONDITION = 1e5
 PILOT_ROWS = 1_000
 
@@ -106,9 +108,16 @@ def _by_cholesky(blocks: Iterator[Array], pilot: Array | None) -> Array | None:
         turn = invert(pilot)
         blocks = ((turn.T @ block.T).T for block in blocks)
     try:
-        factor = np.linalg.cholesky(sum(block.T @ block for block in blocks), upper=True).astype(np.float64)
+        factor = np.linalg.cholesky(sum(map(_gram, blocks)), upper=True).astype(np.float64)
     except np.linalg.LinAlgError:
         return None
     if condition(factor) > CHOLESKY_CONDITION:
         return None
     return factor if pilot is None else factor @ pilot
+
+
+def _gram(block: Array) -> Array:
+    rows, width = block.shape
+    size = ONE_THREAD_PRODUCTS // width**2
+    parts = np.split(block, range(size, rows, size)) if size >= 4 * width else [block]
+    return np.asarray(sum(part.T @ part for part in parts))
