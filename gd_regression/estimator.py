@@ -162,7 +162,8 @@ class GDClassifier(ClassifierMixin, _Descent):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y, weights = self._validated(X, y, sample_weight)
-        self.classes_ = np.unique(y)
+        pair = np.unique(y[[0, np.argmax(y != y[0])]])
+        self.classes_ = pair if np.isin(y, pair).all() else np.unique(y)  # which takes as long as a step
         check_classification_targets(self.classes_)
         if len(self.classes_) != 2:
             count = len(self.classes_)

@@ -4,6 +4,7 @@ Newton's method measures the curvature afresh at every step. Conjugate gradient 
 """
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -61,12 +62,19 @@ class Conjugate(Optimizer):
         return direction, (gradient, direction)
 
 
+_thinned: WeakKeyDictionary[Objective, dict[int, Objective]] = WeakKeyDictionary()
+
+
 def thinned(objective: Objective, stride: int) -> Objective:
     """One row in every `stride`, standing for them all. A parabola's rows are already condensed, and are all kept."""
     if stride == 1 or objective.loss.quadratic:
         return objective
-    some = objective.rows(slice(None, None, stride))
-    return replace(some, weight=objective.weight * len(objective.target) / len(some.target), penalty=objective.penalty)
+    known = _thinned.setdefault(objective, {})
+    if stride not in known:  # rows so far apart take as long to fetch as all of them, so fetch them once
+        some = objective.rows(slice(None, None, stride))
+        weight = objective.weight * len(objective.target) / len(some.target)
+        known[stride] = replace(some, design=some.design.copy("F"), weight=weight, penalty=objective.penalty)
+    return known[stride]
 
 
 def solved(hessian: Array, gradient: Array, flat: float = 1.0) -> Array:

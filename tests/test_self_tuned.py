@@ -145,3 +145,26 @@ def test_steps_are_a_cap_and_a_rate_turns_tuning_off():
     assert_array_equal(one_descent(data, {"lr": 0.01, "steps": 9})[0].path, gd.descend(data, 0.01, steps=9)[0].path)
     with pytest.raises(gd.InputError, match="one descent"):
         one_descent(data, {"lr": [0.01, 0.02]})
+
+
+@pytest.mark.parametrize(
+    ("offset", "asked", "used"), [(3, "auto", "none"), (1e7, "auto", "whiten"), (3, "whiten", "whiten")]
+)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_newton_takes_many_rows_as_they_stand_if_rounding_allows(offset, asked, used, intercept):
+    random = np.random.default_rng(3)
+    x = random.normal(size=(16_000, 3))
+    y = x @ [1, -2, 1] > random.logistic(size=len(x))
+    data = gd.Dataset((x + offset) * [1e-4, 1, 1e6], y, weights=random.uniform(1, 3, len(x)), intercept=intercept)
+    (run,) = one_descent(data, {"loss": "logistic", "scale": asked})
+    assert (run.problem.scale, run.self_checked, run.verdict) == (used, True, "converged")
+    assert np.shares_memory(run.plan.objective.design, data.points.values[0]) == (used == "none")
+
+
+@pytest.mark.parametrize("shape", [{}, {"intercept": False}, {"degree": 2}, {"test_size": 0.3}])
+@pytest.mark.parametrize("repeated", [False, True])
+def test_the_design_is_the_same_whether_or_not_it_is_a_copy(shape, repeated):
+    x = np.random.default_rng(4).normal(size=(30, 3))
+    x[:, 1] = x[:, 0] if repeated else x[:, 1]
+    problem = Problem.of(gd.Dataset(x, x[:, 2], **shape), gd.Huber())
+    assert_array_equal(problem.objective.design, problem.on_rows.design)

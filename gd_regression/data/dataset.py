@@ -147,7 +147,7 @@ class Dataset(Shown):
 
     @cached_property
     def _in_classes(self) -> Dataset:
-        points = replace(self.complete, target=in_classes(self.complete.target))
+        points = self.complete.with_target(in_classes(self.complete.target))
         if self.points is self.complete and np.array_equal(points.y, self.y):  # then the factor stands
             data = self.on(points, replace(self.recipe, target=None, classes=points.target.levels), self.factor)
             data.complete = points

@@ -140,6 +140,12 @@ class Recipe:
         """Whether a fit is a line, a plane or the like in the table's own columns."""
         return not self.has_expressions and all(feature.power == 1 for feature in self.features)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the features are just the inputs, as they stand."""
+        every = [(place, 1, None) for place in range(len(self.inputs))]
+        return [(feature.input, feature.power, feature.level) for feature in self.features] == every
+
     def worked_out(self, values: Sequence[Array]) -> Sequence[Array]:
         """One array for each variable: the inputs' own, then those of the expressions."""
         if not self.expressions:

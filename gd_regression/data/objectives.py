@@ -57,7 +57,7 @@ class Blocked(Objective):
         return self._by_blocks(Objective.gradient, params)
 
     def hessian(self, params: Array) -> Array:
-        return self._by_blocks(Objective.hessian, params, params.size)
+        return self._by_blocks(_symmetric_hessian, params, params.size)
 
     def _by_blocks(self, measure: Callable[[Objective, Array], Array], params: Array, width: int = 0) -> Array:
         """`width` is how many numbers the measure holds for each row, if more than a row's own or its errors."""
@@ -112,6 +112,16 @@ class BlockedLogistic(LogisticObjective, Blocked):
 @dataclass(eq=False)
 class WeightedLogistic(Weighted, BlockedLogistic):
     """The two together."""
+
+
+def _symmetric_hessian(objective: Objective, params: Array) -> Array:
+    """A matrix times its own transpose takes half the work. That needs the roots of the bends."""
+    bends = objective.bends(params)
+    if not (bends >= 0).all():
+        return Objective.hessian(objective, params)
+    root = objective.design.T * np.sqrt(bends)[..., None, :]
+    hessian: Array = objective.weight * (root @ root.mT)
+    return hessian + objective.penalty.hessian() if objective.penalty else hessian
 
 
 def weights_of(objective: Objective) -> Array | None:

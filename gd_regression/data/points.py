@@ -1,7 +1,7 @@
 """Rows of x and y as typed columns: where each stood, how much it counts, and which are fit to use."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import ceil
 from typing import Self
@@ -32,6 +32,8 @@ class Points:
     lines: Lines | None = None
     """Where each row stood in the table, unless they are simply its rows in order."""
     row_word: str = "row"
+    _stacked: Array | None = field(default=None, init=False, repr=False)
+    """If x's columns are the rows of one array: that array, with room before them for the intercept's ones."""
 
     @property
     def x_names(self) -> list[str]:
@@ -108,7 +110,8 @@ class Points:
     def copied(self) -> Self:
         """The same points in memory of their own, out of reach of whoever gave them."""
         every = [column.values for column in self._every]
-        copy = np.empty((len(every), len(self)))
+        spare = np.empty((1 + len(every), len(self)))  # its first row costs nothing until `design` fills it
+        copy = spare[1:]
 
         def copy_block(rows: slice) -> Array:
             return np.stack([values[rows] for values in every], out=copy[:, rows])
@@ -117,8 +120,26 @@ class Points:
         points = self._each(lambda column: _with_own_sources(replace(column, values=next(copies))))
         # The ranges cost little while each block is in the cache, and save a second pass.
         ranges = _ranges(map(copy_block, row_blocks(len(self), len(every))), len(every))
-        vars(points)["ranges"] = ranges[: len(self.columns) + 1]
+        vars(points).update(ranges=ranges[: len(self.columns) + 1], _stacked=spare[: 1 + len(self.columns)])
         return points
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle would hold the stacked columns twice."""
+        return vars(self) | {"_stacked": None}
+
+    def with_target(self, target: Column) -> Self:
+        points = replace(self, target=target)
+        vars(points)["_stacked"] = self._stacked
+        return points
+
+    def design(self, recipe: Recipe) -> Array:
+        """The raw design matrix, a column at a time in memory. It is no copy if it is just the copied columns."""
+        if self._stacked is None or not recipe.is_plain:
+            return recipe.design(self.values, centred=False)
+        self._stacked[0] = 1.0
+        design = self._stacked[1 - recipe.intercept :].T
+        design.flags.writeable = False
+        return design
 
     def notes_on_codes(self) -> list[str]:
         """Numbers given in Python are taken as they are, but one such as -999 is pointed out."""

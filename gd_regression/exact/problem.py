@@ -184,11 +184,13 @@ class Problem:
     @cached_property
     def objective(self) -> Objective:
         """The objective on all the data, in its cheapest form."""
-        return self.condensed if self.loss.quadratic else self.on_rows
+        if self.loss.quadratic:
+            return self.condensed
+        return self._on(self.data.points.design(self.data.recipe)) if self.scale == "none" else self.on_rows
 
     @cached_property
     def on_rows(self) -> Objective:
-        """The objective on the real rows."""
+        """The objective on the real rows, with each row together in memory, where a batch can fetch it."""
         recipe, raw = self.data.recipe, self.scale == "none"
         design = np.empty((len(self.data), recipe.size))
         for rows in row_blocks(*design.shape):
@@ -197,6 +199,9 @@ class Problem:
                 design[rows] = block
             else:
                 np.matmul(block, self.scaling.to_centred, out=design[rows])
+        return self._on(design)
+
+    def _on(self, design: Array) -> Objective:
         points, summed = self.data.points, self.loss.summed
         if (weights := self.data.weights if summed else points.relative_weights) is None:
             return self._objective(BlockedLogistic if self.is_logistic else Blocked, design, points.y)

@@ -87,8 +87,9 @@ def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Prob
     # A tuned descent's few leaps leave nowhere to stop, and nothing to average.
     if given.keys() & HAND_TUNING or asked.early_stop or asked.average_from:
         return compare(data, [asked])
-    problem = easy_problem(posed, asked.tolerance) if asked.scale == "auto" else posed
-    plan, trace, arrived = tuned_run(Plan.of(problem, asked, MOST_STEPS))
+    free = asked.scale == "auto"
+    problem = easy_problem(posed, asked.tolerance) if free else posed
+    plan, trace, arrived = tuned_run(Plan.of(problem, asked, MOST_STEPS), may_unscale=free)
     return Runs([Run("descent", Diagnosis(Curvature(plan), trace), 0, self_checked=arrived)], problem.data.notes)
 
 

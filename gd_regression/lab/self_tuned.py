@@ -3,16 +3,18 @@ stops on the gradient: nothing here looks at the answer."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gd_regression.active_set import ActiveSet
+from gd_regression.data.triangular import condition
 from gd_regression.descent import Move
 from gd_regression.exact.problem import Problem
 from gd_regression.lab.curvature import MOST_STEPS
 from gd_regression.lab.pairs import bends
-from gd_regression.lab.plan import Plan
+from gd_regression.lab.plan import SAMPLE_ROWS, Plan
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train_until
 from gd_regression.optimizers import GD, Momentum, Nesterov
@@ -25,8 +27,12 @@ from gd_regression.vertex import Vertex, deciding_rows, is_straight
 
 GRADIENT_FALL = 1e-10
 EASY_CONDITION = 1e3
-BEND_ROWS = 2_000
-"""For each parameter. A Hessian from so many rows is off by about 2/√2000, so a step leaves a twentieth to go."""
+SAMPLE_SHARE = 8
+"""A start from a sample is worth having if it reads at most one row in so many."""
+RAW_CONDITION = 1e5
+"""A Hessian squares it, which leaves six digits."""
+BEND_ROWS = 500
+"""For each parameter. A Hessian from so many rows is off by about 2/√500, so a step leaves a tenth to go."""
 
 Rule = Callable[[Move], bool | None]
 
@@ -39,7 +45,7 @@ class Tuned(NamedTuple):
     """By its own signs, with no word from the exact minimum."""
 
 
-def tuned_run(plan: Plan) -> Tuned:
+def tuned_run(plan: Plan, *, may_unscale: bool = False) -> Tuned:
     """One run of at most the plan's steps. The plan's own way of descending is not used."""
     plan = plan.changed(optimizer=GD(), schedule=Constant())
     problem = plan.problem
@@ -47,12 +53,12 @@ def tuned_run(plan: Plan) -> Tuned:
         plan, lr = (_for_squares if problem.is_quadratic else _for_lasso)(plan)
         return _run(plan, lr, _until_level(plan))
     if is_straight(problem.loss):
-        return _run((_from_a_sample(plan) or plan).changed(optimizer=Vertex(), steps=1), 1.0, lambda _: True)
+        return _run(_finely_placed(plan).changed(optimizer=Vertex(), steps=1), 1.0, lambda _: True)
     if bends(problem.loss):
         plan = plan.changed(steps=min(plan.steps, 100 + 20 * len(plan.origin)))
         if not problem.penalty.lasso:
-            return _by_newton(plan.changed(optimizer=Newton()))
-        plan = (_from_a_sample(plan) or plan).changed(optimizer=ActiveSet())
+            return _by_newton(plan.changed(optimizer=Newton()), may_unscale)
+        plan = _finely_placed(plan).changed(optimizer=ActiveSet())
         return _run(plan, 1.0, _until_newton_lands(plan))
     plan, lr = _for_other_losses(plan)
     return _run(plan, lr, _until_at_rest(plan))
@@ -70,27 +76,43 @@ def _run(plan: Plan, lr: float, rule: Rule) -> Tuned:
     return Tuned(plan.changed(steps=trace.steps), trace, bool(ruling) and not trace.overflow[0])
 
 
-def _by_newton(plan: Plan) -> Tuned:
+def _by_newton(plan: Plan, may_unscale: bool) -> Tuned:
     """Close to the answer, Newton's steps need no search. From anywhere else, the search keeps them safe."""
-    if near := _from_a_sample(plan):
+    if near := _roughly_placed(plan):
+        # Newton's steps are the same at any scale, so the rows can serve as they stand if rounding allows.
+        if may_unscale and condition((raw := near.changed(scale="none")).problem.valley.root) < RAW_CONDITION:
+            near = raw
         # Some of the rows give the bend well enough, unless a few rare ones decide it.
         size = len(plan.origin)
         stride = min(len(plan.problem.data) // (BEND_ROWS * size), size // 2)
         for each in [near.changed(optimizer=Newton(stride=stride)), near] if stride > 1 else [near]:
             if (quick := _run(each, 1.0, _until_newton_lands(each))).arrived:
                 return quick
+    return _with_a_search(plan)
+
+
+def _with_a_search(plan: Plan, share: float | None = None) -> Tuned:
     safe = plan.changed(optimizer=Newton(flat=HARDLY_BENT), schedule=Exact())
-    return _run(safe, 1.0, _until_newton_lands(safe))
+    return _run(safe, 1.0, _until_newton_lands(safe, share))
 
 
-def _from_a_sample(plan: Plan) -> Plan | None:
-    """With very many rows, and no start of its own, the plan from where it ends on a few of them."""
+def _roughly_placed(plan: Plan) -> Plan | None:
+    """A sample's minimum is about √(parameters / its rows) from that of all the rows, so it is found only so well."""
+    rows, parameters = len(plan.problem.data), len(plan.origin)
+    size = max(min(BEND_ROWS * parameters, rows // SAMPLE_SHARE), rows // 100, 20 * parameters, SAMPLE_ROWS)
+    return _from_a_sample(plan, size, partial(_with_a_search, share=(parameters / size) ** 0.5))
+
+
+def _finely_placed(plan: Plan) -> Plan:
+    return _from_a_sample(plan, deciding_rows(len(plan.problem.data), len(plan.origin)), tuned_run) or plan
+
+
+def _from_a_sample(plan: Plan, size: int, descent: Callable[[Plan], Tuned]) -> Plan | None:
+    """With very many rows, and no start of its own, the plan from where it ends on so many of them."""
     data, options = plan.problem.data, plan.options
-    size = deciding_rows(len(data), len(plan.origin))
-    if len(data) < 8 * size or plan.problem.loss.summed or plan.start.any():
+    if len(data) < SAMPLE_SHARE * size or plan.problem.loss.summed or plan.start.any():
         return None
-    sample = replace(plan.problem, data=data.sample(size))
-    rough = tuned_run(Plan(sample, options, plan.start))
+    rough = descent(Plan(replace(plan.problem, data=data.sample(size)), options, plan.start))
     start = plan.problem.scaling.to_raw @ rough.trace.trained[-1, :, 0]
     return Plan(plan.problem, options.changed(start=tuple(start.tolist())), start) if rough.arrived else None
 
@@ -164,21 +186,23 @@ def _until_level(plan: Plan) -> Rule:
     return rule
 
 
-def _until_newton_lands(plan: Plan) -> Rule:
+def _until_newton_lands(plan: Plan, share: float | None = None) -> Rule:
     """Stop after a short step from nearly level ground: it leaves about the square of that to go."""
-    problem, valley, last = plan.problem, plan.problem.valley, np.inf
-    share, lasso = min(plan.tolerance, 1e-6) / 10, plan.objective.penalty if problem.penalty.lasso else None
+    problem, valley, allowed = plan.problem, plan.problem.valley, np.inf
+    share = share or min(plan.tolerance, 1e-6) / 10
+    lasso = plan.objective.penalty if problem.penalty.lasso else None
     pull = np.abs(problem.loss.slope(np.array([-1.0, 1.0]) * problem.data.y_scale)).max()
 
     def rule(move: Move) -> bool | None:
-        nonlocal last
+        nonlocal allowed
         length = np.linalg.norm(valley.root @ move.direction) / np.sqrt(problem.stiffness)
         gradient = lasso.proximal(move.gradient, move.params, 0.0)[0] if lasso else move.gradient
         steepness = np.linalg.norm(gradient @ valley.inverse) * np.sqrt(problem.stiffness)
         if length <= share * problem.data.y_scale and steepness <= share * pull:
             return True
         at_rest = not move.lr * np.linalg.norm(move.direction) > 4 * EPS * np.linalg.norm(move.params)
-        astray, last = plan.steady and not lasso and not length < last / 2, length
+        astray = plan.steady and not lasso and not length < allowed
+        allowed = min(allowed / 2, 2 * length)  # with no search, steps must halve, though one or two may be late
         return False if at_rest or astray else None
 
     return rule

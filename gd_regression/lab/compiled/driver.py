@@ -125,10 +125,11 @@ def _has_numba(plan: Plan) -> bool:
 
 def _arrays_of(objective: Objective) -> tuple[Array, ...]:
     """Its design, target, weights, ridge, Hessian and gradient at zero. Those that it does without are empty."""
-    no_rows, weights = objective.design[:0], weights_of(objective)
+    design = np.require(objective.design, requirements=["C", "W"])  # any other layout would be compiled afresh
+    no_rows, weights = design[:0], weights_of(objective)
     linear = objective.linear_map[:2] if isinstance(objective, Quadratic) else (no_rows, np.empty(0))
     ridge = objective.penalty.ridge if objective.penalty else no_rows
-    return objective.design, objective.target, np.empty(0) if weights is None else weights, ridge, *linear
+    return design, objective.target, np.empty(0) if weights is None else weights, ridge, *linear
 
 
 def _step_work(plan: Plan, runs: int) -> int:

@@ -33,7 +33,8 @@ class Bending(NamedTuple):
     @classmethod
     def of(cls, batch: Objective, params: Array, kept: int, stride: int) -> Bending:
         bends = batch.bends(params) * (np.arange(len(batch.target)) % stride == 0)
-        return cls(bends[:kept].copy(), (batch.design.T * bends) @ batch.design, thinned(batch, stride).hessian(params))
+        hessian = Objective.hessian(thinned(batch, stride), params)  # the plain form, which rounds as the sums do
+        return cls(bends[:kept].copy(), (batch.design.T * bends) @ batch.design, hessian)
 
 
 @dataclass(frozen=True, eq=False)
