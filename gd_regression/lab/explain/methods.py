@@ -39,8 +39,7 @@ class Method:
         if (stride := self.plan.stride) > 1:
             yield "", f"H reads one row in every {stride}, from the first, and its mean is over those"
         if type(self.plan.optimizer) is Newton:
-            some = f", where H is the Hessian of one row in {self.plan.stride}"
-            yield "", "direction ← the solution of H·direction = g" + some * (self.plan.stride > 1)
+            yield "", "direction ← the solution of H·direction = g"
         elif type(self.plan.optimizer) is Conjugate:
             yield "", "beta ← max(0, g·(g − last g) / (last g·last g)), where a dot between lists sums their products"
             yield "", "direction ← g + beta·last direction"

@@ -128,8 +128,7 @@ class Worked:
 
 
 def uses_hessian(plan: Plan) -> bool:
-    whole = type(plan.optimizer) is Newton and plan.stride == 1
-    return whole or (type(plan.schedule) is Exact and bool(plan.problem.loss.quadratic))
+    return type(plan.optimizer) is Newton or (type(plan.schedule) is Exact and bool(plan.problem.loss.quadratic))
 
 
 def work(plan: Plan, lr: float) -> Iterator[Worked]:
