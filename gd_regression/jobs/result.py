@@ -1,6 +1,5 @@
 """What `run`, `fit` and `sweep` return, and how it is saved."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
@@ -18,6 +17,7 @@ from gd_regression.jobs.config.starter import write_starter
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.output.destinations import check_destinations
 from gd_regression.jobs.output.folder import Writer, write_folder
+from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.output.json import json_text
 from gd_regression.lab.curvature import Curvature
 from gd_regression.lab.runs import Runs
@@ -30,11 +30,17 @@ from gd_regression.support.version import VERSION
 lazy from gd_regression.pictures.layout.figure import save_figure
 lazy from gd_regression.pictures.stills.selection import selection_still
 
+PAGE_FILE = "report.html"
+FILM_FILE = "convergence.gif"
+SELECTION = "selection"
+
 
 class Result(Shown):
-    """A finished job. A subclass trains in its `__init__`, and names its files in `file_names` and `writers`."""
+    """A finished job. A subclass trains in its `__init__`, names its pictures, and draws them in `_draw`."""
 
     command: ClassVar[str]
+    table_name: ClassVar[str] = HISTORY_FILE
+    films_and_pages: ClassVar[tuple[str, ...]] = ()
     runs: Runs
 
     def __init__(self, job: Job) -> None:
@@ -49,7 +55,7 @@ class Result(Shown):
     @classmethod
     def of(cls, job: Job) -> Self:
         """Check where everything will go, do the work, and write what was asked for."""
-        check_destinations(job, [RESULT_FILE, *cls.file_names(job)])
+        check_destinations(job, [RESULT_FILE, cls.table_name, *cls._picture_names(job, job.selects)])
         with job.tracing_faults():
             result = cls(job)
         result.write_outputs()
@@ -60,12 +66,22 @@ class Result(Shown):
         return result
 
     @classmethod
-    def file_names(cls, job: Job) -> list[str]:
-        """The files of the results folder, beside results.json."""
-        raise NotImplementedError
+    def still_names(cls, job: Job) -> list[str]:
+        """Without the suffix, which the job chooses."""
+        return ["summary"]
 
-    def writers(self) -> dict[str, Writer]:
-        """How to write each file that `file_names` may name."""
+    @classmethod
+    def _picture_names(cls, job: Job, with_selection: bool) -> list[str]:
+        if not job.settings.pictures:
+            return []
+        stills = [*cls.still_names(job), SELECTION] if with_selection else cls.still_names(job)
+        return [*(f"{name}.{job.settings.stills}" for name in stills), *cls.films_and_pages]
+
+    def _write_table(self, path: Path) -> None:
+        write_history(self.runs, path)
+
+    def _draw(self, path: Path) -> None:
+        """Write whichever of its own pictures has this name."""
         raise NotImplementedError
 
     def write_outputs(self) -> None:
@@ -75,16 +91,15 @@ class Result(Shown):
 
     def save(self, folder: PathLike) -> Path:
         """Write the results folder, and move a different job that is there into its `earlier` folder."""
-        folder, writers = Path(folder), self.writers()
-        writers[f"selection.{self.job.settings.stills}"] = self._draw_selection
-        chosen: dict[str, Writer] = {RESULT_FILE: lambda path: path.write_text(self.to_json(folder) + "\n")}
-        chosen |= {
-            name: writers[name]
-            for name in self.file_names(self.job)
-            if self.selection or not name.startswith("selection")
+        folder = Path(folder)
+        writers: dict[str, Writer] = {
+            RESULT_FILE: lambda path: path.write_text(self.to_json(folder) + "\n"),
+            self.table_name: self._write_table,
         }
-        kept = write_folder(folder, chosen, self.job.inputs)
-        self.written.append(f"Wrote {listing(chosen)} to {folder}.")
+        for name in self._picture_names(self.job, self.job.selects and self.selection is not None):
+            writers[name] = self._draw_selection if Path(name).stem == SELECTION else self._draw
+        kept = write_folder(folder, writers, self.job.inputs)
+        self.written.append(f"Wrote {listing(writers)} to {folder}.")
         if kept:
             self.written.append(f"Moved the earlier job to {kept}.")
         return folder
@@ -205,9 +220,3 @@ class Result(Shown):
 
     def to_json(self, folder: PathLike | None = None) -> str:
         return json_text(self.to_dict(folder))
-
-
-def pictures(job: Job, stills: Iterable[str], others: Iterable[str] = ()) -> list[str]:
-    """The names of the picture files, if any are wanted."""
-    stills = [*stills, *["selection"] * job.selects]
-    return [*(f"{name}.{job.settings.stills}" for name in stills), *others] if job.settings.pictures else []

@@ -9,9 +9,7 @@ from typing import Any
 from gd_regression.jobs.config.merge import single_entry
 from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.output.folder import Writer
-from gd_regression.jobs.output.history import HISTORY_FILE, write_history
-from gd_regression.jobs.result import Result, pictures
+from gd_regression.jobs.result import FILM_FILE, Result
 from gd_regression.lab.advice.remedies import Remedy
 from gd_regression.lab.mistakes.printout import MAX_CHARACTERS
 from gd_regression.lab.mistakes.review import review
@@ -31,6 +29,7 @@ class DiagnoseResult(Result):
     """`runs` holds a right loop and, where it differs, the learner's."""
 
     command = "diagnose"
+    films_and_pages = (FILM_FILE,)
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
@@ -64,13 +63,8 @@ class DiagnoseResult(Result):
     def notes(self) -> tuple[str, ...]:
         return (*self.job.notes, *self.data.notes, *self.review.notes)
 
-    @classmethod
-    def file_names(cls, job: Job) -> list[str]:
-        return [HISTORY_FILE, *_picture_names(job)]
-
-    def writers(self) -> dict[str, Writer]:
-        writers: dict[str, Writer] = dict.fromkeys(_picture_names(self.job), self.animation.save)
-        return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path)}
+    def _draw(self, path: Path) -> None:
+        self.animation.save(path)
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The history itself is kept, since the learner's next try will write over its file."""
@@ -86,10 +80,6 @@ class DiagnoseResult(Result):
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + (self.animation._repr_html_() if self.job.settings.pictures else "")
-
-
-def _picture_names(job: Job) -> list[str]:
-    return pictures(job, ["summary"], ["convergence.gif"])
 
 
 def _names_file(history: Any) -> bool:

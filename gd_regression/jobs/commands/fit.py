@@ -24,11 +24,9 @@ from gd_regression.jobs.commands.fit_report import (
 )
 from gd_regression.jobs.config.merge import differing, loss_hints, single_entry
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.output.folder import Writer
-from gd_regression.jobs.output.history import HISTORY_FILE, write_history
 from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import save_model
-from gd_regression.jobs.result import Result, pictures
+from gd_regression.jobs.result import PAGE_FILE, Result
 from gd_regression.lab.api import HAND_TUNING, one_descent
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.starts import given_params
@@ -41,7 +39,6 @@ lazy from gd_regression.pictures.page.fit import fit_page
 lazy from gd_regression.pictures.stills.fit import Still, fit_still, line_still
 lazy from gd_regression.pictures.stills.selection import selection_still
 
-PAGE_FILE = "report.html"
 STEERING = HAND_TUNING | {"scale", "steps", "epochs", "start", "tolerance"}
 """The options that show an interest in the descent, and not only in the answer."""
 
@@ -50,6 +47,7 @@ class FitResult(Result):
     """`answer` is the fit, and `runs` holds the one descent."""
 
     command = "fit"
+    films_and_pages = (PAGE_FILE,)
     line: Model | None = None
     """The user's own, from `--line`."""
     places: Places | None = None
@@ -150,12 +148,8 @@ class FitResult(Result):
             self.save_model(self.job.settings.save)
 
     @classmethod
-    def file_names(cls, job: Job) -> list[str]:
-        return [HISTORY_FILE, *_picture_names(job)]
-
-    def writers(self) -> dict[str, Writer]:
-        writers: dict[str, Writer] = dict.fromkeys(_picture_names(self.job), self._draw)
-        return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path), PAGE_FILE: self._write_page}
+    def still_names(cls, job: Job) -> list[str]:
+        return ["fit"] if job.settings.line is None else ["fit", "line"]
 
     @cached_property
     def _stills(self) -> dict[str, Still]:
@@ -171,7 +165,10 @@ class FitResult(Result):
         path.write_text(page, encoding="utf-8")
 
     def _draw(self, path: Path) -> None:
-        save_figure(self._stills[path.stem].figure(self.job.style), path)
+        if path.name == PAGE_FILE:
+            self._write_page(path)
+        else:
+            save_figure(self._stills[path.stem].figure(self.job.style), path)
 
     def _statistics(self, exact: LeastSquares) -> dict[str, Any]:
         if self.selection or self.problem.penalty or self.stopped:
@@ -210,10 +207,6 @@ class FitResult(Result):
         if in_full:
             blocks += [Heading("The descent"), *descent_blocks(run)]
         return blocks + [block for each in self.explanations for block in each.blocks()]
-
-
-def _picture_names(job: Job) -> list[str]:
-    return pictures(job, ["fit"] if job.settings.line is None else ["fit", "line"], [PAGE_FILE])
 
 
 def fit(source: Any = None, **options: Any) -> FitResult:

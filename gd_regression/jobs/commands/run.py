@@ -8,9 +8,7 @@ from gd_regression.exact.scores import AnyScores, Scores, any_scores
 from gd_regression.jobs.config.merge import loss_hints, run_entries
 from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.output.folder import Writer
-from gd_regression.jobs.output.history import HISTORY_FILE, write_history
-from gd_regression.jobs.result import Result, pictures
+from gd_regression.jobs.result import FILM_FILE, PAGE_FILE, Result
 from gd_regression.lab.api import compare
 from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.summary import facts
@@ -21,6 +19,7 @@ from gd_regression.support.spelling import plain
 
 class RunResult(Result):
     command = "run"
+    films_and_pages = (FILM_FILE, PAGE_FILE)
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
@@ -39,13 +38,8 @@ class RunResult(Result):
         points = self.data.held_out
         return {run.name: any_scores(run.model, points) for run in self.runs} if points else {}
 
-    @classmethod
-    def file_names(cls, job: Job) -> list[str]:
-        return [HISTORY_FILE, *_picture_names(job)]
-
-    def writers(self) -> dict[str, Writer]:
-        writers: dict[str, Writer] = dict.fromkeys(_picture_names(self.job), self.animation.save)
-        return writers | {HISTORY_FILE: lambda path: write_history(self.runs, path)}
+    def _draw(self, path: Path) -> None:
+        self.animation.save(path)
 
     def config(self, folder: Path) -> dict[str, Any]:
         """The settings of the descent move into the runs. The seed also stays, since it chooses the held-out rows."""
@@ -76,10 +70,6 @@ def _held_out_blocks(scores: dict[str, AnyScores]) -> list[Block]:
         names = ["RMSE", "R²"] if isinstance(each, Scores) else names
         rows.append([name, number(each.measures[names[0]]), number(each.measures[names[1]], 4)])
     return [Grid(["held-out rows", *names], rows)] if rows else []
-
-
-def _picture_names(job: Job) -> list[str]:
-    return pictures(job, ["summary"], ["convergence.gif", "report.html"])
 
 
 def run(source: Any = None, **options: Any) -> RunResult:

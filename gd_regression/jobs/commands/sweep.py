@@ -14,9 +14,8 @@ from gd_regression.jobs.commands.sweep_report import (
 )
 from gd_regression.jobs.config.settings import OPTIONS, flags_of
 from gd_regression.jobs.job import Job
-from gd_regression.jobs.output.folder import Writer
 from gd_regression.jobs.output.sweep_table import write_runs
-from gd_regression.jobs.result import Result, pictures
+from gd_regression.jobs.result import Result
 from gd_regression.lab.options import Options
 from gd_regression.lab.runs import Run, Runs
 from gd_regression.lab.sweeps.study import Scope, Study
@@ -33,6 +32,7 @@ class SweepResult(Result):
     """`sweeps` has one sweep for each optimizer, the best first, and `runs` the recommended run of each."""
 
     command = "sweep"
+    table_name = "sweep.csv"
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
@@ -75,7 +75,7 @@ class SweepResult(Result):
 
     def figure(self, name: str = "sweep") -> Figure:
         """`sweep`, or where they were asked for, `race`, `map` or `range-test`."""
-        if name not in (names := _figure_names(self.job)):
+        if name not in (names := self.still_names(self.job)):
             raise InputError(f"This sweep has no figure called {name!r}. {suggestion(name, names)}")
         drawings: dict[str, Any] = {
             "sweep": (sweep_figure, self.best),
@@ -88,12 +88,12 @@ class SweepResult(Result):
         return figure
 
     @classmethod
-    def file_names(cls, job: Job) -> list[str]:
-        return ["sweep.csv", *pictures(job, _figure_names(job))]
+    def still_names(cls, job: Job) -> list[str]:
+        wanted = {"race": len(_contenders(job)) > 1, "map": job.settings.vary, "range-test": job.settings.range_test}
+        return ["sweep", *filter(wanted.get, wanted)]
 
-    def writers(self) -> dict[str, Writer]:
-        writers: dict[str, Writer] = dict.fromkeys(pictures(self.job, _figure_names(self.job)), self._draw)
-        return writers | {"sweep.csv": lambda path: write_runs(self.sweeps, self.maps, path)}
+    def _write_table(self, path: Path) -> None:
+        write_runs(self.sweeps, self.maps, path)
 
     def _draw(self, path: Path) -> None:
         save_figure(self.figure(path.stem), path)
@@ -150,11 +150,6 @@ def _with_owner(asked: list[Options], job: Job, scope: Scope) -> tuple[list[Opti
             note = f"Training with --optimizer {name}, since plain descent has no {vary.key}."
             return [asked[0].changed(optimizer=Optimizer.parse(name))], [note]
     return asked, []
-
-
-def _figure_names(job: Job) -> list[str]:
-    wanted = {"race": len(_contenders(job)) > 1, "map": job.settings.vary, "range-test": job.settings.range_test}
-    return ["sweep", *filter(wanted.get, wanted)]
 
 
 def sweep(source: Any = None, **options: Any) -> SweepResult:
