@@ -29,7 +29,7 @@ from gd_regression.support.display import number
 from gd_regression.support.errors import InputError, refuse_above, suggestion
 from gd_regression.support.part import Part
 from gd_regression.support.ranges import Range
-from gd_regression.support.spelling import DESCENDING, TRAINING, Option, as_flags, flag_of
+from gd_regression.support.spelling import DESCENDING, OWN_LOOP, TRAINING, Option, as_flags, flag_of
 
 if TYPE_CHECKING:
     from gd_regression.lab.selection.selection import Selection
@@ -104,11 +104,11 @@ def _part(family: type[Part], help: str, **more: Any) -> Option:
     return _option("NAME", help, read=read, label=str, **more)
 
 
-def _strength(kind: str, help: str) -> Option:
+def _strength(kind: str, help: str, commands: tuple[str, ...] = DESCENDING) -> Option:
     def read(given: Any) -> Any:
         return AUTO if isinstance(given, str) and given == AUTO else Range(0).number(flag_of(kind), given)
 
-    return _option("L", f"{help} auto chooses L by cross-validation.", read=read, label=_labelled(kind))
+    return _option("L", f"{help} auto chooses L by cross-validation.", commands, read=read, label=_labelled(kind))
 
 
 def _labelled(word: str, if_none: str = "") -> Callable[[Any], str]:
@@ -139,7 +139,7 @@ class Options:
         Loss, _part(Loss, "mse (default) is mean(r²); half-mse has 1/2m in front; logistic is for two classes.")
     ] = MSE()
     ridge: Annotated[Strength, _strength("ridge", "Add L·|b|² to the loss, sparing the intercept.")] = 0.0
-    lasso: Annotated[Strength, _strength("lasso", "Add L·sum|b|, which sets weak coefficients to 0.")] = 0.0
+    lasso: Annotated[Strength, _strength("lasso", "Add L·sum|b|, which sets weak coefficients to 0.", OWN_LOOP)] = 0.0
     penalty_units: Annotated[
         Units | None,
         UNITS,
@@ -150,14 +150,16 @@ class Options:
         ),
     ] = None
     folds: Annotated[
-        int | None, Range(2, MAX_FOLDS, "[]", whole=True), _option("N", "The folds of cross-validation, for auto (5).")
+        int | None,
+        Range(2, MAX_FOLDS, "[]", whole=True),
+        _option("N", "The folds of cross-validation, for auto (5).", OWN_LOOP),
     ] = None
     early_stop: Annotated[
         bool,
         _option(
             "",
             "Keep the step that does best on a fifth of the training rows, set aside.",
-            TRAINING,
+            ("run", "animate", "fit", "sweep"),
             label=lambda on: "early stop" * on,
         ),
     ] = False
@@ -171,6 +173,7 @@ class Options:
         _option(
             "N",
             "Report the mean of the iterates from update N on, which cancels batch noise.",
+            OWN_LOOP,
             label=lambda first: f"averaged from {first}" * bool(first),
         ),
     ] = 0

@@ -12,6 +12,8 @@ from gd_regression.support.part import Part
 
 TRAINING = ("run", "animate", "fit", "sweep", "diagnose")
 DESCENDING = (*TRAINING, "playground")
+OWN_LOOP = ("run", "animate", "fit", "sweep", "playground")
+"""The commands whose loop is this package's. `diagnose` follows a learner's, and cannot with every option."""
 
 
 @dataclass(frozen=True)

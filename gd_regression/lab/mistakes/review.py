@@ -15,17 +15,12 @@ from gd_regression.lab.mistakes.printout import Printout, as_text
 from gd_regression.lab.mistakes.readings import MAX_UPDATES, readings
 from gd_regression.lab.mistakes.search import Search
 from gd_regression.lab.mistakes.words import Review
-from gd_regression.lab.options import Options
+from gd_regression.lab.options import OPTIONS, Options
 from gd_regression.lab.starts import starting_point
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import rounded
 from gd_regression.support.errors import InputError, listing, refuse_above
 from gd_regression.support.spelling import flag_of
-
-UNDERSTOOD = {
-    *("lr", "optimizer", "schedule", "loss", "ridge", "penalty_units", "batch_size", "shuffle", "scale"),
-    *("steps", "epochs", "start", "tolerance", "seed", "driver"),
-}
 
 
 def review(data: Dataset, loop: Any, *, hint: bool = False, **stated: Any) -> Review:
@@ -45,7 +40,7 @@ def _checked(data: Dataset, stated: dict[str, Any]) -> Options:
     options, *others = Options.each(**{"lr": "good"} | stated)
     if others:
         raise InputError("diagnose takes the one --optimizer that your loop was meant to be.")
-    if foreign := [key for key in stated if key not in UNDERSTOOD or stated[key] == "auto" != getattr(Options, key)]:
+    if foreign := [key for key in stated if not _can_follow(key, stated[key])]:
         raise InputError(f"diagnose cannot follow a loop with {listing(map(flag_of, foreign))}. Leave that out.")
     if options.optimizer.preconditions or options.schedule.searches:
         method = options.flags("optimizer", "schedule")
@@ -56,6 +51,13 @@ def _checked(data: Dataset, stated: dict[str, Any]) -> Options:
     if spare := [name for name in data.features if name not in options.problem(data).data.features]:
         raise InputError(f"{listing(spare)} is constant, or a combination of other columns. Leave it out with --x.")
     return options
+
+
+def _can_follow(key: str, value: Any) -> bool:
+    """A config may hold any option, and `auto` names no loop unless it is the default."""
+    if key not in OPTIONS or "diagnose" not in OPTIONS[key].commands:
+        return False
+    return not (isinstance(value, str) and value == "auto") or getattr(Options, key) == "auto"
 
 
 def _of_history(data: Dataset, text: str, stated: dict[str, Any], blames: bool = True) -> Finding:
