@@ -1,5 +1,7 @@
-"""How a setting is declared, and how its value is written down: as flags, or as the plain values of TOML and JSON."""
+"""How a setting is declared, and how its value is written down: as flags, as TOML, or as plain values for JSON."""
 
+import json
+import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -60,6 +62,23 @@ def as_word(value: Any) -> str:
         case tuple():
             return ",".join(map(as_word, value))
     return str(value)
+
+
+def as_toml(values: Mapping[str, Any]) -> str:
+    """Settings or columns as they stand in a config, each on one line."""
+    return "".join(f"{_toml_pair(key, value)}\n" for key, value in plain(values).items())
+
+
+def _toml_pair(key: str, value: Any) -> str:
+    name = key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _toml_value(key)
+    return f"{name} = {_toml_value(value)}"
+
+
+def _toml_value(value: Any) -> str:
+    """TOML spells texts, numbers and lists as JSON does, except that it escapes one more control character."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(_toml_pair(key, each) for key, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def plain(value: Any) -> Any:

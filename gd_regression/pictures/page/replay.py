@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import tomli_w
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.data.examples import EXAMPLES
 from gd_regression.lab.options import Options
 from gd_regression.lab.runs import Run
 from gd_regression.pictures.layout.axis import DAY
-from gd_regression.support.spelling import as_flags, plain
+from gd_regression.support.spelling import as_flags, as_toml, plain
 from gd_regression.tables.column import Column
 
 MOST_CELLS = 5_000
@@ -27,9 +26,11 @@ def replay(runs: Sequence[Run]) -> tuple[str, str]:
     entries = [plain({"name": run.name} | run.settled.keywords(against=usual)) for run in runs]
     shared = {key: value for key, value in entries[0].items() if all(entry.get(key) == value for entry in entries)}
     shared = {key: value for key, value in shared.items() if key not in ("name", "lr", "seed")}
-    tables = [_lines(plain(table) | shared)]
-    tables += [f"[[runs]]\n{_lines({key: entry[key] for key in entry if key not in shared})}" for entry in entries]
-    return command, "\n".join(tables + [f"[points]\n{_lines(points)}"] * bool(points))
+    tables = [as_toml(table | shared)]
+    tables += ["[[runs]]\n" + as_toml({key: entry[key] for key in entry if key not in shared}) for entry in entries]
+    if points:
+        tables.append("[points]\n" + as_toml(points))
+    return command, "\n".join(tables)
 
 
 def _table(data: Dataset) -> tuple[str, dict[str, Any], dict[str, Any]]:
@@ -62,8 +63,3 @@ def _cells(column: Column) -> list[Any]:
         moments = (column.values * DAY).round().astype(np.int64).astype("datetime64[s]")
         return [str(moment).removesuffix("T00:00:00") for moment in moments]
     return [int(value) if value.is_integer() and abs(value) < 1e15 else value for value in column.values.tolist()]
-
-
-def _lines(values: dict[str, Any]) -> str:
-    """A line for each key. The writer would give every item of a list a line of its own."""
-    return tomli_w.dumps(values, indent=0).replace("[\n", "[").replace(",\n]", "]").replace(",\n", ", ")

@@ -23,8 +23,7 @@ USUAL_OPTIMIZERS = (GD(), Momentum(), Adam())
 MOST_OPTIMIZERS = 6
 RATES = 32
 EFFORT = 8e8
-STEP_EFFORT = 20_000
-"""Effort is counted in operations on one number. Python's own part in a step is worth about this many."""
+"""For the whole slider, as `Plan.effort` counts it."""
 FEWEST_STEPS = 10
 
 
