@@ -34,6 +34,15 @@ def test_a_result_replays_after_its_history_is_gone(capsys):
     assert result(capsys, "diagnose", "results/points/results.json", "--no-pictures", "--json") == first
 
 
+@pytest.mark.parametrize("option", ["--lasso 1", "--folds 3", "--early-stop", "--average-from 2"])
+def test_an_option_that_is_refused_is_not_offered(option, capsys):
+    flag, *value = option.split()
+    assert main([*COMMAND, flag, *value]) == 2
+    assert f"{flag} is an option of run" in capsys.readouterr().err
+    assert main(["diagnose", "--help-all"]) == 0
+    assert flag not in capsys.readouterr().out
+
+
 def test_a_saved_config_finds_its_history(capsys):
     Path("configs").mkdir()
     first = result(capsys, *COMMAND, "--save-config", "configs/mine.toml")
