@@ -1,6 +1,5 @@
 """A problem with settled options: everything about a run except its rate."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,6 +13,7 @@ from gd_regression.exact.problem import Problem
 from gd_regression.exact.theory import Theory, is_covered
 from gd_regression.lab.options import Options, check_size
 from gd_regression.lab.pairs import refuse_clash
+from gd_regression.lab.reactions import Reactions
 from gd_regression.lab.starts import starting_point
 from gd_regression.lab.trace import Trace
 from gd_regression.objective import Objective
@@ -84,8 +84,8 @@ class Plan:
         drawing = max(STEP_EFFORT, DRAW_EFFORT * self.batches.size) if self.batches else 0
         python = (STEP_EFFORT + drawing) * (1 if self.elementwise else runs)
         gradient = rows * (3 + size / 5) + size * (30 + size / 5)
-        looks = USUAL_LOOKS * self.schedule.searches
-        hessian = (3 * python + runs * size * (gradient / 10 + size**2)) * self.optimizer.preconditions
+        looks = USUAL_LOOKS if self.schedule.searches else 0
+        hessian = 3 * python + runs * size * (gradient / 10 + size**2) if self.optimizer.preconditions else 0
         return (1 + looks) * (python + runs * gradient) + hessian
 
     @property
@@ -212,7 +212,7 @@ class Plan:
 
     @property
     def ridge_limit(self) -> float | None:
-        """Where theory has a run under logistic loss blow up. The pull of the data is bounded, and a ridge's is not."""
+        """Where theory has a run under logistic loss blow up. The data's slope is bounded, and a ridge's is not."""
         if not (self.problem.is_logistic and self.steady and is_covered(self.optimizer)):
             return None
         penalty = self.objective.penalty
@@ -267,9 +267,12 @@ class Plan:
     def weight_decay(self) -> float:
         return getattr(self.optimizer, "weight_decay", 0.0)
 
+    @cached_property
+    def reactions(self) -> Reactions:
+        return Reactions(self.optimizer, len(self.origin))
+
     def pushes_harder(self, step: int = 1000) -> bool:
-        """Whether a steeper gradient makes this optimizer take a longer step. Adam's steps stay about the rate."""
-        return self._last_move([1e30], step) > 1e5 * self._last_move([1e20], step)
+        return self.reactions.pushes_harder(step)
 
     @cached_property
     def settles(self) -> bool:
@@ -280,38 +283,12 @@ class Plan:
         near, nearer = self.problem.loss.slope(np.array([1e-7, 1e-9]) * self.problem.data.y_scale)
         if self.batches or nearer > near / 2:
             return False
-        return self.exact or self._last_move([1.0] * 20 + [1e-6] * 200) < self._last_move([1.0] * 20) / 2
-
-    @cached_property
-    def forgets(self) -> bool:
-        """Whether, as Adam does, it divides by the size of past gradients, all memory of which fades in time."""
-        params = np.zeros_like(self.origin)
-        _, state = self.optimizer.direction(params + 1, params, self.optimizer.start(params), 1)
-        before = [np.abs(each).max() for each in state]
-        for step in range(2, 100):
-            _, state = self.optimizer.direction(params, params, state, step)
-        return not self.pushes_harder() and all(
-            np.abs(now).max() < then for now, then in zip(state, before, strict=True)
-        )
+        return self.exact or self.reactions.slows_down
 
     @property
     def grows_bolder(self) -> bool:
         """Whether it comes to rest, but with steps that lengthen as it forgets and no schedule to hold them back."""
-        return type(self.schedule) is Constant and self.forgets and self.settles
-
-    @property
-    def keeps_its_stride(self) -> bool:
-        """Whether the same gradient moves it as far later on. AdaGrad's steps shrink with time."""
-        return self._last_move([1.0] * 400) > self._last_move([1.0] * 50) / 2
-
-    def _last_move(self, gradients: Sequence[float], first_step: int = 1) -> float:
-        """The size of the optimizer's direction once it has met these gradients in turn."""
-        params = np.zeros_like(self.origin)
-        state = self.optimizer.start(params)
-        with np.errstate(all="ignore"):
-            for step, gradient in enumerate(gradients, first_step):
-                direction, state = self.optimizer.direction(params + gradient, params, state, step)
-        return float(np.abs(direction).max())
+        return type(self.schedule) is Constant and self.reactions.forgets and self.settles
 
     @property
     def restraint(self) -> str:
@@ -323,10 +300,13 @@ class Plan:
     @cached_property
     def can_explode(self) -> bool:
         """Whether an error can feed on itself, by making a slope and so a step that grow without bound."""
-        if isinstance(self.schedule, Backtracking) or self.sizes_its_steps:  # whatever the slope, these go by the loss
-            return not isinstance(self.schedule, Backtracking)
+        if isinstance(self.schedule, Backtracking):
+            return False
+        if self.sizes_its_steps:  # whatever the slope, these go by the loss
+            return True
         if self.problem.is_logistic:  # its error is never more than 1
             return self.pushes_harder() and self.problem.penalty.ridge > 0
         with np.errstate(all="ignore"):
             near, far = (np.abs(self.problem.loss.slope(np.array([-size, size]))).max() for size in (1e110, 1e120))
-        return self.pushes_harder() and (not far <= 1e5 * near or np.isinf(far) or self.problem.penalty.ridge > 0)
+        steepens = not far <= 1e5 * near or np.isinf(far)
+        return self.pushes_harder() and (steepens or self.problem.penalty.ridge > 0)

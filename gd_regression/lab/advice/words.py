@@ -172,7 +172,8 @@ class Words:
             fate = "bounces for ever, though it cannot blow up" if self.plan.ridge_limit else "will never settle"
             return f"{state}. {self._above(limit, 'limit')} at the minimum, so it {fate}"
         plan = self.plan
-        if plan.steady and plan.keeps_its_stride and plan.problem.unique and not (plan.settles or plan.batches):
+        never_slows = plan.steady and plan.reactions.keeps_its_pace
+        if never_slows and plan.problem.unique and not (plan.settles or plan.batches):
             return f"{state}. Its steps do not shrink with the gap, so no constant rate brings it to rest"
         return state
 
