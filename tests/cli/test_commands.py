@@ -79,7 +79,7 @@ def test_a_diverged_run_is_a_finding_and_its_json_is_strict(cli):
     ids=lambda value: value[:40],
 )
 def test_bad_input_is_refused_before_any_training(words, message, refused, homes, monkeypatch):
-    for name in ("stopping.train", "self_tuned.train_until"):
+    for name in ("selection.stopping.train", "self_tuned.train_until"):
         monkeypatch.setattr(f"gd_regression.lab.{name}", lambda *_: pytest.fail("trained"))
     assert message in refused(*words.split())
 

@@ -188,7 +188,7 @@ def test_a_full_disk(earlier, cli, refused, monkeypatch):
 
     if earlier:
         cli("run", "--steps", 3, "--out", "deep/o")
-    monkeypatch.setattr("gd_regression.jobs.commands.run.write_history", fill)
+    monkeypatch.setattr("gd_regression.jobs.result.write_history", fill)
     message = refused("run", "--out", "deep/o", "--save-config", "c.toml")
     assert f"Cannot write {Path('deep/o/history.csv')}: No space left on device. Free some space" in message
 
