@@ -108,7 +108,7 @@ def _by_cholesky(blocks: Iterator[Array], pilot: Array | None) -> Array | None:
         turn = invert(pilot)
         blocks = ((turn.T @ block.T).T for block in blocks)
     try:
-        factor = np.linalg.cholesky(sum(map(_gram, blocks)), upper=True).astype(np.float64)
+        factor = np.linalg.cholesky(sum(map(gram, blocks)), upper=True).astype(np.float64)
     except np.linalg.LinAlgError:
         return None
     if condition(factor) > CHOLESKY_CONDITION:
@@ -116,8 +116,9 @@ def _by_cholesky(blocks: Iterator[Array], pilot: Array | None) -> Array | None:
     return factor if pilot is None else factor @ pilot
 
 
-def _gram(block: Array) -> Array:
-    rows, width = block.shape
+def gram(block: Array) -> Array:
+    """blockᵀ·block, for one block or for each of a stack."""
+    rows, width = block.shape[-2:]
     size = ONE_THREAD_PRODUCTS // width**2
-    parts = np.split(block, range(size, rows, size)) if size >= 4 * width else [block]
-    return np.asarray(sum(part.T @ part for part in parts))
+    parts = np.split(block, range(size, rows, size), axis=-2) if size >= 4 * width else [block]
+    return np.asarray(sum(part.mT @ part for part in parts))

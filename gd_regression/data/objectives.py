@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from gd_regression.data.condense import gram
 from gd_regression.logistic import LogisticObjective
 from gd_regression.objective import Objective
 from gd_regression.support.arrays import Array, Indices
@@ -119,8 +120,7 @@ def _symmetric_hessian(objective: Objective, params: Array) -> Array:
     bends = objective.bends(params)
     if not (bends >= 0).all():
         return Objective.hessian(objective, params)
-    root = objective.design.T * np.sqrt(bends)[..., None, :]
-    hessian: Array = objective.weight * (root @ root.mT)
+    hessian = objective.weight * gram((objective.design.T * np.sqrt(bends)[..., None, :]).mT)
     return hessian + objective.penalty.hessian() if objective.penalty else hessian
 
 
