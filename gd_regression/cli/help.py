@@ -29,9 +29,11 @@ def brief(command: str) -> dict[str, Rows]:
     """The sections of --help."""
     rare = [key for key in options_of(command) if key not in COMMON[command]]
     more = [(group, ", ".join(map(flag, keys))) for group, keys in _grouped(rare).items()]
+    if command != "predict":
+        more.append(("Your parts", "--plugin"))
     return {
         "Common options": [_row(key, command) for key in COMMON[command]],
-        "More options, which --help-all explains": more + [("Your parts", "--plugin")] * (command != "predict"),
+        "More options, which --help-all explains": more,
     }
 
 
@@ -58,4 +60,5 @@ def _grouped(keys: Iterable[str]) -> dict[str, list[str]]:
 def _row(key: str, command: str) -> tuple[str, str]:
     option = OPTIONS[key]
     repeats = option.repeats and not (command in ("fit", "diagnose") and option.group == "Descent")
-    return f"{', '.join(names_of(key))} {option.metavar}", option.help + " May be repeated." * repeats
+    explained = f"{option.help} May be repeated." if repeats else option.help
+    return f"{', '.join(names_of(key))} {option.metavar}", explained

@@ -53,8 +53,10 @@ def _is_far(code: float, rest: Array, recurs: bool) -> bool:
     if len(rest) < 2 or reach > (0.5 if nines or code > 0 or (recurs and code < -9) else 0.05 * (code < -9)):
         return False
     gap, steps = abs(rest[0] - code), np.abs(np.diff(rest))
+    if code < 0 and (nines or recurs):
+        return bool(gap > 3 * steps.mean())
     if code < 0:
-        return bool(gap > steps.mean() * (3 if nines or recurs else 8 if code < -9 else 20))
+        return bool(gap > (8 if code < -9 else 20) * steps.mean())
     like_prices = 2 * sum(f"{value:.7g}".endswith("9") for value in rest[:20]) > len(rest[:20]) + 1
     in_long_tail = not recurs and gap < 3 * steps.max()
     return bool(gap > 20 * steps.mean() and not like_prices and not in_long_tail)

@@ -109,7 +109,9 @@ def _weights(key: object, table: Table) -> Term:
 
 
 def _several(keys: Any) -> list[Key]:
-    return [] if keys is None else list(keys) if np.iterable(keys) and not isinstance(keys, str) else [keys]
+    if keys is None:
+        return []
+    return list(keys) if np.iterable(keys) and not isinstance(keys, str) else [keys]
 
 
 def _read(table: Table, chosen: list[str], target: Term, others: list[str], kinds: dict[str, Kind]) -> Reading:

@@ -194,7 +194,7 @@ class Points:
     def _refuse_undefined(self, column: Column) -> None:
         if isinstance(column, Computed) and len(rows := np.flatnonzero(np.isnan(column.values))):
             cells = listing(f"{source.name} is {number(source.values[rows[0]])}" for source in column.sources)
-            others = f", nor in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
+            others = f", nor in {counted(len(rows) - 1, 'more row')}" if len(rows) > 1 else ""
             raise InputError(
                 f"{column.name} has no finite value at {self.where(rows[:1])}, where {cells}{others}. "
                 "Change the expression, as log(x) to log(x + 1), or leave such rows out."

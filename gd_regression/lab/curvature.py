@@ -207,7 +207,9 @@ class Curvature(Shown):
         return good
 
     def to_dict(self) -> dict[str, Any]:
-        keys = ("limit", "fastest", "zigzag", "condition_number", "measured", *["safe"] * self.plan.problem.is_logistic)
+        keys = ["limit", "fastest", "zigzag", "condition_number", "measured"]
+        if self.plan.problem.is_logistic:
+            keys.append("safe")
         return {key: getattr(self, key) for key in keys} | {"scale": self.plan.problem.scale}
 
     def facts(self) -> list[tuple[str, str]]:
@@ -218,7 +220,8 @@ class Curvature(Shown):
         elif self.plan.floor_limit:
             blows_up = self.plan.ridge_limit or np.inf
             limit = f"rates above {number(self.limit)}{under} cannot settle at the minimum"
-            limit += f", and above {number(blows_up)} the ridge blows them up" * (blows_up < np.inf)
+            if blows_up < np.inf:
+                limit += f", and above {number(blows_up)} the ridge blows them up"
         elif self.limit is None:
             limit = "none found: no rate that was tried diverges"
         elif self.measured:
@@ -230,9 +233,10 @@ class Curvature(Shown):
         rate = number(self.fastest_to_print) if self.fastest_to_print else "just below the limit"
         fastest = f"; the fastest rate is {rate}" if self.fastest else ""
         safe = f"every rate below {number(self.safe)}{under} goes downhill, as the loss bends by at most 1/4"
-        where = " at the minimum" * (self.plan.problem.is_logistic and not self.plan.problem.separation)
+        where = " at the minimum" if self.plan.problem.is_logistic and not self.plan.problem.separation else ""
         valley = f"condition number {number(self.condition_number, 5)}{where}{fastest}"
-        return [*[("Safe", safe)] * bool(self.safe), ("Limit", limit), ("Valley", valley)]
+        facts = [("Limit", limit), ("Valley", valley)]
+        return [("Safe", safe), *facts] if self.safe else facts
 
     def blocks(self) -> list[Block]:
         return [Facts(self.facts())]

@@ -160,7 +160,7 @@ class Options:
             "",
             "Keep the step that does best on a fifth of the training rows, set aside.",
             ("run", "animate", "fit", "sweep"),
-            label=lambda on: "early stop" * on,
+            label=lambda on: "early stop" if on else "",
         ),
     ] = False
     batch_size: Annotated[
@@ -174,7 +174,7 @@ class Options:
             "N",
             "Report the mean of the iterates from update N on, which cancels batch noise.",
             OWN_LOOP,
-            label=lambda first: f"averaged from {first}" * bool(first),
+            label=lambda first: f"averaged from {first}" if first else "",
         ),
     ] = 0
     scale: Annotated[
@@ -218,8 +218,9 @@ class Options:
         optimizers = list(optimizer) if isinstance(optimizer, list | tuple) else [optimizer]
         if not optimizers:
             raise InputError("--optimizer is an empty list. Give at least one.")
-        rates = lr if lr is not None else DEFAULT_RATES if len(optimizers) == 1 else "good"
-        return [cls.of(lr=rates, optimizer=each, **given) for each in optimizers]
+        if lr is None:
+            lr = DEFAULT_RATES if len(optimizers) == 1 else "good"
+        return [cls.of(lr=lr, optimizer=each, **given) for each in optimizers]
 
     def changed(self, **values: Any) -> Options:
         """Steps and epochs say the same thing, so either displaces the other."""

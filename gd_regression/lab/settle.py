@@ -77,9 +77,10 @@ def _mildest_scale(trials: Trials) -> tuple[Scale, list[str]]:
     if chosen == "none":
         return chosen, []
     raw, scaled = (number(trials(scale)[0].condition_number, 3) for scale in ("none", chosen))
-    fate = (
-        "is slower" if trials(chosen)[0].plan.problem.separation else "ends further off" if least else "does not arrive"
-    )
+    if trials(chosen)[0].plan.problem.separation:
+        fate = "is slower"
+    else:
+        fate = "ends further off" if least else "does not arrive"
     return chosen, [
         f"Training with --scale {chosen}, since the good rate {fate} on "
         f"the data as given (condition number {raw}, now {scaled}). Results are in the data's own units."

@@ -131,7 +131,9 @@ class Scene:
         """What all the runs have in common. Their names say how they differ."""
         first, *others = map(_settings, self.runs)
         shared = [setting for setting in first if all(setting in other for other in others)]
-        return "  ·  ".join([f"{len(self.runs)} of {self.asked:,} runs"] * (len(self.runs) < self.asked) + shared)
+        if len(self.runs) < self.asked:
+            shared.insert(0, f"{len(self.runs)} of {self.asked:,} runs")
+        return "  ·  ".join(shared)
 
     @cached_property
     def keys(self) -> list[Key]:
@@ -140,7 +142,8 @@ class Scene:
         others = {key.name: key for panel in self.shown for key in panel.keys(self.theme)}
         upwards = ARROW[:, ::-1] - ARROW[:, ::-1].mean(axis=0)
         away = Key("out of view", "", {"ls": "", "marker": upwards, "ms": 9, "mew": 0, "color": self.theme.muted})
-        return [*keys, *others.values(), *[away] * any(map(self._loses_sight, self.shown))]
+        keys += others.values()
+        return [*keys, away] if any(map(self._loses_sight, self.shown)) else keys
 
     def _loses_sight(self, panel: Panel) -> bool:
         """Whether a run is ever beyond the least window that the panel may be given."""
@@ -179,15 +182,19 @@ def _same_surface(run: Run, other: Run) -> bool:
 
 def _settings(run: Run) -> list[str]:
     plan, problem = run.plan, run.plan.problem
-    return [
-        "gradient descent" if str(plan.optimizer) == "gd" else str(plan.optimizer),
-        *[f"--scale {run.scale}"] * (run.scale != "none"),
-        *[f"{plan.schedule} schedule"] * (not plan.steady),
-        *([f"batches of {plan.batches.size:,}"] if plan.batches else []),
-        f"loss {problem.loss.formula if problem.loss.quadratic else problem.loss}",
-        *[str(problem.penalty)] * bool(problem.penalty),
-        *["stopping early"] * plan.options.early_stop,
-    ]
+    settings = ["gradient descent" if str(plan.optimizer) == "gd" else str(plan.optimizer)]
+    if run.scale != "none":
+        settings.append(f"--scale {run.scale}")
+    if not plan.steady:
+        settings.append(f"{plan.schedule} schedule")
+    if plan.batches:
+        settings.append(f"batches of {plan.batches.size:,}")
+    settings.append(f"loss {problem.loss.formula if problem.loss.quadratic else problem.loss}")
+    if problem.penalty:
+        settings.append(str(problem.penalty))
+    if plan.options.early_stop:
+        settings.append("stopping early")
+    return settings
 
 
 def _detail(run: Run) -> str:

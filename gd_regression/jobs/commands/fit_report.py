@@ -111,9 +111,8 @@ def caveats(best: Model, run: Run) -> list[str]:
     if isinstance(best, LeastSquares):
         return best.caveats
     if isinstance(best, LogisticFit) and best.has_errors:
-        return ["The standard errors and the confusion table count a weight as so many rows."] * bool(
-            best.data.weighting
-        )
+        on_weights = "The standard errors and the confusion table count a weight as so many rows."
+        return [on_weights] if best.data.weighting else []
     causes = {
         "to a fit that was stopped early": run.verdict == "stopped",
         "under a lasso, which picks and shrinks": run.problem.penalty.lasso,

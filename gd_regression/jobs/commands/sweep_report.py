@@ -20,7 +20,7 @@ MAP_ROWS = 8
 def findings(sweep: Sweep) -> list[Block]:
     """What was tried, and the verdicts along the rates."""
     plan, problem = sweep.plan, sweep.plan.problem
-    seeds = f", over {len(sweep.plans)} seeds" * (len(sweep.plans) > 1)
+    seeds = f", over {len(sweep.plans)} seeds" if len(sweep.plans) > 1 else ""
     budget = f"{counted(len(sweep.rates), 'rate')} of {counted(plan.steps, 'step')} each{seeds}"
     facts = [
         ("Sweep", f"{', '.join(traits(plan))}; {budget}"),
@@ -39,22 +39,11 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
     sweep, run = sweeps[0], sweeps[0].recommended
     if sweep.all_diverge:
         return [f"No rate to recommend: even the lowest diverges. {run.advice}"]
-    choice = f"{sweep.name} with " * (len(sweeps) > 1) + run.options
+    choice = f"{sweep.name} with {run.options}" if len(sweeps) > 1 else run.options
     if run.verdict == "converged":
         text = f"Use {choice}. {run.advice}{_prediction(sweep)}{_margin(sweep)}"
     else:
-        none = "No rate arrives" + " reliably" * sweep.arrives
-        text = f"{none} in {counted(run.steps, 'step')}. The best safe choice is {choice}. {run.advice}"
-        if run.plan.batches and run.plan.steady and run.gap < 0.05:
-            off = (
-                f"{number(run.gap, 2)} in log-odds"
-                if run.model.classes
-                else f"{number(100 * run.gap, 2)}% of y's spread"
-            )
-            text = (
-                f"Use {choice}. It ends about {off} from the best fit. No rate "
-                f"arrives exactly, as is usual with batches at a constant rate. {run.advice}"
-            )
+        text = _short_of_arriving(sweep, choice)
         if sweep.obstacle:
             text += f" A higher rate does not help: at {number(sweep.obstacle.lr)} it is {sweep.obstacle.verdict}."
             text += f" {sweep.obstacle.finding}"
@@ -65,6 +54,20 @@ def recommendation(sweeps: Sequence[Sweep], options: str) -> list[Block]:
         text += " On the command line, keep your --plugin with these options."
     # A table is never wrapped, so its one cell can be pasted whole.
     return [text, Grid(["options for run"], [[options]])]
+
+
+def _short_of_arriving(sweep: Sweep, choice: str) -> str:
+    run = sweep.recommended
+    if run.plan.batches and run.plan.steady and run.gap < 0.05:
+        off = f"{number(100 * run.gap, 2)}% of y's spread"
+        if run.model.classes:
+            off = f"{number(run.gap, 2)} in log-odds"
+        return (
+            f"Use {choice}. It ends about {off} from the best fit. No rate "
+            f"arrives exactly, as is usual with batches at a constant rate. {run.advice}"
+        )
+    none = "No rate arrives reliably" if sweep.arrives else "No rate arrives"
+    return f"{none} in {counted(run.steps, 'step')}. The best safe choice is {choice}. {run.advice}"
 
 
 def race_blocks(sweeps: Sequence[Sweep]) -> list[Block]:
@@ -83,9 +86,10 @@ def race_blocks(sweeps: Sequence[Sweep]) -> list[Block]:
         for sweep in sweeps
     ]
     intro = f"A race, with {counted(len(sweeps[0].rates), 'rate')} tried for each, and each ranked at its own best"
-    intro += ". Their steps differ in cost, so the ranking is by passes over the data" * uneven + ":"
+    if uneven:
+        intro += ". Their steps differ in cost, so the ranking is by passes over the data"
     names = ["optimizer", "best rate", "result", *["passes"] * uneven, "rates that arrive", "width", "use"]
-    return [intro, Grid(names, rows)]
+    return [f"{intro}:", Grid(names, rows)]
 
 
 def map_blocks(rate_map: RateMap) -> list[Block]:
@@ -124,7 +128,9 @@ def _ranking(rate_map: RateMap) -> str:
         return f" Nor do the held-out rows, on which {rate_map.winners:,} of them tie for the least loss."
     if rate_map.winners:
         return " They are ranked by the held-out loss at that minimum, which flatters the winner a little."
-    return f" To rank them, add --test-size, or give fit --{rate_map.vary.key} auto." * (rate_map.vary.key in KINDS)
+    if rate_map.vary.key in KINDS:
+        return f" To rank them, add --test-size, or give fit --{rate_map.vary.key} auto."
+    return ""
 
 
 def range_test_blocks(tests: Sequence[RangeTest]) -> list[Block]:
@@ -163,7 +169,7 @@ def _limit(sweep: Sweep) -> str:
         return f"runs grow above about {number(measured, 3)}; theory gives no limit here"
     off = abs(measured / theory - 1)
     agreement = "within 0.01% of theory" if off < 1e-4 else f"{number(100 * off, 2)}% from theory"
-    short = ", as slow growth takes more steps to show" * (measured > 1.02 * theory)
+    short = ", as slow growth takes more steps to show" if measured > 1.02 * theory else ""
     return f"runs grow above {number(measured, 5)}, {agreement}{short}"
 
 

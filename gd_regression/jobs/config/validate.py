@@ -120,7 +120,8 @@ def _worded(error: ErrorDetails, where: Locator | None) -> str:
         return f"{key} takes a name. For values in memory, give Dataset(x, y), a frame or a dict as the source."
     reason = error["msg"].removeprefix("Value error, ").split(", unable")[0].replace("Input should", "it should")
     name = flag(key) if key in OPTIONS and not where else key
-    reason += ", or auto" * (key in ("degree", *KINDS))
+    if key in ("degree", *KINDS):
+        reason += ", or auto"
     return f"{place}{name} cannot be {error['input']!r:.60}: {reason}."
 
 

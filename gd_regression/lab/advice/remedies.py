@@ -55,7 +55,8 @@ class Remedy(Shown):
         """What to type in place of a run's own options. A rate always goes with its scale and its length."""
         always = ["lr", "steps", "epochs", *["scale"] * (self.settled.scale != "none")]
         # Conjugate gradient brings a schedule with it, so beside another optimizer an unchanged one must be said.
-        always += ["schedule"] * (usual_schedule(self.settled.optimizer) != usual_schedule(instead_of.optimizer))
+        if usual_schedule(self.settled.optimizer) != usual_schedule(instead_of.optimizer):
+            always.append("schedule")
         kept = {*always, *self.settled.keywords(against=instead_of)}
         return as_flags({key: value for key, value in self.options.items() if key in kept})
 

@@ -50,9 +50,10 @@ class Words:
             return "Nothing that was tried gets closer."
         flags = remedy.flags(instead_of=self.plan.options)
         condition = self.plan.problem.valley.condition_number
-        to_blame = remedy.settled.scale != self.plan.problem.scale and condition > 1000
-        valley = f"The valley is long and narrow (condition number {number(condition, 3)}). " * to_blame
-        return valley + self._offer(remedy, flags)
+        offer = self._offer(remedy, flags)
+        if remedy.settled.scale != self.plan.problem.scale and condition > 1000:
+            return f"The valley is long and narrow (condition number {number(condition, 3)}). {offer}"
+        return offer
 
     def _offer(self, remedy: Remedy, flags: str) -> str:
         if remedy.arrives:
@@ -89,22 +90,23 @@ class Words:
         if not step:
             return f"It started at the answer, with a gap of {number(self.plan.start_gap, 2)}: try another --start"
         told = self.plan.is_costly and self.plan.counts_passes
-        cost = f", after {passes_text(self.diagnosis.passes(self.place))} over the data" * told
+        cost = f", after {passes_text(self.diagnosis.passes(self.place))} over the data" if told else ""
         arrived = f"Arrived {'at' if exactly else 'by'} step {step:,} of {self.plan.steps:,}{cost}{self._collinear()}"
         bolder = f"{self.plan.optimizer.name}'s steps grow as it forgets the steep gradients"
         if left := self.diagnosis.departure(self.place):
-            why = f", since {bolder}" * self.plan.grows_bolder
+            why = f", since {bolder}" if self.plan.grows_bolder else ""
             doubt = f"will not last: left to run on{self._held}, it leaves again by step {left:,}{why}"
         elif self.diagnosis.is_fragile(self.place):
             doubt = f"may not last, since {bolder}"
         else:
             return arrived
-        return f"{arrived}. That {doubt}. Stop here{', or decay the rate' * (type(self.plan.schedule) is Constant)}"
+        decay = ", or decay the rate" if type(self.plan.schedule) is Constant else ""
+        return f"{arrived}. That {doubt}. Stop here{decay}"
 
     @property
     def _held(self) -> str:
         """More --steps would stretch a schedule that was fitted to the run, so that is not how it was carried on."""
-        return " at the schedule's final rate" * (not self.plan.is_open_ended)
+        return "" if self.plan.is_open_ended else " at the schedule's final rate"
 
     def _collinear(self) -> str:
         problem = self.plan.problem
@@ -133,7 +135,8 @@ class Words:
         about = "up to" if plan.exact and type(plan.optimizer) is not GD else "about"
         count = counted(int(steps), "more step") if steps < 1e9 else f"{number(steps, 2)} more steps"
         too_fine = plan.tolerance < plan.problem.resolution or self.diagnosis.curvature.lost_in_rounding
-        return f"{about} {count}{self._held}{' (unless rounding stops it first)' * (plan.exact and too_fine)}"
+        unless = " (unless rounding stops it first)" if plan.exact and too_fine else ""
+        return f"{about} {count}{self._held}{unless}"
 
     def _slow(self) -> str:
         if needs := self._needs():
@@ -141,7 +144,7 @@ class Words:
         more, gap = self.onward.steps - self.trace.steps, Symptoms(self.onward).level(0.98)[0]
         later = f", and near {number(gap, 2)} after {counted(more, 'more step')}{self._held}"
         shown = later if more and gap < 0.9 * self.trace.final_gaps[0] else ""
-        back = " back" * bool(Symptoms(self.trace).thrown[0])
+        back = " back" if Symptoms(self.trace).thrown[0] else ""
         return f"Still on its way{back} at a gap of {self.gap}{shown}{self._cap()}"
 
     def _cap(self) -> str:

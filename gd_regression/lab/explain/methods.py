@@ -150,7 +150,8 @@ class Method:
             yield "rate", "0, since the direction does not lead downhill"
         for place in range(update.looks):
             if MOST_TRIES // 2 <= place < update.looks - MOST_TRIES // 2:
-                yield from [("…", f"{update.looks - MOST_TRIES:,} more")] * (place == MOST_TRIES // 2)
+                if place == MOST_TRIES // 2:
+                    yield "…", f"{update.looks - MOST_TRIES:,} more"
                 continue
             rate = update.offered * schedule.shrink**place
             most = update.loss - schedule.c * rate * update.fall

@@ -70,8 +70,12 @@ def schedule_text(schedule: Schedule, steps: int) -> str:
         return f"{schedule} sets the rate of each update"
     warmup, length = schedule.warmup, schedule.length or max(steps - schedule.warmup, 1)
     factor, _, letters = FACTORS[type(schedule)](schedule, length).partition("; ")
-    count = "k is the number of earlier updates" + " since the warmup" * bool(warmup)
-    count += f", up to {length}" * (warmup + length < steps)
-    meanings = ["lr is the rate given", *[count] * ("k" in factor or "j" in factor), *filter(None, [letters])]
-    climb = f"rate = lr·t/{warmup} in the warmup, for updates t = 1 to {warmup}; then " * bool(warmup)
+    meanings = ["lr is the rate given"]
+    if "k" in factor or "j" in factor:
+        since = " since the warmup" if warmup else ""
+        cap = f", up to {length}" if warmup + length < steps else ""
+        meanings.append(f"k is the number of earlier updates{since}{cap}")
+    if letters:
+        meanings.append(letters)
+    climb = f"rate = lr·t/{warmup} in the warmup, for updates t = 1 to {warmup}; then " if warmup else ""
     return f"{climb}rate = {'lr' if factor == '1' else f'lr·{factor}'}, where {'; '.join(meanings)}"

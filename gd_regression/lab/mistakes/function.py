@@ -40,7 +40,7 @@ class Call:
         return getattr(self.function, "__name__", "The function")
 
     def __str__(self) -> str:
-        ones = ", its first column all ones" * self.ones
+        ones = ", its first column all ones" if self.ones else ""
         return f"{self.name} was called with x of shape {self.x.shape}{ones}, and y of shape {self.y.shape}"
 
     def answer(self, params: Array, *rate: float) -> Array:

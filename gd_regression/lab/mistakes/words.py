@@ -153,7 +153,7 @@ class Review(Shown):
                 for label, name in zip(labels, self._parameters, strict=True)
             ]
             span = f"updates {found.mended.updates[0]:,} to {found.mended.updates[-1]:,}"
-            apart = f", taken to be {match.reading.stride} apart" * (match.reading.stride > 1)
+            apart = f", taken to be {match.reading.stride} apart" if match.reading.stride > 1 else ""
             yield "History", f"{counted(len(match.updates), 'row')}, {span}{apart}; {listing(roles, 6)}"
         yield (
             "Start",
@@ -198,12 +198,13 @@ class Review(Shown):
         elif found.departure and self.finding == "unknown":
             yield from self._clues(found.departure)
         for mistake in found.match.loop.mistakes:
+            if self.hint:
+                yield "Hint", mistake.hint
+                continue
             advice, colon, code = mistake.cure.partition(": ")
-            yield from (
-                [("Hint", mistake.hint)]
-                if self.hint
-                else [("Change", advice + colon.strip()), *[("", code)] * bool(code)]
-            )
+            yield "Change", advice + colon.strip()
+            if code:
+                yield "", code
         if found.match.loop.mistakes and not self.hint and found.right.verdict != "converged":
             yield "Then", f"Once mended, its verdict is {found.right.verdict}. {found.right.advice}"
 
@@ -263,8 +264,11 @@ def _doing(match: Match) -> str:
         rows = "one row at a time" if loop.batches.size == 1 else f"batches of {loop.batches.size:,} rows"
         method += f" on {rows}, {'shuffled' if loop.batches.shuffle else 'in order'}"
     ways = [change.does for change in loop.changes if isinstance(change, Habit)]
-    ways += ["keeps its velocity as an average, beta·v + (1 − beta)·g"] * (loop.share != 1)
-    ways += [f"trains with --scale {loop.problem.scale}"] * (loop.problem.scale != "none")
-    ways += ["draws its own rows, so the verdict is that of a run with other draws"] * isinstance(loop.batches, Drawn)
+    if loop.share != 1:
+        ways.append("keeps its velocity as an average, beta·v + (1 − beta)·g")
+    if loop.problem.scale != "none":
+        ways.append(f"trains with --scale {loop.problem.scale}")
+    if isinstance(loop.batches, Drawn):
+        ways.append("draws its own rows, so the verdict is that of a run with other draws")
     digits = "to the digits given" if match.exact else "to within the last digit, or the precision of 32-bit numbers"
     return f"It follows {method}, {digits}." + "".join(f" It {way}." for way in ways)

@@ -16,9 +16,9 @@ WORSE = 1.1
 def stop_text(run: Run) -> str:
     rows = counted(len(run.problem.data.validation or ()), "validation row")
     kept = f"Kept step {run.stopped_at:,} of {run.steps:,}, which did best on the {rows}."
-    return kept + " It was the last, so more --steps may do better." * (
-        run.stopped_at == run.steps and run.gap > run.plan.tolerance
-    )
+    if run.stopped_at == run.steps and run.gap > run.plan.tolerance:
+        return f"{kept} It was the last, so more --steps may do better."
+    return kept
 
 
 def held_out_text(run: Run) -> str:
@@ -31,14 +31,11 @@ def held_out_text(run: Run) -> str:
     if not arrived > WORSE * losses[row] or run.gaps[row] <= run.plan.tolerance:
         return ""
     there = f"{number(arrived, 3)} at the minimum"
-    guard = (
-        "" if run.stopped_at else " Try --early-stop, or --ridge auto." if not problem.penalty else " Try --early-stop."
-    )
+    guard = " Try --early-stop." if problem.penalty else " Try --early-stop, or --ridge auto."
     if arrived > WORSE * losses[-1]:
-        return f"Arriving would predict worse: the held-out loss is {number(losses[-1], 3)} now, and {there}.{guard}"
+        worse = f"Arriving would predict worse: the held-out loss is {number(losses[-1], 3)} now, and {there}."
+        return worse if run.stopped_at else worse + guard
+    if run.stopped_at:
+        return ""
     on_the_way = f"{number(losses[row], 3)} at step {run.recorded[row]:,}"
-    return (
-        ""
-        if run.stopped_at
-        else f"It predicted better on its way: the held-out loss was {on_the_way}, and is {there}.{guard}"
-    )
+    return f"It predicted better on its way: the held-out loss was {on_the_way}, and is {there}.{guard}"

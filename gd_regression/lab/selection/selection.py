@@ -133,14 +133,11 @@ class Selection(Shown):
         curve = self.curves[key]
         least, count = int(curve.means.argmin()), len(curve.values)
         if key == "degree":
-            rule = (
-                "has the least"
-                if least == curve.choice
-                else f"is the lowest within one standard error of degree {least + 1}"
-            )
-            return f"Of {counted(count, 'degree')} tried, this one {rule}." + " A higher one may do better." * (
-                1 < count == curve.choice + 1
-            )
+            rule = "has the least"
+            if least != curve.choice:
+                rule = f"is the lowest within one standard error of degree {least + 1}"
+            higher = " A higher one may do better." if 1 < count == curve.choice + 1 else ""
+            return f"Of {counted(count, 'degree')} tried, this one {rule}.{higher}"
         if least == 0:
             return f"The strongest {key} does best, so the features predict nothing that the folds can see."
         if curve.means[-1] <= curve.means[least] + curve.spreads[least]:

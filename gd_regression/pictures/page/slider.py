@@ -38,9 +38,12 @@ class Slider:
         """How these runs differ from the first run of the report."""
         plan, first = self.menu[0].plan, self.scene.runs[0]
         rows, whole = len(plan.problem.data), len(first.plan.problem.data)
-        cuts = [f"use a sample of {rows:,} of the {whole:,} rows"] * (rows < whole)
-        cuts += [f"stop after {plan.steps:,} of the {first.steps:,} steps"] * (plan.steps < first.steps)
-        sentences = [f"To keep the page quick, these runs {' and '.join(cuts)}."] * bool(cuts)
+        cuts = []
+        if rows < whole:
+            cuts.append(f"use a sample of {rows:,} of the {whole:,} rows")
+        if plan.steps < first.steps:
+            cuts.append(f"stop after {plan.steps:,} of the {first.steps:,} steps")
+        sentences = [f"To keep the page quick, these runs {' and '.join(cuts)}."] if cuts else []
         if any(stops.plan.steps > plan.steps for stops in self.menu):
             sentences.append("Another optimizer may get more steps, so that it is judged fairly.")
         if len({_setting(run.plan) for run in self.scene.runs}) > 1:

@@ -24,7 +24,7 @@ class CoefficientPanel(Panel):
         # Rows count upwards, and the first feature belongs at the top.
         self.shown = np.sort(np.argsort(-np.abs(exact), kind="stable")[:MOST_SHOWN])[::-1]
         self.exact, self.rows = exact[self.shown], np.arange(float(len(self.shown)))
-        some = f"the {MOST_SHOWN} largest of {len(exact):,}; " * (len(exact) > MOST_SHOWN)
+        some = f"the {MOST_SHOWN} largest of {len(exact):,}; " if len(exact) > MOST_SHOWN else ""
         self.note = f"{some}bars mark the exact values"
 
         ends = [self._effects(run, np.array([0] if run.verdict == "diverged" else [0, -1])) for run in land.runs]

@@ -45,8 +45,13 @@ class ContourPanel(LandscapePanel):
         y = self.y.widened(max(natural / stretch, 1), towards=self.slice.centre[1])
 
         condition = f"condition number {number(self.land.problem.valley.condition_number, 3)}"
-        notes = [condition] * self.land.problem.is_quadratic if self.slice.whole else ["slice at the optimum"]
-        notes += ["corners at zero"] * bool(self.slice.corners)
+        notes = []
+        if not self.slice.whole:
+            notes.append("slice at the optimum")
+        elif self.land.problem.is_quadratic:
+            notes.append(condition)
+        if self.slice.corners:
+            notes.append("corners at zero")
         if stretch != 1:
             notes.append(
                 f"{'vertical' if stretch > 1 else 'horizontal'} stretched {number(max(stretch, 1 / stretch), 2)}×"

@@ -41,13 +41,8 @@ class CurvePanel(DataPanel):
             self.title, self.along = "The fit", np.arange(float(len(self.x.names)))
             inside = self.along
         else:
-            shape = (
-                "line"
-                if self.straight
-                else "sigmoid"
-                if models[0].classes and models[0].recipe.is_straight
-                else "curve"
-            )
+            bent = "sigmoid" if models[0].classes and models[0].recipe.is_straight else "curve"
+            shape = "line" if self.straight else bent
             self.title = f"A {shape} for each {inputs[others[0]].name}" if others else f"The {shape}"
             self.along = np.linspace(*self._drawn_over(self.x, self.input), 2 if self.straight else CURVE_POINTS)
             inside = np.linspace(*self.data.points.ranges[self.input], CURVE_POINTS)

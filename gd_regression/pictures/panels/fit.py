@@ -38,7 +38,7 @@ class PredictedPanel(DataPanel):
         self.x = Axis.around(f"actual {self.data.target}", *actual)
         self.y = Axis.around(f"predicted {self.data.target}", *actual, *fits)
         if self.runs:
-            some = f", {len(self.shown)} rows of {len(self.data):,}" * (len(self.shown) < len(self.data))
+            some = f", {len(self.shown)} rows of {len(self.data):,}" if len(self.shown) < len(self.data) else ""
             self.note = f"grey: the best fit{some}"
 
     def place(self, points: Points) -> Array:

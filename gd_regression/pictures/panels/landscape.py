@@ -161,6 +161,6 @@ def spread(params: Array, own: Recipe, wider: Recipe) -> Array:
 def parameter_names(recipe: Recipe) -> list[str]:
     """In the data's units."""
     if len(recipe.features) == 1:
-        per_day = " (per day)" * (recipe.variables[recipe.features[0].input].kind == "date")
+        per_day = " (per day)" if recipe.variables[recipe.features[0].input].kind == "date" else ""
         return ["intercept a"] * recipe.intercept + [f"slope b{per_day}"]
     return ["intercept"] * recipe.intercept + [f"coefficient of {name}" for name in recipe.names]

@@ -86,9 +86,8 @@ class SizePanel(StepPanel):
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__(runs)
-        self.note = "the classes separate, so it grows for ever" * all(
-            run.problem.separation is not None for run in runs
-        )
+        if all(run.problem.separation is not None for run in runs):
+            self.note = "the classes separate, so it grows for ever"
         calm = [run for run in runs if run.verdict != "diverged"] or runs
         self.y = Axis.around("|b|", *(np.minimum(self.values(run), MOST_GAP) for run in calm), 0.0)
 
@@ -131,9 +130,8 @@ class HeldOutPanel(StepPanel):
         self.lows = np.array([self.trail(run)[self.values(run).argmin()] for run in runs])
         best = runs[int(self.lows[:, 1].argmin())]
         step = best.recorded[self.values(best).argmin()]
-        self.note = f"lowest: {number(self.lows[:, 1].min(), 4)} at step {step:,}" + f" of {best.name}" * (
-            len(runs) > 1
-        )
+        whose = f" of {best.name}" if len(runs) > 1 else ""
+        self.note = f"lowest: {number(self.lows[:, 1].min(), 4)} at step {step:,}{whose}"
         training = [np.nanmin(run.training_losses) for run in runs]
         low, high = min(*training, self.lows[:, 1].min()), max(each.max() for each in held)
         if low > 0 and high > 10 * low:

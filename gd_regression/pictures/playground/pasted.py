@@ -30,7 +30,7 @@ def read(text: str) -> tuple[State, list[str]]:
         )
     y = _classes(names[1], rows) or Column(names[1], np.array(_numbers(names[1], rows, 1)))
     state = State.of(State(_numbers(names[0], rows, 0), tuple(y.values)).to_dict() | {"names": names})
-    left_out = [f"Left out {counted(len(gaps), 'row')} with a missing value, on line {listing(gaps)}."] * bool(gaps)
+    left_out = [f"Left out {counted(len(gaps), 'row')} with a missing value, on line {listing(gaps)}."] if gaps else []
     return state, left_out + class_notes(y)
 
 

@@ -57,7 +57,9 @@ def fit_still(model: Model, data: Dataset, style: Style, cautions: Cautions | No
         classes, calibration = data_panel(data, [guide]), CalibrationPanel(data, [guide])
         return Still([classes, calibration], _heading(model, data), classes.keys(theme))
     squares = model if isinstance(model, LeastSquares) else None
-    name = "fit" if squares is None else "ridge" if squares.ridge else "least squares"
+    name = "fit"
+    if squares is not None:
+        name = "ridge" if squares.ridge else "least squares"
     guides = [Guide(name, model, {"color": colour, "linewidth": 1.8})]
     if name != "least squares" and len(data) >= data.recipe.size:
         plain = least_squares(data)

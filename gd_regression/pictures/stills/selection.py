@@ -65,9 +65,8 @@ class PathPanel(Panel):
         chosen = np.abs(self.path[self.curve.choice])
         self.order = np.lexsort((-np.abs(self.path).sum(axis=0), -chosen))
         self.title, self.x = f"Coefficients against {kind}", _tried_axis(selection, kind)
-        self.note = f"{np.count_nonzero(chosen):,} of {len(chosen):,} are not zero where chosen" * bool(
-            selection.penalty.lasso
-        )
+        if selection.penalty.lasso:
+            self.note = f"{np.count_nonzero(chosen):,} of {len(chosen):,} are not zero where chosen"
         reach = 4 * chosen.max() or np.inf  # powers of one column grow without bound as the penalty fades
         self.y = Axis.around("coefficient × spread", self.path.clip(-reach, reach), 0.0)
 
@@ -78,7 +77,8 @@ class PathPanel(Panel):
 
     def keys(self, theme: Theme) -> list[Key]:
         names = [self.names[place] for place in self.order[:MOST_NAMED]]
-        names += [f"{len(self.order) - MOST_NAMED:,} more"] * (len(self.order) > MOST_NAMED)
+        if len(self.order) > MOST_NAMED:
+            names.append(f"{len(self.order) - MOST_NAMED:,} more")
         return [Key(name, "", self._style(rank, theme)) for rank, name in enumerate(names)]
 
     def _style(self, rank: int, theme: Theme) -> dict[str, Any]:
