@@ -43,12 +43,12 @@ class Decay(NamedTuple):
 def decay(optimizer: Optimizer, eigenvalues: Array, rates: Array) -> Decay:
     beta = getattr(optimizer, "beta", 0.0)
     with np.errstate(all="ignore"):
-        pull = np.minimum(eigenvalues[:, None] * rates, 1e100)
-        first = pull * (1 + beta) if isinstance(optimizer, Nesterov) else pull
-        # Solve for z = 1 − r, since a ratio of 1 − 1e-20 would round to 1: z² − (1 − beta + first)·z + pull = 0.
+        reach = np.minimum(eigenvalues[:, None] * rates, 1e100)
+        first = reach * (1 + beta) if isinstance(optimizer, Nesterov) else reach
+        # Solve for z = 1 − r, since a ratio of 1 − 1e-20 would round to 1: z² − (1 − beta + first)·z + reach = 0.
         middle = (1 - beta + first) / 2
-        large = middle + np.sqrt(middle**2 - pull + 0j)
-        roots = np.stack([pull / large, large])
+        large = middle + np.sqrt(middle**2 - reach + 0j)
+        roots = np.stack([reach / large, large])
         logs = np.log1p(np.maximum(np.abs(roots) ** 2 - 2 * roots.real, -1 + 1e-16)) / 2
         root = np.where(logs[0] >= logs[1], roots[0], roots[1])
         beat = 2 / np.abs(roots[0] - roots[1])

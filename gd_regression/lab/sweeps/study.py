@@ -64,8 +64,8 @@ class Scope:
                 f"{suggestion(self.vary.key, keys)}"
             )
 
-    def passes(self, options: Options) -> list[Options]:
-        """What is trained in each of the passes of these options over the rates."""
+    def trainings(self, options: Options) -> list[Options]:
+        """The options of each training over the rates: one for each seed, then one for each varied value."""
         varied = self.vary.variants(options) if self.vary else []
         return [options] * self.repeats + varied
 
@@ -90,7 +90,7 @@ class Study:
                 raise separation.refusal()
         settled = [_lengthened(*pair) for pair in zip(asked, settled, strict=True)]
         self._check_work(asked, max(curvature.plan.steps for curvature in settled))
-        self._passes = [each.plan for each in settled for _ in scope.passes(each.plan.options)]
+        self._trainings = [each.plan for each in settled for _ in scope.trainings(each.plan.options)]
 
         sweeps = [self._sweep(*each) for each in zip(_names(settled), settled, strict=True)]
         vary = scope.vary
@@ -132,7 +132,7 @@ class Study:
         return RateMap(sweep.name, vary, values, rates, plans, scan_each(plans, rates, CHECKPOINTS, key))
 
     def _count(self, usual: int) -> int:
-        return self.scope.count or affordable_rates(usual, self._passes)
+        return self.scope.count or affordable_rates(usual, self._trainings)
 
     def _span(self, curvature: Curvature) -> tuple[float, float]:
         if self.scope.lr_range:
@@ -157,7 +157,7 @@ class Study:
 
     def _check_work(self, asked: Sequence[Options], default_steps: int) -> None:
         data, count = self._data, self.scope.count or FEWEST_RATES
-        passes = [each for options in asked for each in self.scope.passes(options)]
+        passes = [each for options in asked for each in self.scope.trainings(options)]
         lengths = [each.length(len(data)) or default_steps for each in passes]
         check_size(count * len(passes), max(lengths))
         work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(passes, lengths, strict=True))

@@ -36,12 +36,12 @@ def swatch(key: Key, theme: Theme) -> Markup:
     if line.get_linestyle() != "None":
         width, dashes = line.get_linewidth() / POINTS, key.style.get("linestyle")
         pattern = " ".join(f"{width * dash:.1f}" for dash in dashes[1]) if isinstance(dashes, tuple) else "none"
-        look = f"stroke: {colour(line.get_color())}; stroke-width: {width:.1f}; stroke-dasharray: {pattern}"
-        paths.append(f'<path d="M{-REACH} 0H{REACH}" style="{look}" opacity="{line.get_alpha() or 1}"/>')
+        style = f"stroke: {colour(line.get_color())}; stroke-width: {width:.1f}; stroke-dasharray: {pattern}"
+        paths.append(f'<path d="M{-REACH} 0H{REACH}" style="{style}" opacity="{line.get_alpha() or 1}"/>')
     if "marker" in key.style:
-        look = f"fill: {colour(line.get_markerfacecolor())}; stroke: {colour(line.get_markeredgecolor())}; "
-        look += f"stroke-width: {line.get_markeredgewidth() / POINTS:.1f}"
+        style = f"fill: {colour(line.get_markerfacecolor())}; stroke: {colour(line.get_markeredgecolor())}; "
+        style += f"stroke-width: {line.get_markeredgewidth() / POINTS:.1f}"
         shape = outline(key.style["marker"], min(line.get_markersize() / POINTS, 14))
         shift = 0.7 * REACH * ("markevery" in key.style)  # an arrow's head
-        paths.append(f'<path d="{shape}" transform="translate({shift:.0f})" style="{look}"/>')
+        paths.append(f'<path d="{shape}" transform="translate({shift:.0f})" style="{style}"/>')
     return Markup("".join(paths))

@@ -51,11 +51,11 @@ def draw_levels(
     lines = []
     for level, (colour, marker) in enumerate(pens.values()):
         style: dict[str, Any] = {"ls": "", "marker": marker, "ms": size * LARGER.get(marker, 1), "mew": 0}
-        look: dict[str, Any] = {"color": colour, "alpha": alpha, "zorder": 2, "label": "data"}
+        paint: dict[str, Any] = {"color": colour, "alpha": alpha, "zorder": 2, "label": "data"}
         own = levels == level
-        lines += axes.plot(*xy[own & (weights is None)].T, **look, **style)  # with weights, only for the legend
+        lines += axes.plot(*xy[own & (weights is None)].T, **paint, **style)  # with weights, only for the legend
         if weights is not None:
-            axes.scatter(xy[own, 0], xy[own, 1], _areas(style["ms"], weights[shown][own]), marker=marker, lw=0, **look)
+            axes.scatter(xy[own, 0], xy[own, 1], _areas(style["ms"], weights[shown][own]), marker=marker, lw=0, **paint)
     shares = axes.transLimits.transform(xy)
     corner = max(CORNERS, key=lambda name: np.abs(shares - CORNERS[name]).sum(axis=1).min())
     names = [wrapped(name, 130, SMALL) for name in pens]
