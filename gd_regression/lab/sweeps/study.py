@@ -23,7 +23,7 @@ from gd_regression.support.spelling import as_word
 
 USUAL_RATES, MAP_RATES, MANY_RATES = 300, 150, 100
 MAX_ERRORS = 200_000_000_000
-MAX_PASSES = 1_000
+MAX_TRAININGS = 1_000
 MAX_DECADES = 100
 RATE_RANGE = Range(1e-250, 1e250)
 
@@ -53,10 +53,10 @@ class Scope:
             raise InputError("sweep ranks rates by how soon they arrive, so it cannot take --early-stop. Use run.")
         if self.range_test and (search := next((each.schedule for each in asked if each.schedule.searches), None)):
             raise InputError(f"--range-test sets the rate of each step, so it cannot take the {search.name} search.")
-        passes = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in asked)
-        refuse_above(MAX_PASSES, passes, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
+        trainings = sum(self.repeats + (self.vary.size(each) if self.vary else 0) for each in asked)
+        refuse_above(MAX_TRAININGS, trainings, "passes over the rates", "Ask for fewer --repeats, or values in --vary.")
         steps = max(options.steps or options.epochs or MEASURED_STEPS for options in asked)
-        check_size(passes * (self.count or FEWEST_RATES), steps)
+        check_size(trainings * (self.count or FEWEST_RATES), steps)
         if self.vary and not any(self.vary.owner(options) for options in asked):
             keys = (key for options in asked for key in variable_keys(options))
             raise InputError(
@@ -157,10 +157,10 @@ class Study:
 
     def _check_work(self, asked: Sequence[Options], default_steps: int) -> None:
         data, count = self._data, self.scope.count or FEWEST_RATES
-        passes = [each for options in asked for each in self.scope.trainings(options)]
-        lengths = [each.length(len(data)) or default_steps for each in passes]
-        check_size(count * len(passes), max(lengths))
-        work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(passes, lengths, strict=True))
+        trainings = [each for options in asked for each in self.scope.trainings(options)]
+        lengths = [each.length(len(data)) or default_steps for each in trainings]
+        check_size(count * len(trainings), max(lengths))
+        work = sum(steps * _rows_in_a_step(each, data) for each, steps in zip(trainings, lengths, strict=True))
         remedy = "Lower --count or --steps, or use a small --batch-size."
         refuse_above(MAX_ERRORS, count * work, "errors (runs × steps × rows)", remedy)
 

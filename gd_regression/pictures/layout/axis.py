@@ -40,10 +40,8 @@ class Axis:
         ends = np.log10(ends) if spacing == "log" else ends
         low, high = float(ends.min()), float(ends.max())
         size = max(abs(low), abs(high))
-        if high - low > 1e-13 * size:
-            pad = margin * (high - low)
-        else:
-            pad = 0.5 if spacing == "log" else 0.1 * size or 1.0
+        around_one_value = 0.5 if spacing == "log" else 0.1 * size or 1.0
+        pad = margin * (high - low) if high - low > 1e-13 * size else around_one_value
         low, high = low - pad, high + pad
         return cls(label, 10**low, 10**high, spacing) if spacing == "log" else cls(label, low, high, spacing)
 
