@@ -111,7 +111,7 @@ def test_the_classifier_agrees_with_logistic_regression_and_never_reads_the_answ
     theirs = LogisticRegression(alpha=2 * ridge * weights.sum(), solver="newton-cholesky", tol=1e-13)
     theirs.fit(X, labels, weights)
     with monkeypatch.context() as patch:
-        patch.setattr("gd_regression.exact.problem.logistic_fit", None)
+        patch.setattr("gd_regression.exact.answer.logistic_fit", None)
         ours = GDClassifier(ridge=ridge).fit(X, labels, weights)
     assert_allclose(ours.coef_, theirs.coef_, rtol=1e-8)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), rtol=1e-8)

@@ -17,11 +17,11 @@ from gd_regression.data.model import Model
 from gd_regression.data.objectives import Blocked, BlockedLogistic, Quadratic, Weighted, WeightedLogistic
 from gd_regression.data.scaling import SCALES, Scale, Scaling, penalty_sizes, scaling
 from gd_regression.data.triangular import penalised, triangle
+from gd_regression.exact.answer import find_minimum
 from gd_regression.exact.closed_form import LeastSquares, least_squares, posed
-from gd_regression.exact.lasso import Slopes
-from gd_regression.exact.logistic.fit import LogisticFit, logistic_fit
+from gd_regression.exact.logistic.fit import LogisticFit
 from gd_regression.exact.logistic.separation import Separation, separation_of
-from gd_regression.exact.minima import is_separable, minimise
+from gd_regression.exact.minima import is_separable
 from gd_regression.exact.robust import notes_on_delta, settled
 from gd_regression.exact.valley import Valley
 from gd_regression.logistic import STEEPEST, Logistic
@@ -32,8 +32,6 @@ from gd_regression.support.arrays import EPS, Array
 from gd_regression.support.errors import InputError
 
 LOSS_COLUMNS = 256
-FAINT = Penalty(ridge=1e-6, units="standard")
-"""Where the classes separate there is no minimum, and the fit under this penalty stands in as a landmark."""
 
 
 def read_for(loss: Loss, data: Dataset) -> Dataset:
@@ -161,7 +159,7 @@ class Problem:
     @cached_property
     def valley_floor(self) -> Valley:
         """The valley at the minimum. Logistic loss flattens as its fit grows surer. For judging and drawing only."""
-        if not isinstance(best := self.is_logistic and not self.separation and self.minimum, LogisticFit):
+        if not self.is_logistic or self.separation or not isinstance(best := self.minimum, LogisticFit):
             return self.valley
         return self._valley(triangle(best.root @ self.scaling.to_centred) / np.sqrt(2))
 
@@ -242,35 +240,16 @@ class Problem:
         return None
 
     def _find(self) -> tuple[Model, bool]:
-        if not self._found and self.is_logistic:
-            self._found.append(logistic_fit(self.data, FAINT if self.separation else self.penalty))
         if not self._found:
-            self._found.append(self._solved() if self.loss.quadratic else self.scaled(self.scales[-1])._search())
+            self._found.append(find_minimum(self))
         return self._found[0]
-
-    def _solved(self) -> tuple[Model, bool]:
-        """As if the loss were squared."""
-        data, penalty = self.data, self.penalty
-        if penalty.lasso:
-            slopes = Slopes.of(data.condensed, penalty.units).with_ridge(self.relative_ridge)
-            return slopes.minimum(penalty.lasso / self.steepness, data.target)
-        return least_squares(data, self.relative_ridge, penalty.units), True
-
-    def _search(self) -> tuple[Model, bool]:
-        """From the fit under squared loss."""
-        data, squares = self.data, self._solved()[0]
-        origin = self._as_trained(squares)
-        size = max(float(np.linalg.norm(self.condensed.errors(origin))) / len(data) ** 0.5, 1e-4 * data.y_scale)
-        with np.errstate(all="ignore"):
-            params, unique = minimise(self.on_rows, origin, size)
-        return self.model(params), unique
 
     @cached_property
     def best(self) -> Array:
         """The minimum, as trained. For judging and drawing only."""
-        return self._as_trained(self.minimum)
+        return self.as_trained(self.minimum)
 
-    def _as_trained(self, model: Model) -> Array:
+    def as_trained(self, model: Model) -> Array:
         if self.scale == "none":
             return model.raw
         return np.linalg.solve(self.scaling.to_centred, model.centred).astype(np.float64)
