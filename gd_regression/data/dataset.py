@@ -16,7 +16,8 @@ from gd_regression.data.condense import Condensed, condense
 from gd_regression.data.dependence import dependent_features
 from gd_regression.data.features import Recipe
 from gd_regression.data.gather import gather
-from gd_regression.data.points import MAX_MAGNITUDE, Points
+from gd_regression.data.magnitudes import are_usual, refuse_extremes
+from gd_regression.data.points import Points
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Shown, counted
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
@@ -290,9 +291,7 @@ class Dataset(Shown):
             raise InputError(f"Two features would be called {twice[0]!r}. Rename one column, or leave it out.")
 
     def _check_sizes(self, degree: int) -> None:
-        spreads = np.linalg.norm(self.factor[self.recipe.intercept :, self.recipe.intercept :], axis=0)
-        centres = np.abs([source.centre for source in self.recipe.variables]) ** degree
-        usual = np.all((spreads > 1e-60) & (spreads < 1e60)) and max(*centres, self.y_rms) < 1e60
+        usual = are_usual(self.recipe, self.factor, self.y_rms, degree)
         lone_level = any(len(source.levels) == 1 for source in self.recipe.inputs)
         if usual and self.recipe.intercept and not lone_level:  # then no pass over the rows is needed
             return
@@ -301,14 +300,7 @@ class Dataset(Shown):
         if all(low == high for low, high in ranges[:-1]):
             names = listing(points.x_names)
             self._undetermined(f"{names} is the same in every row, so no slope can be fitted. Give an --x that varies.")
-        powers = [degree] * len(points.columns) + [1]
-        for column, (low, high), power in zip((*points.columns, points.target), ranges, powers, strict=True):
-            bound, size = MAX_MAGNITUDE ** (1 / power), max(-low, high)
-            if column.kind != "category" and (size > bound or 0 < (high - low or size) < 1 / bound):
-                raise InputError(
-                    f"{column.name} runs from {low:.3g} to {high:.3g}, outside the limit of {1 / bound:.0e} to "
-                    f"{bound:.0e} in size within which its squares can be summed. Change its units."
-                )
+        refuse_extremes(points, ranges, degree)
 
 
 def require_dataset(data: object) -> Dataset:
