@@ -34,7 +34,8 @@ def test_the_page_says_all_that_the_terminal_does_as_text(tmp_path):
 def test_coefficients_are_drawn_per_deviation_with_the_intervals_of_statsmodels():
     columns, x, y = table(3)
     peer = sm.OLS(y, sm.add_constant(x)).fit()
-    effects, (low, high) = Effects(gd.fit(columns, y="y").problem), peer.conf_int()[1:].T
+    fit = gd.fit(columns, y="y")
+    effects, (low, high) = Effects(fit.answer, fit.problem), peer.conf_int()[1:].T
     axis = np.polyfit(*zip(*((at, float(label.replace("−", "-"))) for at, label in effects.ticks), strict=True), 1)
     drawn = np.polyval(axis, np.array([row.places for row in effects.rows]))
     assert drawn == pytest.approx(np.column_stack([low, peer.params[1:], high]) * x.std(axis=0)[:, None])
@@ -42,7 +43,8 @@ def test_coefficients_are_drawn_per_deviation_with_the_intervals_of_statsmodels(
 
 
 def test_under_ridge_there_are_no_intervals_and_only_the_largest_are_drawn():
-    effects = Effects(gd.fit(table(MOST_EFFECTS + 5)[0], y="y", ridge=0.1).problem)
+    fit = gd.fit(table(MOST_EFFECTS + 5)[0], y="y", ridge=0.1)
+    effects = Effects(fit.answer, fit.problem)
     assert not effects.has_intervals
     assert len(effects.rows) == MOST_EFFECTS
     assert [row.name for row in effects.rows[:2]] == ["x0", "x1"]
