@@ -154,6 +154,10 @@ class Recipe:
         return [*values, *(source.term.at(named) for source in self.expressions)]
 
     @property
+    def parameter_names(self) -> list[str]:
+        return ["intercept", *self.names] if self.intercept else list(self.names)
+
+    @property
     def size(self) -> int:
         """How many parameters a fit has."""
         return self.intercept + len(self.features)

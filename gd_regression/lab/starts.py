@@ -32,7 +32,7 @@ def starting_point(start: Start, data: Dataset, seed: int) -> Array:
 
 def given_params(given: Start, data: Dataset, option: str) -> Array:
     """Raw parameters from `a,b,…` or `intercept=a,slope=b`, as text or as values. Names left out are zero."""
-    names = ["intercept"] * data.recipe.intercept + list(data.features)
+    names = data.recipe.parameter_names
     values: Any = given
     if isinstance(given, str):
         pairs = [piece.rpartition("=") for piece in given.replace("−", "-").strip("()[] ").split(",")]

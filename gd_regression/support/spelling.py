@@ -81,6 +81,12 @@ def _toml_value(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def finite_or_none(values: Any) -> Any:
+    """A number or an array for JSON, which has no infinity and no NaN."""
+    numbers = np.asarray(values, dtype=np.float64)
+    return np.where(np.isfinite(numbers), numbers, np.array(None)).tolist()
+
+
 def plain(value: Any) -> Any:
     """A value as TOML and JSON hold it. A part has all its settings, so that no later default can alter it."""
     match value:

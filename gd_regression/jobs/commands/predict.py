@@ -23,6 +23,7 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Grid, Shown, counted, number
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike, atomic, check_output
+from gd_regression.support.spelling import finite_or_none
 from gd_regression.tables.column import Reading, folded
 from gd_regression.tables.options import ReadOptions
 from gd_regression.tables.table import Table, open_table
@@ -68,10 +69,9 @@ class Predictions(Shown):
         return Path(path)
 
     def to_dict(self) -> dict[str, Any]:
-        columns = {
-            key: np.where(np.isfinite(each), each, np.array(None)).tolist() for key, each in self.columns.items()
-        }
-        columns |= {"class": self.classes, "event": self.model.classes[1]} if self.classes else {}
+        columns = {key: finite_or_none(each) for key, each in self.columns.items()}
+        if self.classes:
+            columns |= {"class": self.classes, "event": self.model.classes[1]}
         return {"format": RESULT_FORMAT, "command": "predict", "target": self.model.predicted} | columns
 
     def to_json(self) -> str:

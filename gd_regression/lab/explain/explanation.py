@@ -17,6 +17,7 @@ from gd_regression.support.arrays import Array, State
 from gd_regression.support.display import Block, Facts, Grid, Heading, Shown, counted, number
 from gd_regression.support.errors import InputError, refuse_above
 from gd_regression.support.ranges import Range
+from gd_regression.support.spelling import finite_or_none
 
 MAX_EXPLAINED = 100
 
@@ -63,7 +64,7 @@ class Explanation(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """Every parameter is here, as trained, but only the rows that are printed."""
-        names = ["intercept"] * self._notation.first + list(self.run.features)
+        names = self.run.problem.data.recipe.parameter_names
         updates = list(map(self._record, self.updates))
         return {"run": self.run.name, "scale": self.run.scale, "parameters": names, "updates": updates}
 
@@ -73,23 +74,23 @@ class Explanation(Shown):
             "step": update.step,
             "batch_size": sheet.count,
             "rows": (sheet.rows + 1).tolist(),
-            "predictions": _strict(sheet.predictions),
-            "errors": _strict(sheet.errors),
-            "loss": _strict(update.loss),
-            "before": _strict(update.before),
-            "gradient": _strict(update.gradient),
-            "state": {name: _strict(value) for name, value in self._named(update.state).items()},
-            "direction": _strict(update.direction),
-            "lr": _strict(update.lr),
-            "after": _strict(update.after),
-            "loss_after": _strict(update.loss_after),
+            "predictions": finite_or_none(sheet.predictions),
+            "errors": finite_or_none(sheet.errors),
+            "loss": finite_or_none(update.loss),
+            "before": finite_or_none(update.before),
+            "gradient": finite_or_none(update.gradient),
+            "state": {name: finite_or_none(value) for name, value in self._named(update.state).items()},
+            "direction": finite_or_none(update.direction),
+            "lr": finite_or_none(update.lr),
+            "after": finite_or_none(update.after),
+            "loss_after": finite_or_none(update.loss_after),
         }
         if sheet.bending:
-            record["hessian"] = _strict(sheet.bending.hessian)
+            record["hessian"] = finite_or_none(sheet.bending.hessian)
         if self.run.plan.schedule.searches:
             record["looks"] = update.looks
         if update.mean is not None:
-            record["mean"] = _strict(update.mean)
+            record["mean"] = finite_or_none(update.mean)
         return record
 
     @cached_property
@@ -225,9 +226,3 @@ def _product(one: str, other: str) -> str:
 
 def _own(value: Any, place: int) -> float:
     return float(value[place] if np.ndim(value) else value)
-
-
-def _strict(values: Any) -> Any:
-    """Plain numbers for JSON, with None for any that overflowed."""
-    numbers = np.asarray(values, dtype=np.float64)
-    return np.where(np.isfinite(numbers), numbers.astype(object), np.array(None)).tolist()

@@ -117,7 +117,7 @@ def readings(printout: Printout, data: Dataset, start: Array, length: int | None
             if place != counter and (place in others or names.count(names[place]) > 1)
         ]
     if len(others) < size:
-        wanted = listing(["intercept"] * data.recipe.intercept + list(data.features))
+        wanted = listing(data.recipe.parameter_names)
         raise InputError(
             f"The history has {counted(len(others), 'column')} of parameters, and this fit has {size} ({wanted}). "
             "Print them all, or choose your loop's features with --x, or give --no-intercept."
