@@ -1,4 +1,4 @@
-"""What `run`, `fit` and `sweep` return, and how it is saved."""
+"""What the results of the commands that train have in common, and how they are saved."""
 
 from functools import cached_property
 from pathlib import Path

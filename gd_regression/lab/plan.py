@@ -1,4 +1,4 @@
-"""A problem with settled options: everything about a run except its rate."""
+"""A problem with settled options: everything about a run except its rate, and what is known before it trains."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""The answer: the closed form with its statistics, beside one self-tuned descent."""
+"""The answer: the exact fit with its statistics, beside one self-tuned descent."""
 
 from dataclasses import replace
 from functools import cached_property

@@ -1,1 +1,1 @@
-"""What is wrong with a learner's own loop. Start with `mistake.py`, then the three files whose names begin `in_`."""
+"""What is wrong with a learner's own loop. Start with `mistake.py`, then the files whose names begin `in_`."""

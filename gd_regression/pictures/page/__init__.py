@@ -1,1 +1,1 @@
-"""The one-file interactive report."""
+"""The one-file web pages of run and fit."""
