@@ -9,6 +9,7 @@ from gd_regression.optimizers import Optimizer
 from gd_regression.pictures.style import PANELS
 from gd_regression.schedules import Schedule
 from gd_regression.support.part import Part
+lazy from gd_regression.lab.mistakes.review import is_followed
 
 Rows = list[tuple[str, str]]
 
@@ -46,8 +47,12 @@ def full(command: str) -> dict[str, Rows]:
 def choices(command: str) -> Rows:
     """The names that its options take."""
     families: list[type[Part]] = [Optimizer, Schedule, Loss]
-    names = {family.family: list(family.choices()) for family in families} | {"panels": list(PANELS)}
+    names = {family.family: _taken(family, command) for family in families} | {"panels": list(PANELS)}
     return [(flag(key), ", ".join(each)) for key, each in names.items() if key in options_of(command)]
+
+
+def _taken(family: type[Part], command: str) -> list[str]:
+    return [name for name, part in family.choices().items() if command != "diagnose" or is_followed(part())]
 
 
 def _grouped(keys: Iterable[str]) -> dict[str, list[str]]:

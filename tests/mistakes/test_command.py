@@ -43,6 +43,12 @@ def test_an_option_that_is_refused_is_not_offered(option, capsys):
     assert flag not in capsys.readouterr().out
 
 
+def test_a_method_that_is_refused_is_not_offered(capsys):
+    assert main(["diagnose", "--help"]) == 0
+    offered = set(capsys.readouterr().out.replace(",", " ").split())
+    assert offered & {"adam", "cosine", "newton", "backtracking"} == {"adam", "cosine"}
+
+
 def test_a_saved_config_finds_its_history(capsys):
     Path("configs").mkdir()
     first = result(capsys, *COMMAND, "--save-config", "configs/mine.toml")

@@ -20,6 +20,7 @@ from gd_regression.lab.starts import starting_point
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import rounded
 from gd_regression.support.errors import InputError, listing, refuse_above
+from gd_regression.support.part import Part
 from gd_regression.support.spelling import flag_of
 
 
@@ -36,13 +37,18 @@ def review(data: Dataset, loop: Any, *, hint: bool = False, **stated: Any) -> Re
         return Review(_of_history(data, text, stated), hint)
 
 
+def is_followed(part: Part) -> bool:
+    """A learner's loop is not followed through a Hessian or a line search."""
+    return not (getattr(part, "preconditions", False) or getattr(part, "searches", False))
+
+
 def _checked(data: Dataset, stated: dict[str, Any]) -> Options:
     options, *others = Options.each(**{"lr": "good"} | stated)
     if others:
         raise InputError("diagnose takes the one --optimizer that your loop was meant to be.")
     if foreign := [key for key in stated if not _can_follow(key, stated[key])]:
         raise InputError(f"diagnose cannot follow a loop with {listing(map(flag_of, foreign))}. Leave that out.")
-    if options.optimizer.preconditions or options.schedule.searches:
+    if not (is_followed(options.optimizer) and is_followed(options.schedule)):
         method = options.flags("optimizer", "schedule")
         raise InputError(f"diagnose cannot follow a loop with {method}. Hold it against run --explain instead.")
     if "lr" in stated and (len(options.lr) > 1 or isinstance(options.lr[0], str)):
