@@ -101,7 +101,8 @@ def scan(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Scan:
 def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS, key: str | None = None) -> Scan:
     """A row for each plan. Plans that differ only in their optimizer's `key` are trained side by side."""
     first = plans[0]
-    together = key and first.elementwise and first.optimizer.is_built_in() and first.options.driver != "numba"
+    broadcasts = first.elementwise and first.optimizer.is_built_in() and not first.optimizer.preconditions
+    together = key and broadcasts and first.options.driver != "numba"
     size = max(_chunk_size(first, most) // len(rates), 1) if together else 1
     scans: list[Scan] = []
     with progress(len(plans) * len(rates), "sweeping", "run") as advance:

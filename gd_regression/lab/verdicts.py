@@ -57,7 +57,9 @@ def carried_on(plan: Plan, trace: Trace) -> Trace:
     steps = carried_steps(plan, len(trace.lr))
     if plan.problem.separation:
         return trace
-    if plan.exact or steps < 1.5 * plan.steps or plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5:
+    # Once its rate is gone a run stands still, but the mean of its iterates goes on moving.
+    frozen = plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5 and not plan.options.average_from
+    if plan.exact or steps < 1.5 * plan.steps or frozen:
         return trace
     with np.errstate(all="ignore"):
         decided = (trace.final_gaps <= plan.tolerance) | (trace.overflow > 0) | _has_settled(plan, Symptoms(trace))
@@ -129,7 +131,7 @@ def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, 
         (Cause.SPENT, stuck & later.spent),
         (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),
         (Cause.JUMPING, now.crossing() & now.wandering & (now.thrown | (not noisy))),
-        (Cause.NOISE if noisy else Cause.JUMPING, stuck & later.wandering),
+        (Cause.NOISE if noisy else Cause.JUMPING, stuck & (later.wandering | _recedes(now, later))),
     ]
 
 
@@ -142,8 +144,12 @@ def _gains(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
     to_come = later.trace.used[-1] * _multipliers_to_come(plan, later.trace.steps)
     in_the_end = later.level(0.9 if later is now else 0.5) * np.exp(-np.where(closing, later.pace * to_come, 0))
     goes_on = now.approaching & (later.level(share, min(4 * share, 1)) < level / 1.5) & (share < 1)
-    held_back = now.spent | later.held_back(plan.weight_decay)
-    return np.asarray((in_the_end < level / 2) | ((goes_on | closing) & ~held_back))
+    held_back = (now.spent & (not plan.options.average_from)) | later.held_back(plan.weight_decay)
+    return np.asarray((in_the_end < level / 2) | ((goes_on | (closing & ~_recedes(now, later))) & ~held_back))
+
+
+def _recedes(now: Symptoms, later: Symptoms) -> Mask:
+    return np.asarray(later.level() > 1.2 * now.level())
 
 
 def _multipliers_to_come(plan: Plan, done: int) -> float:

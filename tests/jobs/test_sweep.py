@@ -162,3 +162,11 @@ def test_bands_are_few_and_cover_every_rate(seed):
     assert len(found) <= MOST_BANDS
     assert [band.low for band in found] == [1, *(band.high + 1 for band in found[:-1])]
     assert found[-1].high == count
+
+
+def test_a_map_of_newtons_stride_trains_each_value_as_run_would():
+    options = {"loss": "log-cosh", "scale": "standard", "steps": 30}
+    (found,) = gd.sweep("outliers", optimizer="newton", vary="stride=1:2", count=6, **options).maps
+    for row, stride in enumerate((1, 2)):
+        (run,) = gd.descend(gd.load("outliers"), found.rates[0], optimizer=f"newton:stride={stride}", **options)
+        assert found.scan.gaps[row, 0] == pytest.approx(run.gap, rel=1e-9)

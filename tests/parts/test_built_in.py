@@ -92,7 +92,7 @@ def test_settings_broadcast_across_runs(each_optimizer):
         return direction
 
     values = np.array([0.2, 0.6, 0.95])
-    for key in each_optimizer.defaults():
+    for key in each_optimizer.defaults().keys() - {"stride"}:  # which chooses rows, and so takes a pass for each value
         together = last_direction(each_optimizer.changed(**{key: values}), gradients)
         for run, value in enumerate(values):
             alone = last_direction(each_optimizer.changed(**{key: value}), gradients[..., run])
