@@ -100,7 +100,7 @@ TRAINING = [
     ),
     _single_sample("Single-sample, 5 epochs, 100,000 × 10", 1, 2),
     _single_sample("Single-sample, the same at 64 rates", 64, 10),
-    Race("diagnose, 1,000 rows, 10,000 steps", partial(training.diagnose, Task(1000, 1, steps=10_000)), limit=2),
+    Race("diagnose, 1,000 rows, 10,000 steps", partial(training.diagnose, Task(1000, 1, steps=10_000)), limit=1),
 ]
 
 FITTING = [

@@ -73,8 +73,8 @@ def test_ctrl_c_in_a_real_process(write, files):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_sigterm_while_writing_leaves_no_draft(write, files):
-    stop = "import signal\nfrom gd_regression.jobs.commands import run\n"
-    write("stop.py", stop + "run.write_history = lambda *_: signal.raise_signal(signal.SIGTERM)")
+    stop = "import signal\nfrom gd_regression.jobs import result\n"
+    write("stop.py", stop + "result.write_history = lambda *_: signal.raise_signal(signal.SIGTERM)")
     process = subprocess.run([sys.executable, "-m", "gd_regression", "run", "--plugin", "stop.py", *QUICK])
     assert (process.returncode, list(files())) == (143, ["stop.py"])
 
