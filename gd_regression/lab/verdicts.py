@@ -89,7 +89,7 @@ def growing(plan: Plan, signs: Symptoms) -> Mask:
     # Even in a hundred times its steps, at its present pace, it would not be back.
     lost = signs.thrown & (signs.spent | (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400))
     if plan.can_explode and plan.problem.loss.quadratic and not plan.batches:
-        return (signs.rising & (trace.final_gaps > plan.tolerance)) | lost
+        return (signs.rising & (trace.final_gaps > plan.tolerance)) | signs.thrown
     if plan.sizes_its_steps and not plan.batches:  # thrown to where the loss is straight, it has nothing to go by
         return np.asarray((trace.overflow > 0) | signs.thrown)
     # Bounded steps can be far too long, and noise can lift a run above a good start. Neither feeds on itself.

@@ -45,6 +45,7 @@ CASES = [
     ("outliers", {"lr": 0.028, "loss": "mae", "scale": "standard", "steps": 1000}, Cause.JUMPING),
     ("plane", {"lr": 1.3, "optimizer": "radam", "steps": 400}, Cause.ON_ITS_WAY),  # thrown far, but on its way back
     ("ten-points", {"lr": 0.3, "scale": "standard", "schedule": "linear", "average_from": 1}, Cause.ON_ITS_WAY),
+    ("ten-points", {"lr": 0.1, "schedule": "cyclic:low=0.02", "steps": 400}, Cause.GROWING),  # lulls and all
     ("houses", {"lr": 1e-8, "steps": 500}, Cause.ON_ITS_WAY),
     ("houses", {"lr": 0.01, "steps": 500}, Cause.GROWING),
     ("houses", {"lr": 1e-8, "batch_size": 8}, Cause.ON_ITS_WAY),
