@@ -42,8 +42,6 @@ def open_file(source: str | os.PathLike[str]) -> File:
 
 def encoding_of(content: bytes) -> str | None:
     """None if they are not text."""
-    if content.isascii() and b"\0" not in content:  # as most files are; UTF-16 has zeros
-        return "ascii"
     import chardet
 
     return chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"]
