@@ -54,12 +54,12 @@ def carried_on(plan: Plan, trace: Trace) -> Trace:
 
     Training is deterministic, so they pass through the very same steps on the way.
     """
-    steps = carried_steps(plan, len(trace.lr))
-    if plan.problem.separation:
+    if plan.exact or plan.problem.separation:
         return trace
+    steps = carried_steps(plan, len(trace.lr))
     # Once its rate is gone a run stands still, but the mean of its iterates goes on moving.
     frozen = plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5 and not plan.options.average_from
-    if plan.exact or steps < 1.5 * plan.steps or frozen:
+    if steps < 1.5 * plan.steps or frozen:
         return trace
     with np.errstate(all="ignore"):
         decided = (trace.final_gaps <= plan.tolerance) | (trace.overflow > 0) | _has_settled(plan, Symptoms(trace))
@@ -86,12 +86,12 @@ def causes(plan: Plan, trace: Trace, onward: Trace | None = None) -> Indices:
 def growing(plan: Plan, signs: Symptoms) -> Mask:
     """Whether each run's own record shows it blowing up, whatever theory says."""
     trace = signs.trace
-    # Even in a hundred times its steps, at its present pace, it would not be back.
-    lost = signs.thrown & (signs.spent | (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400))
     if plan.can_explode and plan.problem.loss.quadratic and not plan.batches:
         return (signs.rising & (trace.final_gaps > plan.tolerance)) | signs.thrown
     if plan.sizes_its_steps and not plan.batches:  # thrown to where the loss is straight, it has nothing to go by
         return np.asarray((trace.overflow > 0) | signs.thrown)
+    # Even in a hundred times its steps, at its present pace, it would not be back.
+    lost = signs.thrown & (signs.spent | (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400))
     # Bounded steps can be far too long, and noise can lift a run above a good start. Neither feeds on itself.
     feeds = plan.can_explode | ~signs.crossing()
     return np.asarray((trace.overflow > 0) | (signs.thrown & signs.rising) | (lost & feeds))
@@ -116,11 +116,10 @@ def _from_theory(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
 def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, Mask]]:
     now = Symptoms(trace)
     later = now if onward is trace else Symptoms(onward)
-    grows = growing(plan, later)
-    if plan.has_known_limit:
-        grows = (onward.overflow > 0) | (trace.lr > plan.stated_limit * (1 + 1e-12))
-    if plan.ridge_limit:
-        grows = (onward.overflow > 0) | (trace.lr > plan.ridge_limit * (1 + 1e-12))
+    if plan.ridge_limit or plan.has_known_limit:
+        grows = (onward.overflow > 0) | (trace.lr > (plan.ridge_limit or plan.stated_limit) * (1 + 1e-12))
+    else:
+        grows = growing(plan, later)
     stuck, noisy = ~_gains(plan, now, later), plan.batches is not None
     repelled = trace.lr > (plan.floor_limit or np.inf) * (1 + 1e-12)
     return [
