@@ -169,15 +169,10 @@ class Search:
             if "batch_size" not in self.given:
                 sizes = [size for size in BATCH_SIZES if size < len(self.data)]
                 yield from (each for size in sizes for each in _batched(loop, Batches(size, shuffle=False)))
-            yield from self._as_logistic(loop)
             if "scale" not in self.given:
                 yield replace(loop, problem=loop.problem.scaled("standard"))
             for optimizer in filter(self._could_mean, USUAL_OPTIMIZERS if loop.share == 1 else ()):
                 yield from self._conventions(replace(loop, optimizer=optimizer, changes=()))
-
-    def _as_logistic(self, loop: Loop) -> Iterator[Loop]:
-        if "loss" not in self.given and loop.problem.loss == MSE() and set(np.unique(self.data.y)) == {0, 1}:
-            yield replace(loop, problem=self.options.changed(loss=Logistic()).problem(self.data))
 
     def _on_drawn_rows(self) -> Match | None:
         plain = [
@@ -198,7 +193,6 @@ class Search:
     def _unstated(self) -> Iterator[Loop]:
         """The commonest loops to go wrong in, besides the stated one."""
         for loop in self.stated:
-            yield from self._as_logistic(loop)
             if "batch_size" not in self.given:
                 yield from _batched(loop, Batches(1, shuffle=False))
             if "optimizer" not in self.given:
