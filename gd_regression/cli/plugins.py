@@ -1,9 +1,9 @@
 """`--plugin`: run a Python file of the user's, so that the parts it defines can be named."""
 
-import runpy
 import sys
 from contextlib import redirect_stdout
-from traceback import extract_tb
+lazy import runpy
+lazy from traceback import extract_tb
 
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import is_file

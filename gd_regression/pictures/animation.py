@@ -7,11 +7,11 @@ from pathlib import Path
 
 lazy from matplotlib.figure import Figure
 
-from gd_regression.lab.explain.explanation import Explanation
 from gd_regression.lab.runs import Runs
 from gd_regression.pictures.style import FILMS, PAGE, STILLS, Style, suffix_of
 from gd_regression.support.errors import InputError
 from gd_regression.support.files import PathLike, atomic, check_writable
+lazy from gd_regression.lab.explain.explanation import Explanation
 lazy from gd_regression.pictures.film import encode
 lazy from gd_regression.pictures.film.marks import FinalMarks
 lazy from gd_regression.pictures.film.render import Film

@@ -121,10 +121,10 @@ def test_the_bare_command_lists_the_examples_and_lessons(cli):
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [
-        ("--version", "numpy pydantic"),
+        ("--version", "numpy pydantic traceback"),
         ("--help", "pydantic pyarrow scipy matplotlib"),
         ("run --help", "pyarrow scipy matplotlib"),
-        ("run --no-pictures", "pyarrow scipy matplotlib jinja2"),
+        ("run --no-pictures", "pyarrow scipy matplotlib jinja2 gd_regression.lab.explain"),
         ("fit homes.csv --y Price --no-pictures", "matplotlib pandas numba jinja2 tqdm scipy.stats scipy.optimize"),
     ],
 )

@@ -28,12 +28,12 @@ from gd_regression.jobs.output.model import SavedModel
 from gd_regression.jobs.output.model_file import save_model
 from gd_regression.jobs.result import PAGE_FILE, Result
 from gd_regression.lab.api import HAND_TUNING, one_descent
-from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.starts import given_params
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import Block, Facts, Heading
 from gd_regression.support.errors import InputError, listing
 from gd_regression.support.files import PathLike
+lazy from gd_regression.lab.explain.explanation import explain
 lazy from gd_regression.pictures.layout.figure import save_figure
 lazy from gd_regression.pictures.page.fit import fit_page
 lazy from gd_regression.pictures.stills.fit import Still, fit_still, line_still

@@ -10,11 +10,11 @@ from gd_regression.jobs.config.settings import RUN_KEYS
 from gd_regression.jobs.job import Job
 from gd_regression.jobs.result import FILM_FILE, PAGE_FILE, Result
 from gd_regression.lab.api import compare
-from gd_regression.lab.explain.explanation import explain
 from gd_regression.lab.summary import facts
 from gd_regression.pictures.animation import Animation
 from gd_regression.support.display import Block, Facts, Grid, Heading, number
 from gd_regression.support.spelling import plain
+lazy from gd_regression.lab.explain.explanation import explain
 
 
 class RunResult(Result):

@@ -19,12 +19,12 @@ from gd_regression.jobs.config.settings import (
     our_name,
     spelling,
 )
-from gd_regression.lab.explain.explanation import MAX_EXPLAINED
 from gd_regression.lab.options import Options
 from gd_regression.penalties import KINDS
 from gd_regression.pictures.style import Style
 from gd_regression.support.errors import InputError, listing, refuse_above, suggestion
 from gd_regression.tables.options import ReadOptions
+lazy from gd_regression.lab.explain.explanation import MAX_EXPLAINED
 
 Values = dict[str, Any]
 """Settings that were given, by key. Under `runs` is a list of the same."""

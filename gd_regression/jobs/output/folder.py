@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from hashlib import file_digest
 from pathlib import Path
 
-from filelock import FileLock
+lazy from filelock import FileLock
 
 from gd_regression.jobs.config.replay import EARLIER, RESULT_FILE
 from gd_regression.support.errors import InputError
