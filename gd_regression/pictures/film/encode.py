@@ -27,7 +27,7 @@ def write_gif(film: Film, path: Path) -> None:
     with path.open("wb") as file:
         file.writelines(header)
         for (places, indices), duration in zip(_changes(film, palette), _durations(film, 10), strict=True):
-            patch, corner = _patch(places, indices, width)
+            patch, corner = _patch(places, indices, width, height)
             options = {"duration": duration, "transparency": UNCHANGED, "disposal": KEEP}
             file.writelines(GifImagePlugin.getdata(patch, corner, **options))
         file.write(TRAILER)
@@ -87,16 +87,13 @@ def _changes(film: Film, palette: Palette) -> Iterator[tuple[Indices, NDArray[np
         yield places[differs], indices[differs]
 
 
-def _patch(places: Indices, indices: NDArray[np.uint8], width: int) -> tuple[Image.Image, tuple[int, int]]:
+def _patch(places: Indices, indices: NDArray[np.uint8], width: int, height: int) -> tuple[Image.Image, tuple[int, int]]:
     """The least rectangle that holds these pixels, and its top left corner."""
-    if not len(places):
-        return Image.new("L", (1, 1), UNCHANGED), (0, 0)
-    rows = places // width
-    columns = places - rows * width
-    top, left = int(rows[0]), int(columns.min())
-    patch = np.full((rows[-1] + 1 - top, columns.max() + 1 - left), UNCHANGED, dtype=np.uint8)
-    patch.ravel()[(rows - top) * patch.shape[1] + (columns - left)] = indices
-    return Image.fromarray(patch), (left, top)
+    whole = np.full(width * height, UNCHANGED, np.uint8)
+    whole[places] = indices
+    image = Image.fromarray(whole.reshape(height, width))
+    box = image.getbbox() or (0, 0, 1, 1)  # around all that is not 0, which is UNCHANGED
+    return image.crop(box), box[:2]
 
 
 def _durations(film: Film, grain: int) -> list[int]:

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.ft2font import LoadFlags
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from numpy.typing import NDArray
@@ -98,7 +99,7 @@ def _own_width(letter: str, bold: bool = False) -> float:
     if not font.get_char_index(ord(letter)):
         return 0.0
     font.set_size(100, 72)
-    return max(font.load_char(ord(letter)).linearHoriAdvance / 65536 / 100, 1e-9)
+    return max(font.load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100, 1e-9)
 
 
 @cache

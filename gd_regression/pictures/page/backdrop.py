@@ -72,16 +72,16 @@ def _tidied(svg: str, name: str, theme: Theme) -> str:
     numbers, ids = count(), dict[str, str]()
 
     def renamed(match: re.Match[str]) -> str:
-        return ids.setdefault(match[0], f"{name}-{next(numbers)}")
+        return match[1] + ids.setdefault(match[2], f"{name}-{next(numbers)}")
 
     def tidy(match: re.Match[str]) -> str:
         tag = match[0]
         if tag.startswith("<image"):
             tag = re.sub(r' id="[^"]*"', "", tag)
         else:
-            tag = re.sub(r"(?<=\.\d\d)\d+|(?<= )\n|font-family: [^;\"]*;? ?", "", tag)
-            tag = re.sub(r'^<g id="[^"]*"', "<g", tag).replace("xlink:href", "href")
-        tag = re.sub(r'(?:(?<= id=")|(?<=href="#)|(?<=url\(#))\w+', renamed, tag)
+            tag = re.sub(r"(\.\d\d)\d+", r"\1", tag).replace(" \n", " ").replace("xlink:href", "href")
+            tag = re.sub(r'^<g id="[^"]*"', "<g", re.sub(r'font-family: [^;"]*;? ?', "", tag))
+        tag = re.sub(r'( id="|href="#|url\(#)(\w+)', renamed, tag)
         return re.sub(r"#[0-9a-f]{6}\b", lambda colour: by_name(colour[0], theme), tag)
 
     # The markers of a scatter share one style, which need be said only once.
