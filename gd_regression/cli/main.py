@@ -133,6 +133,10 @@ def _take_over_process() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     # A notebook hands down a backend that may not be installed here, and matplotlib then fails to import.
     os.environ.pop("MPLBACKEND", None)
+    # An idle BLAS thread spins for 2²⁸ cycles before it sleeps, which costs a core 0.1 s after each large product.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
+    # Or pydantic would look through every installed package for them.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports make many objects and no garbage. Hunting it as often as usual, and at the end, takes a fifth of the time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
