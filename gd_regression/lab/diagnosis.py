@@ -8,17 +8,19 @@ import numpy as np
 from gd_regression.data.model import Model
 from gd_regression.lab.advice.remedies import Ladder, Remedy
 from gd_regression.lab.curvature import Curvature
+from gd_regression.lab.onward import BORDERLINE, PATIENCE, Onward, causes_of_many
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import stretches
+from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train
-from gd_regression.lab.verdicts import Cause, carried_on, carried_steps, causes
+from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
 from gd_regression.schedules import Constant
 from gd_regression.support.arrays import Indices
 
 MOST_CARRIED = 64
-"""More runs than this are a sweep, and are judged by their records alone."""
+"""More runs than this are judged as a sweep is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,31 @@ class Diagnosis:
         return self.trace.problem.models(self.trace.trained[-1])
 
     @cached_property
-    def onward(self) -> Trace:
-        """The same runs, carried on past their last step where that tells more."""
-        return carried_on(self.plan, self.trace) if len(self.trace.lr) <= MOST_CARRIED else self.trace
+    def _onward(self) -> Onward:
+        return Onward(self.plan, Symptoms(self.trace))
 
     @cached_property
+    def _judged(self) -> tuple[Indices, Indices]:
+        if (runs := len(self.trace.lr)) > MOST_CARRIED:
+            return causes_of_many(self.plan, self._onward.now), np.full(runs, self.trace.steps)
+        return self._onward.judged(BORDERLINE * runs)
+
+    @property
     def causes(self) -> Indices:
-        return causes(self.plan, self.trace, self.onward)
+        return self._judged[0]
+
+    def later(self, place: int) -> Trace:
+        """A run as far as it was carried on to judge it or, while it may yet arrive, somewhat further."""
+        plan = self.plan
+        may_arrive = not (plan.batches or plan.averages) and Cause(self.causes[place]).verdict != "stalled"
+
+        def is_far_enough(trace: Trace) -> bool:
+            if trace.steps < self._judged[1][place]:
+                return False
+            done = trace.steps >= PATIENCE or trace.final_gaps[0] <= plan.tolerance
+            return done or not (may_arrive and Symptoms(trace).approaching[0])
+
+        return self._onward.until(place, is_far_enough)
 
     def arrival(self, place: int) -> tuple[int, bool]:
         """When a run arrived, and whether to the step. Between the checkpoints of a long run, theory may know."""
@@ -64,9 +84,10 @@ class Diagnosis:
 
     def due(self, place: int) -> float:
         """The step at which a run would arrive if it went on: by theory, or as was seen. Infinite if neither says."""
-        plan, onward = self.plan, self.onward.one(place)
+        plan = self.plan
         if plan.exact:
-            return plan.arrival(onward.lr[0])
+            return plan.arrival(self.trace.lr[place])
+        onward = self.later(place)
         # Its longest stay within the tolerance, since a swing may only be passing through.
         within = np.flatnonzero((onward.gaps[:, 0] <= plan.tolerance) & (onward.recorded > plan.steps))
         stay = max(stretches(within), key=len, default=within)
@@ -88,24 +109,23 @@ class Diagnosis:
         plan = self.plan
         if plan.steady and plan.settles and not self.is_fragile(place):
             return None
-        later = self._past_arrival.one(place)
-        return min(later.recorded[(later.recorded > plan.steps) & (later.gaps[:, 0] > plan.tolerance)], default=None)
+        patience = max(PATIENCE * plan.grows_bolder, 2 * plan.steps)
 
-    @cached_property
-    def _past_arrival(self) -> Trace:
-        plan, rates = self.plan, self.trace.lr
-        steps = carried_steps(plan, len(rates)) if plan.grows_bolder else plan.affordable(2 * plan.steps, len(rates))
-        if self.onward is not self.trace or steps <= plan.steps or len(rates) > MOST_CARRIED:
-            return self.onward
-        return train(plan.longer(steps).changed(driver="numpy"), rates)
+        def outside(trace: Trace) -> Indices:
+            return trace.recorded[(trace.recorded > plan.steps) & (trace.gaps[:, 0] > plan.tolerance)]
+
+        later = self._onward.until(place, lambda trace: trace.steps >= patience or len(outside(trace)) > 0)
+        return min(outside(later), default=None)
 
     def remedy(self, place: int) -> Remedy | None:
         cause = self.causes[place]
         if cause == Cause.ARRIVED:
             return None
         gap = np.inf if cause == Cause.GROWING else float(self.trace.final_gaps[place])
+        # Only a lone run in NumPy was carried on with the very rounding that its remedy will have.
+        seen = self.later(place) if len(self.trace.lr) == 1 and self.plan.options.driver != "numba" else None
         with np.errstate(all="ignore"):
-            return self._ladder.remedy(float(self.trace.lr[place]), self.due(place), gap)
+            return self._ladder.remedy(float(self.trace.lr[place]), self.due(place), gap, seen)
 
     @cached_property
     def _ladder(self) -> Ladder:

@@ -116,13 +116,13 @@ class Plan:
         """Whether a step takes more than its gradient, so that steps alone would flatter it."""
         return self.schedule.searches or self.optimizer.preconditions
 
-    def affordable(self, steps: int, runs: int = 1) -> int:
+    def affordable(self, steps: int, runs: int = 1, spare: float = SPARE_EFFORT) -> int:
         """As many of these steps as can be spent on a trial: a moment's worth, or a share of the plan's own.
 
         A few runs get as many as one, so that their verdicts do not depend on their company.
         """
         effort = max(self.effort(), self.effort(runs) / FEW_RUNS)
-        return min(steps, int(rounded(max(SPARE_EFFORT / effort, self.steps / 5, 50), 1)))
+        return min(steps, int(rounded(max(spare / effort, self.steps / 5, 50), 1)))
 
     @property
     def sampled(self) -> Plan:
@@ -192,6 +192,10 @@ class Plan:
     def steady(self) -> bool:
         """Whether the rate never changes."""
         return type(self.schedule) is Constant and not self.schedule.warmup
+
+    @property
+    def averages(self) -> bool:
+        return 0 < self.options.average_from <= self.steps
 
     @property
     def stated_limit(self) -> Any:

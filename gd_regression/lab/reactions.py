@@ -24,7 +24,7 @@ class Reactions:
         """Whether its steps fade when its gradients do. Lion's do not."""
         return self._last_move([1.0] * 20 + [1e-6] * 200) < self._last_move([1.0] * 20) / 2
 
-    @property
+    @cached_property
     def keeps_its_pace(self) -> bool:
         """Whether the same gradient moves it as far later on. AdaGrad's steps shrink with time."""
         return self._last_move([1.0] * 400) > self._last_move([1.0] * 50) / 2

@@ -1,6 +1,6 @@
 """Train very many runs, a chunk at a time, and keep a few numbers about each in place of its path."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,9 @@ FEWEST_RATES = 24
 MOST_BANDS = 7
 CONVERGED, DIVERGED = VERDICTS.index("converged"), VERDICTS.index("diverged")
 
+Judge = Callable[[Plan, Symptoms], Indices]
+"""Gives each run its `Cause`. By default, from its own record alone."""
+
 
 class Scan(NamedTuple):
     """What became of each run. The rates lie along the last axis."""
@@ -43,13 +46,14 @@ class Scan(NamedTuple):
     """Whether it stayed near the data on its way. A schedule can bring a run back from a blow-up."""
 
     @classmethod
-    def of(cls, plan: Plan, trace: Trace) -> Scan:
-        why = causes(plan, trace)
+    def of(cls, plan: Plan, trace: Trace, judge: Judge) -> Scan:
+        signs = Symptoms(trace)
+        why = judge(plan, signs)
         with np.errstate(all="ignore"):
             late = np.median(trace.gaps[trace.recorded >= 0.95 * plan.steps], axis=0)
-            scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING]) & (late > plan.tolerance)
+            scatters = np.isin(why, [Cause.NOISE, Cause.JUMPING, Cause.OFF_CENTRE]) & (late > plan.tolerance)
             closeness = np.where(scatters, late, trace.final_gaps)
-            grows = growing(plan, Symptoms(trace))
+            grows = growing(plan, signs)
         arrivals = np.where(why == Cause.ARRIVED, trace.arrivals(plan.tolerance), np.inf)
         calm = trace.gaps.max(axis=0) <= 10 * max(plan.start_gap, 1)
         closeness = np.where(why == Cause.GROWING, np.inf, closeness)
@@ -88,17 +92,19 @@ class Band(NamedTuple):
     """How many of them have it. This is below 1 where verdicts alternate too often to list."""
 
 
-def scan(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS) -> Scan:
+def scan(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, judge: Judge = causes) -> Scan:
     chunks = np.array_split(rates, -(-len(rates) // _chunk_size(plan, most)))
     scans = []
     with progress(len(rates), "sweeping", "run") as advance:
         for chunk in chunks:
-            scans.append(Scan.of(plan, train(plan, chunk, most)))
+            scans.append(Scan.of(plan, train(plan, chunk, most), judge))
             advance(len(chunk))
     return Scan._make(np.concatenate(field) for field in zip(*scans, strict=True))
 
 
-def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS, key: str | None = None) -> Scan:
+def scan_each(
+    plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS, key: str | None = None, judge: Judge = causes
+) -> Scan:
     """A row for each plan. Plans that differ only in their optimizer's `key` are trained side by side."""
     first = plans[0]
     broadcasts = first.elementwise and first.optimizer.is_built_in() and not first.optimizer.preconditions
@@ -108,7 +114,10 @@ def scan_each(plans: Sequence[Plan], rates: Array, most: int = MOST_CHECKPOINTS,
     with progress(len(plans) * len(rates), "sweeping", "run") as advance:
         for at in range(0, len(plans), size):
             some = plans[at : at + size]
-            scans += _side_by_side(some, rates, most, key) if key and len(some) > 1 else [scan(some[0], rates, most)]
+            if key and len(some) > 1:
+                scans += _side_by_side(some, rates, most, key, judge)
+            else:
+                scans.append(scan(some[0], rates, most, judge))
             advance(len(some) * len(rates))
     return Scan.stacked(scans)
 
@@ -149,7 +158,7 @@ def measured_limit(plan: Plan, rates: Array, grew: Mask, within: float) -> float
     edge = len(rates) - int(grew[::-1].argmin())
     low, high = rates[edge - 1], rates[edge]
     while high > (1 + within) * low:
-        between = np.geomspace(low, high, 9)
+        between = np.geomspace(low, high, 21)
         with np.errstate(all="ignore"):
             grows = growing(plan, Symptoms(train(plan, between[1:-1], CHECKPOINTS)))
         edge = 1 + int(np.append(grows, True).argmax())
@@ -181,10 +190,10 @@ def _chunk_size(plan: Plan, most: int) -> int:
     return max(CHUNK_NUMBERS // (min(plan.steps + 1, most) * (len(plan.origin) + 1)), FEWEST_IN_CHUNK)
 
 
-def _side_by_side(plans: Sequence[Plan], rates: Array, most: int, key: str) -> list[Scan]:
+def _side_by_side(plans: Sequence[Plan], rates: Array, most: int, key: str, judge: Judge) -> list[Scan]:
     """The setting becomes an array with a value for each run. Each stretch of runs is then judged by its own plan."""
     values = np.repeat([plan.optimizer.settings[key] for plan in plans], len(rates))
     joint = plans[0].changed(optimizer=plans[0].optimizer.changed(**{key: values}))
     trace = train(joint, np.tile(rates, len(plans)), most)
     own = (slice(first, first + len(rates)) for first in range(0, len(values), len(rates)))
-    return [Scan.of(plan, trace.only(runs)) for plan, runs in zip(plans, own, strict=True)]
+    return [Scan.of(plan, trace.only(runs), judge) for plan, runs in zip(plans, own, strict=True)]

@@ -35,6 +35,13 @@ class Symptoms:
         return np.asarray(np.median(self.trace.gaps[self.stretch(start, end)], axis=0))
 
     @cached_property
+    def reached(self) -> Array:
+        """The gap to improve on. A run that wanders may end on a bad stretch, and one whose rate is spent stays put."""
+        usual = np.where(self.wandering(0.5), self.level(0.5), np.inf)
+        last = np.where(self.spent, self.trace.final_gaps, np.inf)
+        return np.asarray(np.min([self.level(0.9), self.level(0.97), usual, last], axis=0))
+
+    @cached_property
     def pace(self) -> Array:
         """How far the log of the gap has lately fallen for each unit of rate."""
         rate = self.trace.used[self.stretch(0.85, 0.95)].mean(axis=0) * self.trace.steps / 10
@@ -43,11 +50,20 @@ class Symptoms:
     @cached_property
     def approaching(self) -> Mask:
         """Whether the gap is falling. Along a flat valley, real progress can be far less than the jitter across it."""
-        gaps, problem = self.trace.gaps, self.trace.problem
-        earlier, late = (problem.along_valley(self.trace.trained[each]) for each in (self.earlier, self.late))
-        main = np.abs(late).mean(axis=0).argmax(axis=0), np.arange(gaps.shape[1])
-        creeping = _falls(np.abs(earlier[:, *main]), np.abs(late[:, *main])) & ~self.crossing()
-        return np.asarray(_falls(gaps[self.earlier], gaps[self.late]) | creeping)
+        return np.asarray(_falls(self.trace.gaps[self.earlier], self.trace.gaps[self.late]) | self.creeping)
+
+    @cached_property
+    def creeping(self) -> Mask:
+        """Whether it is falling along the direction of the valley that holds most of it."""
+        trace = self.trace
+        earlier, late = (np.abs(trace.problem.along_valley(trace.trained[each])) for each in (self.earlier, self.late))
+        main = late.mean(axis=0).argmax(axis=0), np.arange(len(trace.lr))
+        return np.asarray(_falls(earlier[:, *main], late[:, *main]) & ~self.crossing())
+
+    @cached_property
+    def closing(self) -> Mask:
+        """Whether it is approaching from one side."""
+        return self.approaching & ~self.crossing(0.9)
 
     def crossing(self, since: float = 0.75) -> Mask:
         """Whether the run has lately been on different sides of the minimum."""
@@ -55,17 +71,26 @@ class Symptoms:
         sides = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-300)
         return np.asarray(np.linalg.norm(sides.mean(axis=0), axis=0) < 0.8)
 
-    @cached_property
-    def wandering(self) -> Mask:
+    def wandering(self, since: float = 0.75) -> Mask:
         """Whether the run has lately gone to and fro much more than it has advanced."""
-        offsets = self._offsets(0.75)
+        offsets = self._offsets(since)
         walked = np.linalg.norm(np.diff(offsets, axis=0), axis=1).sum(axis=0)
         return np.asarray(walked > 2.5 * np.linalg.norm(offsets[-1] - offsets[0], axis=0))
 
+    @property
+    def outset(self) -> Array:
+        """The gap at the start, or that of a flat line if that is more."""
+        return np.asarray(np.maximum(self.trace.gaps[0], 1))
+
     @cached_property
     def thrown(self) -> Mask:
-        """Whether the run's own steps have left it far worse off than it began, and than a flat line."""
-        return np.asarray(np.minimum(self.level(0.75), self.level(0.97)) > 10 * np.maximum(self.trace.gaps[0], 1))
+        """Whether the run's own steps have left it far worse off than that."""
+        return np.asarray(np.minimum(self.level(0.75), self.level(0.97)) > 10 * self.outset)
+
+    @cached_property
+    def calm(self) -> Mask:
+        """Whether it has long been well within the data's own spread."""
+        return self.level(0.5) < 0.5
 
     @cached_property
     def rising(self) -> Mask:

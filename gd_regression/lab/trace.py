@@ -84,3 +84,9 @@ def checkpoints(steps: int, most: int) -> Indices:
     growing = np.geomspace(part, steps, part).astype(np.intp)
     kept = np.sort(np.concatenate([np.arange(part), growing, spread, steps - np.arange(LAST_STEPS)]))
     return kept[np.diff(kept, prepend=-1) > 0]
+
+
+def round_steps(most: int) -> Indices:
+    """The counts of steps that are easy to retype: tens, of two significant digits."""
+    counts = np.unique(np.outer(10 ** np.arange(1, len(str(most))), np.arange(1, 101)))
+    return counts[counts <= most]

@@ -1,6 +1,7 @@
 """Drive the loop for many rates at once, and keep a bounded record of what happened."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,9 +13,9 @@ from gd_regression.descent import Move, moves
 from gd_regression.lab.compiled.driver import fallback_notes, fused_objective, record_compiled, wants_compiling
 from gd_regression.lab.options import check_size
 from gd_regression.lab.plan import Plan
-from gd_regression.lab.trace import FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, Trace, checkpoints
+from gd_regression.lab.trace import FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, Trace, checkpoints, round_steps
 from gd_regression.objective import Objective
-from gd_regression.support.arrays import Array, Indices
+from gd_regression.support.arrays import Array, Indices, Numbers
 from gd_regression.support.errors import refuse_above
 from gd_regression.support.progress import progress
 from gd_regression.updates import update_for
@@ -30,32 +31,34 @@ Watcher = Callable[[Iterator[Move], slice], Iterator[Move]]
 def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watcher | None = None) -> Trace:
     """Run the plan at each rate, keeping at most so many checkpoints."""
     check_size(len(rates), plan.steps)
-    width = len(rates) * (len(plan.origin) + 1)
-    recorded = checkpoints(plan.steps, max(min(most, USUAL_HISTORY // width), FEWEST_CHECKPOINTS))
-    refuse_above(MAX_HISTORY, len(recorded) * width, "numbers of history", "Ask for fewer runs, or use sweep.")
-    trained = np.empty((len(recorded), len(plan.origin), len(rates)))
-    used = np.empty((len(recorded), len(rates)))
-    looks = np.zeros_like(used) if plan.schedule.searches else None
-    trained[0] = plan.origin[:, None]
-
-    # A lone run, and any run with a part that has not claimed to be elementwise, gets plain vectors and numbers.
-    together = plan.elementwise and len(rates) > 1
-    groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
-    with progress(plan.steps * len(groups), "descending") as advance, np.errstate(all="ignore"):
+    recorded = checkpoints(plan.steps, _room(plan, rates, most))
+    history = _History(plan, rates, recorded)
+    with progress(plan.steps * len(history.groups), "descending") as advance, np.errstate(all="ignore"):
         fused = fused_objective(plan, len(rates))
         compiling = not fused and wants_compiling(plan, len(rates))
         obstacle = "early stopping must see every step" if compiling and watched else None
         if compiling and not watched:
-            obstacle = record_compiled(plan, rates, (recorded, trained, used[:0] if plan.steady else used), advance)
-        for runs in groups if obstacle or not compiling else []:
-            steps = stepping(plan, rates if together else float(rates[runs]), fused)
-            if watched:
-                steps = watched(steps, runs if isinstance(runs, slice) else slice(runs, runs + 1))
-            if looks is not None:
-                steps = _tallied(steps, recorded, looks[:, runs])
-            _record(steps, recorded, trained[..., runs], None if plan.steady else used[:, runs], advance)
-    trace = Trace.of(plan.problem, rates, recorded, trained, None if plan.steady else used)
-    return replace(trace, looks=looks, notes=fallback_notes(plan, obstacle))
+            used = history.used[:0] if plan.steady else history.used
+            obstacle = record_compiled(plan, rates, (recorded, history.trained, used), advance)
+        for runs in history.groups if obstacle or not compiling else []:
+            for steps in history.filling(runs, fused, watched):
+                advance(steps)
+    return replace(history.trace(plan.steps), notes=fallback_notes(plan, obstacle))
+
+
+def train_in_stages(plan: Plan, rates: Array, ends: Sequence[int], most: int) -> Iterator[Trace]:
+    """The record so far, at each of these steps. The runs wait there, and go on only if more is asked for."""
+    most = _room(plan, rates, most * len(ends)) // len(ends)
+    recorded = [round_steps(ends[-1]), *(checkpoints(end, most) for end in ends)]
+    history = _History(plan, rates, np.unique(np.concatenate(recorded)))
+    waiting, done = [history.filling(runs) for runs in history.groups], 0
+    for end in ends:
+        rows = int(np.searchsorted(history.recorded, end))
+        with np.errstate(all="ignore"):
+            for filling in waiting:
+                deque(islice(filling, rows - done), maxlen=0)
+        done = rows
+        yield history.trace(end)
 
 
 def train_until(plan: Plan, rate: float, done: Callable[[Move], bool]) -> Trace:
@@ -102,24 +105,49 @@ def averaged(steps: Iterator[Move], first: int) -> Iterator[Move]:
         yield move._replace(params=mean)
 
 
-def _tallied(steps: Iterator[Move], recorded: Indices, looks: Array) -> Iterator[Move]:
-    """Note how many looks a search has taken by each checkpoint."""
-    rows, total = {step: row for row, step in enumerate(recorded.tolist())}, 0 * looks[0]
-    for move in steps:
-        total = total + move.looks
-        if move.step in rows:
-            looks[rows[move.step]] = total
-        yield move
+def _room(plan: Plan, rates: Array, most: int) -> int:
+    return max(min(most, USUAL_HISTORY // (len(rates) * (len(plan.origin) + 1))), FEWEST_CHECKPOINTS)
 
 
-def _record(
-    steps: Iterator[Move], recorded: Indices, trained: Array, used: Array | None, advance: Callable[[int], None]
-) -> None:
-    due, row = recorded.tolist(), 1
-    for move in steps:
-        if move.step == due[row]:
-            trained[row] = move.params
-            if used is not None:
-                used[row] = move.lr
-            advance(due[row] - due[row - 1])
-            row += 1
+class _History:
+    """The arrays of a `Trace`, while they are being filled."""
+
+    def __init__(self, plan: Plan, rates: Array, recorded: Indices) -> None:
+        numbers = len(recorded) * len(rates) * (len(plan.origin) + 1)
+        refuse_above(MAX_HISTORY, numbers, "numbers of history", "Ask for fewer runs, or use sweep.")
+        self.plan, self.rates, self.recorded = plan, rates, recorded
+        self.trained = np.empty((len(recorded), len(plan.origin), len(rates)))
+        self.trained[0] = plan.origin[:, None]
+        self.used = np.empty((len(recorded), len(rates)))
+        self.looks = np.zeros_like(self.used) if plan.schedule.searches else None
+        # A lone run, and any run with a part that has not claimed to be elementwise, gets plain vectors and numbers.
+        together = plan.elementwise and len(rates) > 1
+        self.groups: list[slice | int] = [slice(None)] if together else list(range(len(rates)))
+
+    def filling(
+        self, runs: slice | int, fused: Objective | None = None, watched: Watcher | None = None
+    ) -> Iterator[int]:
+        """Train one group. After each checkpoint, yield the steps that led to it."""
+        steps = stepping(self.plan, self.rates if isinstance(runs, slice) else float(self.rates[runs]), fused)
+        if watched:
+            steps = watched(steps, runs if isinstance(runs, slice) else slice(runs, runs + 1))
+        trained, used = self.trained[..., runs], None if self.plan.steady else self.used[:, runs]
+        looks = None if self.looks is None else self.looks[:, runs]
+        tally: Numbers = 0.0
+        due, row = self.recorded.tolist(), 1
+        for move in steps:
+            if looks is not None:
+                looks[row] = tally = tally + move.looks
+            if move.step == due[row]:
+                trained[row] = move.params
+                if used is not None:
+                    used[row] = move.lr
+                yield due[row] - due[row - 1]
+                row += 1
+
+    def trace(self, end: int) -> Trace:
+        rows = slice(int(np.searchsorted(self.recorded, end)) + 1)
+        used = None if self.plan.steady else self.used[rows]
+        trained = self.trained[rows].copy() if end < self.recorded[-1] else self.trained  # an overflow is tidied away
+        trace = Trace.of(self.plan.problem, self.rates, self.recorded[rows], trained, used)
+        return replace(trace, looks=None if self.looks is None else self.looks[rows])

@@ -8,14 +8,14 @@ import numpy as np
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
-from gd_regression.lab.train import train
-from gd_regression.support.arrays import Indices, Mask
+from gd_regression.support.arrays import Array, Indices, Mask
 
 Verdict = Literal["slow", "converged", "oscillating", "stalled", "diverged"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 HORIZON = 30
 """A verdict speaks of what a run would do in this many times its steps."""
-CARRIED_STEPS = 5_000
+GAIN = 1.5
+"""More steps are worth having if they shrink the gap by this factor."""
 
 
 class Cause(IntEnum):
@@ -29,6 +29,8 @@ class Cause(IntEnum):
     ROUNDING = 7
     GROWING = 8
     NO_MINIMUM = 9
+    OFF_CENTRE = 10
+    UNSETTLED = 11
 
     @property
     def verdict(self) -> Verdict:
@@ -45,41 +47,15 @@ _VERDICTS: dict[Cause, Verdict] = {
 }
 
 
-def carried_steps(plan: Plan, runs: int) -> int:
-    return plan.affordable(min(HORIZON * plan.steps, max(CARRIED_STEPS, 2 * plan.steps)), runs)
-
-
-def carried_on(plan: Plan, trace: Trace) -> Trace:
-    """The same runs for more steps, where theory cannot say how they would go on and the wait is short.
-
-    Training is deterministic, so they pass through the very same steps on the way.
-    """
-    if plan.exact or plan.problem.separation:
-        return trace
-    steps = carried_steps(plan, len(trace.lr))
-    # Once its rate is gone a run stands still, but the mean of its iterates goes on moving.
-    frozen = plan.longer(steps).schedule.at(steps - 1, steps) < 1e-5 and not plan.options.average_from
-    if steps < 1.5 * plan.steps or frozen:
-        return trace
-    with np.errstate(all="ignore"):
-        decided = (trace.final_gaps <= plan.tolerance) | (trace.overflow > 0) | _has_settled(plan, Symptoms(trace))
-    return trace if decided.all() else train(plan.longer(steps).changed(driver="numpy"), trace.lr, 800)
-
-
-def _has_settled(plan: Plan, signs: Symptoms) -> Mask | bool:
-    """Under a rule that never changes, a run that has long been circling the minimum will go on doing so."""
-    unchanging = plan.steady and plan.pushes_harder() and 5 * plan.steps >= CARRIED_STEPS
-    return unchanging and signs.crossing() & ~signs.approaching & (signs.level(0.5) < 0.5)
-
-
-def causes(plan: Plan, trace: Trace, onward: Trace | None = None) -> Indices:
-    """The `Cause` of each run's end: the first in the list that holds. `onward` is the same runs, carried on."""
+def causes(plan: Plan, now: Symptoms, later: Symptoms | None = None) -> Indices:
+    """The `Cause` of each run's end: the first in the list that holds. `later` is of the same runs, carried on."""
+    trace = now.trace
     if plan.problem.separation:
         first, last = plan.problem.losses(trace.trained[[0, -1]])
         thrown = plan.sizes_its_steps & (last > 10 * np.maximum(first, 1))  # to where the loss is straight
         return np.where((trace.overflow > 0) | thrown, Cause.GROWING, Cause.NO_MINIMUM)
     with np.errstate(all="ignore"):
-        tests = _from_theory(plan, trace) if plan.exact else _from_records(plan, trace, onward or trace)
+        tests = _from_theory(plan, trace) if plan.exact else _from_records(plan, now, later or now)
     return np.select([holds for _, holds in tests], [cause for cause, _ in tests], Cause.ON_ITS_WAY)
 
 
@@ -113,47 +89,56 @@ def _from_theory(plan: Plan, trace: Trace) -> list[tuple[Cause, Mask]]:
     ]
 
 
-def _from_records(plan: Plan, trace: Trace, onward: Trace) -> list[tuple[Cause, Mask]]:
-    now = Symptoms(trace)
-    later = now if onward is trace else Symptoms(onward)
+def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Cause, Mask]]:
+    trace = now.trace
     if plan.ridge_limit or plan.has_known_limit:
-        grows = (onward.overflow > 0) | (trace.lr > (plan.ridge_limit or plan.stated_limit) * (1 + 1e-12))
+        grows = (later.trace.overflow > 0) | past_known_limit(plan, trace.lr)
     else:
-        grows = growing(plan, later)
-    stuck, noisy = ~_gains(plan, now, later), plan.batches is not None
-    repelled = trace.lr > (plan.floor_limit or np.inf) * (1 + 1e-12)
+        grows = growing(plan, later) | (later.level(0.75) > 10 * np.maximum(now.level(), now.outset))
+    # Jitter across a flat valley hides the progress along it.
+    jitters = later.creeping & later.wandering() & (not plan.averages)
+    recedes = (later is not now) & (later.level(0.75) > now.level()) & ~jitters
+    stuck, noisy = ~_gains(plan, now, later, recedes), plan.batches is not None
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
         (Cause.GROWING, grows),
-        (Cause.JUMPING, repelled & (not plan.options.average_from)),  # a bounce cancels in the mean
+        (Cause.JUMPING, is_repelled(plan, trace.lr)),
         (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~later.approaching),
         (Cause.SPENT, stuck & later.spent),
         (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),
-        (Cause.JUMPING, now.crossing() & now.wandering & (now.thrown | (not noisy))),
-        (Cause.NOISE if noisy else Cause.JUMPING, stuck & (later.wandering | _recedes(now, later))),
+        (Cause.OFF_CENTRE, stuck & plan.averages),
+        (Cause.JUMPING, now.crossing() & now.wandering() & (now.thrown | (not noisy)) & (not plan.averages)),
+        (Cause.JUMPING, stuck & now.wandering(0.9) & (not noisy)),
+        (Cause.NOISE if noisy else Cause.UNSETTLED, stuck & (later.wandering() | recedes)),
     ]
 
 
-def _gains(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
-    """Whether more steps bring a run closer."""
-    level = np.min([now.level(since) for since in (0.75, 0.9, 0.97)], axis=0)
-    share = now.trace.steps / later.trace.steps
-    closing = later.approaching & ~later.crossing(0.9)
-    # A run that is held back must do more than creep: at its last pace, the rate still to come must halve its gap.
-    to_come = later.trace.used[-1] * _multipliers_to_come(plan, later.trace.steps)
-    in_the_end = later.level(0.9 if later is now else 0.5) * np.exp(-np.where(closing, later.pace * to_come, 0))
-    goes_on = now.approaching & (later.level(share, min(4 * share, 1)) < level / 1.5) & (share < 1)
-    held_back = (now.spent & (not plan.options.average_from)) | later.held_back(plan.weight_decay)
-    return np.asarray((in_the_end < level / 2) | ((goes_on | (closing & ~_recedes(now, later))) & ~held_back))
+def past_known_limit(plan: Plan, rates: Array) -> Mask:
+    limit = plan.ridge_limit or (plan.stated_limit if plan.has_known_limit else np.inf)
+    return rates > limit * (1 + 1e-12)
 
 
-def _recedes(now: Symptoms, later: Symptoms) -> Mask:
-    return np.asarray(later.level() > 1.2 * now.level())
+def is_repelled(plan: Plan, rates: Array) -> Mask:
+    """Whether the minimum throws a run off. That bounce cancels in a mean of iterates."""
+    return (rates > (plan.floor_limit or np.inf) * (1 + 1e-12)) & (not plan.averages)
 
 
-def _multipliers_to_come(plan: Plan, done: int) -> float:
-    """The schedule's sum from there to the horizon, in units of its last value."""
-    steps = np.geomspace(done, HORIZON * plan.steps, 40).astype(int)
+def is_held_back(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
+    """By a spent schedule or by weight decay. A mean of iterates goes on moving once the rate is gone."""
+    return (now.spent & (not plan.averages)) | later.held_back(plan.weight_decay)
+
+
+def _gains(plan: Plan, now: Symptoms, later: Symptoms, recedes: Mask) -> Mask:
+    """Whether more steps bring a run closer. One that is held back must do more than creep."""
+    held_back = is_held_back(plan, now, later)
+    fall = np.where(held_back & later.closing, later.pace * rate_to_come(plan, later.trace), 0)
+    in_the_end = later.level(0.9 if later is now else 0.75) * np.exp(-fall)
+    return np.asarray((in_the_end < now.reached / GAIN) | (later.closing & ~recedes & ~held_back))
+
+
+def rate_to_come(plan: Plan, trace: Trace) -> Array:
+    """The sum of the rates from the end of this record to the horizon."""
+    steps = np.geomspace(trace.steps, HORIZON * plan.steps, 40).round().astype(int)
     schedule = plan.longer(int(steps[-1])).schedule
-    first, *later = (schedule.at(step - 1, int(steps[-1])) for step in steps.tolist())
-    return float(np.diff(steps) @ later / first) if first else 0.0
+    last, *later = (schedule.at(step - 1, int(steps[-1])) for step in steps.tolist())
+    return (trace.used[-1] / last if last else trace.lr) * float(np.diff(steps) @ later)

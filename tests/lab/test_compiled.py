@@ -33,7 +33,7 @@ def only_compiled(monkeypatch):
 
     def both(data, **options):
         expected = gd.descend(data, driver="numpy", **options)
-        monkeypatch.setattr(training, "_record", lambda *_: pytest.fail("it did not compile"))
+        monkeypatch.setattr(training, "stepping", lambda *_: pytest.fail("it did not compile"))
         found = gd.descend(data, driver="numba", **options)
         monkeypatch.undo()
         for ours, theirs in zip(found, expected, strict=True):

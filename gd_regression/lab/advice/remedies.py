@@ -7,21 +7,22 @@ and only then the optimizer. The loss and its penalty stay, unless they have no 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil, floor, log10
+from math import ceil
 from typing import Any, Literal
 
 import numpy as np
 
 from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
+from gd_regression.lab.onward import Onward
 from gd_regression.lab.options import Options, usual_schedule
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import rate_span
 from gd_regression.lab.selection.stopping import train_and_stop
 from gd_regression.lab.self_tuned import tuned_run
 from gd_regression.lab.symptoms import Symptoms
-from gd_regression.lab.trace import Trace
+from gd_regression.lab.trace import Trace, round_steps
 from gd_regression.lab.train import train
-from gd_regression.lab.verdicts import Cause, Verdict, carried_on, causes
+from gd_regression.lab.verdicts import Cause, Verdict
 from gd_regression.optimizers import GD
 from gd_regression.schedules import Constant, Cosine, Exponential
 from gd_regression.searches import Backtracking, Exact
@@ -77,11 +78,12 @@ class Ladder:
     def plan(self) -> Plan:
         return self.curvature.plan
 
-    def remedy(self, lr: float, due: float, gap: float) -> Remedy | None:
+    def remedy(self, lr: float, due: float, gap: float, seen: Trace | None = None) -> Remedy | None:
         """For a run that ends at this gap, and would arrive at step `due`. None if nothing tried does better."""
         if self.plan.options.early_stop:
             return self._stopping
-        if self.plan.steps < due <= self._most_steps and (longer := _arriving(self.plan, lr, due)).arrives:
+        in_reach = self.plan.is_open_ended and self.plan.steps < due <= self._most_steps
+        if in_reach and (longer := _arriving(self.plan, lr, due, seen)).arrives:
             return longer
         closer = (each for each in self._best_efforts() if each and (each.arrives or each.gap < gap))
         best = next((each for each in closer if each.verdict != "diverged"), None)
@@ -212,15 +214,18 @@ def _trial(plan: Plan, count: int) -> Trace:
     return train(sampled, np.array([rounded(rate, 2) for rate in np.geomspace(10 * low, high, count)]), 200)
 
 
-def _arriving(plan: Plan, lr: float, due: float) -> Remedy:
-    """The run that should arrive at step `due`, with its steps rounded up."""
+def _arriving(plan: Plan, lr: float, due: float, seen: Trace | None = None) -> Remedy:
+    """The run that should arrive at step `due`, with its steps rounded up. It may have been `seen` to get there."""
     if plan.is_open_ended:
-        unit = 10 ** max(floor(log10(max(due, 1))) - 1, 1)
-        plan = _lasting(plan, unit * ceil((max(due, 1) + (0 if _is_known(plan) else due / 50)) / unit))
+        counts = round_steps(int(2 * due) + 10)
+        plan = _lasting(plan, int(counts[np.searchsorted(counts, due * (1 if _is_known(plan) else 1.02))]))
+    gap = np.inf
     if _is_known(plan) and plan.tolerance > 100 * plan.problem.resolution:
         gap = float(plan.theory.gaps(np.array([lr]), plan.steps)[0])
-        if gap < 0.999 * plan.tolerance:
-            return Remedy(plan.options.changed(lr=(lr,), name=None), "converged", gap)
+    elif seen and plan.steps in seen.recorded:
+        gap = float(seen.gaps[np.searchsorted(seen.recorded, plan.steps), 0])
+    if gap < 0.999 * plan.tolerance:
+        return Remedy(plan.options.changed(lr=(lr,), name=None), "converged", gap)
     return _outcome(plan, train(plan, np.array([lr])))
 
 
@@ -230,6 +235,6 @@ def _lasting(plan: Plan, steps: int) -> Plan:
 
 
 def _outcome(plan: Plan, trace: Trace) -> Remedy:
-    (cause,) = causes(plan, trace, carried_on(plan, trace))
+    (cause,), _ = Onward(plan, Symptoms(trace)).judged()
     settled = plan.options.changed(lr=(float(trace.lr[0]),), name=None)
     return Remedy(settled, Cause(cause).verdict, float(trace.final_gaps[0]))

@@ -40,6 +40,8 @@ class Words:
             Cause.ROUNDING: self._rounding,
             Cause.GROWING: self._growing,
             Cause.NO_MINIMUM: self._no_minimum,
+            Cause.OFF_CENTRE: self._off_centre,
+            Cause.UNSETTLED: self._unsettled,
         }
         with np.errstate(all="ignore"):
             return sentences[Cause(self.diagnosis.causes[self.place])]() + "."
@@ -62,7 +64,7 @@ class Words:
             return f"Try {flags}, which does not diverge, and keeps its best step."
         ends = f"a gap of {number(remedy.gap, 2)} with {flags}"
         if remedy.settled.batches(len(self.plan.problem.data)):
-            return f"These batches get down to {ends}; full batches have no noise, and go further."
+            return f"These batches get down to {ends}; full batches have no noise, and can go further."
         return f"Nothing that was tried arrives. The closest is {ends}."
 
     @property
@@ -75,7 +77,7 @@ class Words:
 
     @cached_property
     def onward(self) -> Trace:
-        return self.diagnosis.onward.one(self.place)
+        return self.diagnosis.later(self.place)
 
     @property
     def lr(self) -> float:
@@ -193,6 +195,17 @@ class Words:
     def _noise(self) -> str:
         low, high = self._late_range()
         return f"Batch noise keeps the gap wandering between {low} and {high}"
+
+    def _off_centre(self) -> str:
+        return f"Averaging gains little more: the mean of its iterates keeps a gap {self._late_gaps()}"
+
+    def _unsettled(self) -> str:
+        gap = number(Symptoms(self.onward).level(0.75)[0], 2)
+        return f"It does not settle: left to run on{self._held}, its gap is near {gap} by step {self.onward.steps:,}"
+
+    def _late_gaps(self) -> str:
+        low, high = self._late_range()
+        return f"of {low}" if low == high else f"between {low} and {high}"
 
     def _spent(self) -> str:
         schedule, rate = f"The {self.plan.schedule.name} schedule", number(self.trace.used[-1, 0], 2)

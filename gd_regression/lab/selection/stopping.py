@@ -7,6 +7,7 @@ import numpy as np
 
 from gd_regression.descent import Move
 from gd_regression.lab.plan import Plan
+from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import Cause, causes
@@ -32,6 +33,6 @@ def train_and_stop(plan: Plan, rates: Array) -> tuple[Trace, list[int | None]]:
             yield move
 
     trace = train(plan, rates, watched=watched)
-    kept = np.where(causes(plan, trace) == Cause.GROWING, 0, steps)
+    kept = np.where(causes(plan, Symptoms(trace)) == Cause.GROWING, 0, steps)
     resting = (trace.recorded[:, None, None] >= kept) & (kept > 0)
     return replace(trace, trained=np.where(resting, best, trace.trained)), [step or None for step in kept.tolist()]

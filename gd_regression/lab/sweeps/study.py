@@ -8,6 +8,7 @@ import numpy as np
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.curvature import MEASURED_STEPS, Curvature
+from gd_regression.lab.onward import causes_of_many
 from gd_regression.lab.options import Options, Rate, check_size, parse_rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import CHECKPOINTS, FEWEST_RATES, affordable_rates, rate_span, scan_each
@@ -117,7 +118,7 @@ class Study:
         if plan.batches:
             seeds = range(plan.batches.seed + 1, plan.batches.seed + self.scope.repeats)
             plans += [plan.changed(seed=seed) for seed in seeds]
-        return Sweep(name, curvature, rates, plans, scan_each(plans, rates))
+        return Sweep(name, curvature, rates, plans, scan_each(plans, rates, judge=causes_of_many))
 
     def _map(self, sweep: Sweep, vary: Vary) -> RateMap:
         values = vary.values(sweep.plan.options)

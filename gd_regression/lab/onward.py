@@ -1,0 +1,141 @@
+"""Where theory cannot say how runs would go on, carry them on: a stage at a time, and only while there is doubt.
+
+Training is deterministic, so they pass through the very same steps on the way.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from gd_regression.lab.plan import SPARE_EFFORT, Plan
+from gd_regression.lab.symptoms import Symptoms
+from gd_regression.lab.trace import Trace
+from gd_regression.lab.train import train_in_stages
+from gd_regression.lab.verdicts import HORIZON, Cause, causes, is_held_back, is_repelled, past_known_limit, rate_to_come
+from gd_regression.second_order import Conjugate
+from gd_regression.support.arrays import EPS, Indices, Mask
+
+STAGES = (2, 3, 5, 10, 16, HORIZON)
+"""As multiples of a run's own steps."""
+PATIENCE = 5_000
+"""To see a run arrive, or leave again, it is followed to this step. So a stage ends here too."""
+STAGE_CHECKPOINTS = 400
+SETTLING_STEPS = 1_000
+"""Before this, a run has not shown its habits. One that scales its steps by past gradients takes twice as long."""
+ERRATIC_EFFORT = 5 * SPARE_EFFORT
+BORDERLINE = 0.05
+"""Among many rates, this share is not waited for."""
+
+
+class Onward:
+    """The runs of a trace, with as many stages of their future as someone has asked about."""
+
+    def __init__(self, plan: Plan, now: Symptoms) -> None:
+        self.plan, self.now, self.trace = plan, now, now.trace
+        self._seen = [now]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Runs that wait in mid-step cannot be pickled. They can be trained again."""
+        return Onward, (self.plan, self.now)
+
+    def stages(self) -> Iterator[Symptoms]:
+        """The runs as they are, and then ever further on."""
+        for stage in count():
+            if stage == len(self._seen):
+                if (trace := next(self._coming, None)) is None:
+                    return
+                self._seen.append(Symptoms(trace))
+            yield self._seen[stage]
+
+    def until(self, place: int, done: Callable[[Trace], bool]) -> Trace:
+        """One run, at the first stage that answers a question, or else at the last."""
+        for signs in self.stages():
+            if done(trace := signs.trace.one(place)):
+                break
+        return trace
+
+    def judged(self, borderline: float = 0) -> tuple[Indices, Indices]:
+        """Each run's `Cause`, and the step at which it was sure. So a verdict does not depend on the run's company."""
+        doubtful = np.ones(len(self.trace.lr), dtype=bool)
+        why, steps = np.zeros((2, len(doubtful)), dtype=np.intp)
+        for later in self.stages():
+            why[doubtful], steps[doubtful] = causes(self.plan, self.now, later)[doubtful], later.trace.steps
+            doubtful &= self.in_doubt(later, why)
+            if doubtful.sum() <= borderline:
+                break
+        return why, steps
+
+    def in_doubt(self, later: Symptoms, why: Indices) -> Mask:
+        """Whether a run's verdict could still change, if it went on from this stage."""
+        plan, rates = self.plan, self.trace.lr
+        if not self._ends:
+            return np.zeros(len(rates), dtype=bool)
+        with np.errstate(all="ignore"):
+            sure = (self.trace.final_gaps <= plan.tolerance) | (later.trace.overflow > 0)
+            sure |= past_known_limit(plan, rates) | is_repelled(plan, rates)
+            return ~(sure if sure.all() or self._is_erratic else sure | self._has_shown_itself(later, why))
+
+    def _has_shown_itself(self, later: Symptoms, why: Indices) -> Mask:
+        plan, now, trace = self.plan, self.now, later.trace
+        arrived = trace.final_gaps <= plan.tolerance
+        lost = plan.steady & later.rising & (later.level() > later.outset / EPS)
+        grown_up = trace.steps >= SETTLING_STEPS * (1 if plan.pushes_harder() else 2)
+        far_closer = (later is not now) & (later.level(0.75) < now.reached / 2) & (later.calm | later.closing)
+        shown = arrived | lost | (grown_up & far_closer & ~later.thrown)
+        if plan.averages:  # a mean lags far behind its run, and goes on moving once the rate is gone
+            return np.asarray(shown)
+        at_rest = rate_to_come(plan, trace) < 1e-6 * trace.lr
+        return np.asarray(shown | at_rest | (grown_up and self._is_set_in_its_ways(later, why)))
+
+    def _is_set_in_its_ways(self, later: Symptoms, why: Indices) -> Mask:
+        """Whether a run is closing in, held back or circling, and will go on so. Its own record must be plainer."""
+        plan, now = self.plan, self.now
+        carried = later is not now
+        direct = ~later.wandering(0.9) | (carried & now.creeping)
+        closing = later.closing & direct & ~later.thrown & ~is_held_back(plan, now, later)
+        parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.wandering()
+        unchanging = (plan.steady or not plan.is_open_ended) and plan.reactions.keeps_its_pace
+        safe = later.calm | (carried & (not plan.can_explode) & ~later.rising)
+        circling = unchanging & safe & later.wandering() & ~later.approaching & (carried | later.crossing())
+        return np.asarray(closing | parked | circling)
+
+    @cached_property
+    def _is_erratic(self) -> bool:
+        """Whether one step to come may be far longer than any so far, so that no calm stretch proves anything."""
+        plan, steps = self.plan, self.plan.steps
+        if plan.batches and (plan.optimizer.preconditions or isinstance(plan.optimizer, Conjugate)):
+            return True  # they divide by what one batch happens to show
+        if plan.steady:
+            return False
+        schedule = plan.longer(2 * steps).schedule
+        multipliers = [schedule.at(step, 2 * steps) for step in range(2 * steps)]
+        return max(multipliers[steps:]) > max(multipliers[:steps])
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        plan, runs = self.plan, len(self.trace.lr)
+        most = plan.affordable(HORIZON * plan.steps, runs, ERRATIC_EFFORT)
+        if plan.exact or plan.problem.separation or most < 1.5 * plan.steps:
+            return []
+        if not self._is_erratic:
+            most = plan.affordable(most, runs)
+        ends = {min(end, most) for end in (PATIENCE, *(stage * plan.steps for stage in STAGES))}
+        return sorted(end for end in ends if end >= 1.5 * plan.steps)
+
+    @cached_property
+    def _coming(self) -> Iterator[Trace]:
+        if not self._ends:
+            return iter(())
+        return train_in_stages(self.plan.longer(self._ends[-1]), self.trace.lr, self._ends, STAGE_CHECKPOINTS)
+
+
+def causes_of_many(plan: Plan, now: Symptoms) -> Indices:
+    """For a sweep: only the rates that their own record leaves in doubt are carried on."""
+    why = causes(plan, now)
+    doubtful = np.flatnonzero(Onward(plan, now).in_doubt(now, why))
+    if len(doubtful) > (borderline := BORDERLINE * len(why)):
+        why[doubtful], _ = Onward(plan, Symptoms(now.trace.only(doubtful))).judged(borderline)
+    return why
