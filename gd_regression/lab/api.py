@@ -43,8 +43,12 @@ def compare(data: Dataset, asked: Sequence[Options]) -> Runs:
     rates = [np.array([each.rate(rate) for rate in each.plan.options.lr]) for each in settled]
     columns = []
     for each, lr in zip(settled, rates, strict=True):
-        trace, stops = train_and_stop(each.plan, lr)
-        diagnosis = Diagnosis(each, trace)
+        stops: Sequence[int | None] = [None] * len(lr)
+        if each.plan.problem.data.validation:
+            trace, stops = train_and_stop(each.plan, lr)
+            diagnosis = Diagnosis.of(each, trace)
+        else:
+            diagnosis = Diagnosis.trained(each, lr)
         columns += [(diagnosis, place, stop) for place, stop in enumerate(stops)]
     plans = [each.plan for each in settled]
     notes += [
@@ -90,7 +94,7 @@ def one_descent(data: Dataset, options: Mapping[str, Any], first: Callable[[Prob
     free = asked.scale == "auto"
     problem = easy_problem(posed, asked.tolerance) if free else posed
     plan, trace, arrived = tuned_run(Plan.of(problem, asked, MOST_STEPS), may_unscale=free)
-    return Runs([Run("descent", Diagnosis(Curvature(plan), trace), 0, self_checked=arrived)], problem.data.notes)
+    return Runs([Run("descent", Diagnosis.of(Curvature(plan), trace), 0, self_checked=arrived)], problem.data.notes)
 
 
 def curvature(data: Dataset, scale: str = "none", **options: Any) -> Curvature:

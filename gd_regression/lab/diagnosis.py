@@ -17,7 +17,7 @@ from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
 from gd_regression.schedules import Constant
-from gd_regression.support.arrays import Indices
+from gd_regression.support.arrays import Array, Indices
 
 MOST_CARRIED = 64
 """More runs than this are judged as a sweep is."""
@@ -28,7 +28,19 @@ class Diagnosis:
     """Runs that were trained together are judged together. Nothing is worked out until someone asks."""
 
     curvature: Curvature
-    trace: Trace
+    onward: Onward
+
+    @classmethod
+    def of(cls, curvature: Curvature, trace: Trace) -> Diagnosis:
+        return cls(curvature, Onward(curvature.plan, Symptoms(trace)))
+
+    @classmethod
+    def trained(cls, curvature: Curvature, rates: Array) -> Diagnosis:
+        return cls(curvature, Onward.trained(curvature.plan, rates))
+
+    @property
+    def trace(self) -> Trace:
+        return self.onward.trace
 
     @property
     def plan(self) -> Plan:
@@ -40,14 +52,10 @@ class Diagnosis:
         return self.trace.problem.models(self.trace.trained[-1])
 
     @cached_property
-    def _onward(self) -> Onward:
-        return Onward(self.plan, Symptoms(self.trace))
-
-    @cached_property
     def _judged(self) -> tuple[Indices, Indices]:
         if (runs := len(self.trace.lr)) > MOST_CARRIED:
-            return causes_of_many(self.plan, self._onward.now), np.full(runs, self.trace.steps)
-        return self._onward.judged(BORDERLINE * runs)
+            return causes_of_many(self.plan, self.onward.now), np.full(runs, self.trace.steps)
+        return self.onward.judged(BORDERLINE * runs)
 
     @property
     def causes(self) -> Indices:
@@ -64,7 +72,7 @@ class Diagnosis:
             done = trace.steps >= PATIENCE or trace.final_gaps[0] <= plan.tolerance
             return done or not (may_arrive and Symptoms(trace).approaching[0])
 
-        return self._onward.until(place, is_far_enough)
+        return self.onward.until(place, is_far_enough)
 
     def arrival(self, place: int) -> tuple[int, bool]:
         """When a run arrived, and whether to the step. Between the checkpoints of a long run, theory may know."""
@@ -114,7 +122,7 @@ class Diagnosis:
         def outside(trace: Trace) -> Indices:
             return trace.recorded[(trace.recorded > plan.steps) & (trace.gaps[:, 0] > plan.tolerance)]
 
-        later = self._onward.until(place, lambda trace: trace.steps >= patience or len(outside(trace)) > 0)
+        later = self.onward.until(place, lambda trace: trace.steps >= patience or len(outside(trace)) > 0)
         return min(outside(later), default=None)
 
     def remedy(self, place: int) -> Remedy | None:

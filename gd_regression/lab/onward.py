@@ -1,28 +1,25 @@
-"""Where theory cannot say how runs would go on, carry them on: a stage at a time, and only while there is doubt.
-
-Training is deterministic, so they pass through the very same steps on the way.
-"""
+"""Where theory cannot say how runs would go on, carry them on: a stage at a time, and only while there is doubt."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import count
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from gd_regression.lab.compiled.driver import fused_objective, wants_compiling
 from gd_regression.lab.plan import SPARE_EFFORT, Plan
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
-from gd_regression.lab.train import train_in_stages
+from gd_regression.lab.train import train, train_in_stages
 from gd_regression.lab.verdicts import HORIZON, Cause, causes, is_held_back, is_repelled, past_known_limit, rate_to_come
 from gd_regression.second_order import Conjugate
-from gd_regression.support.arrays import EPS, Indices, Mask
+from gd_regression.support.arrays import EPS, Array, Indices, Mask
 
 STAGES = (2, 3, 5, 10, 16, HORIZON)
 """As multiples of a run's own steps."""
 PATIENCE = 5_000
 """To see a run arrive, or leave again, it is followed to this step. So a stage ends here too."""
-STAGE_CHECKPOINTS = 400
 SETTLING_STEPS = 1_000
 """Before this, a run has not shown its habits. One that scales its steps by past gradients takes twice as long."""
 ERRATIC_EFFORT = 5 * SPARE_EFFORT
@@ -33,21 +30,34 @@ BORDERLINE = 0.05
 class Onward:
     """The runs of a trace, with as many stages of their future as someone has asked about."""
 
-    def __init__(self, plan: Plan, now: Symptoms) -> None:
+    def __init__(self, plan: Plan, now: Symptoms, waiting: Iterator[Trace] | None = None) -> None:
         self.plan, self.now, self.trace = plan, now, now.trace
-        self._seen = [now]
+        self._seen, self._ends = [now], _stage_ends(plan, len(now.trace.lr))
+        # Runs that were not kept waiting are trained again, and pass through the very same steps on the way.
+        self._coming = waiting or islice(train_in_stages(plan, now.trace.lr, self._ends), 1, None)
+
+    @classmethod
+    def trained(cls, plan: Plan, rates: Array) -> Onward:
+        """Train the runs and, if they may have to go on, keep them waiting at their last step."""
+        ends = _stage_ends(plan, len(rates))
+        compiled = wants_compiling(plan, len(rates)) or fused_objective(plan, len(rates))
+        if not ends or compiled or not plan.schedule.is_built_in():  # another might begin otherwise in a longer run
+            return cls(plan, Symptoms(train(plan, rates)))
+        stages = train_in_stages(plan, rates, ends)
+        return cls(plan, Symptoms(next(stages)), stages)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Runs that wait in mid-step cannot be pickled. They can be trained again."""
+        """A loop that waits in mid-run cannot be pickled."""
         return Onward, (self.plan, self.now)
 
     def stages(self) -> Iterator[Symptoms]:
         """The runs as they are, and then ever further on."""
-        for stage in count():
+        yield self.now
+        for stage, end in enumerate(self._ends, 1):
+            if end > self.plan.affordable(end, len(self.trace.lr)) and not self._is_erratic:
+                return
             if stage == len(self._seen):
-                if (trace := next(self._coming, None)) is None:
-                    return
-                self._seen.append(Symptoms(trace))
+                self._seen.append(Symptoms(next(self._coming)))
             yield self._seen[stage]
 
     def until(self, place: int, done: Callable[[Trace], bool]) -> Trace:
@@ -76,6 +86,8 @@ class Onward:
         with np.errstate(all="ignore"):
             sure = (self.trace.final_gaps <= plan.tolerance) | (later.trace.overflow > 0)
             sure |= past_known_limit(plan, rates) | is_repelled(plan, rates)
+            # A mean of iterates goes on moving once the rate is gone.
+            sure |= (rate_to_come(plan, later.trace) < 1e-6 * rates) & (not plan.averages)
             return ~(sure if sure.all() or self._is_erratic else sure | self._has_shown_itself(later, why))
 
     def _has_shown_itself(self, later: Symptoms, why: Indices) -> Mask:
@@ -85,10 +97,9 @@ class Onward:
         grown_up = trace.steps >= SETTLING_STEPS * (1 if plan.pushes_harder() else 2)
         far_closer = (later is not now) & (later.level(0.75) < now.reached / 2) & (later.calm | later.closing)
         shown = arrived | lost | (grown_up & far_closer & ~later.thrown)
-        if plan.averages:  # a mean lags far behind its run, and goes on moving once the rate is gone
+        if plan.averages or not grown_up:  # a mean lags far behind its run
             return np.asarray(shown)
-        at_rest = rate_to_come(plan, trace) < 1e-6 * trace.lr
-        return np.asarray(shown | at_rest | (grown_up and self._is_set_in_its_ways(later, why)))
+        return np.asarray(shown | self._is_set_in_its_ways(later, why))
 
     def _is_set_in_its_ways(self, later: Symptoms, why: Indices) -> Mask:
         """Whether a run is closing in, held back or circling, and will go on so. Its own record must be plainer."""
@@ -114,22 +125,14 @@ class Onward:
         multipliers = [schedule.at(step, 2 * steps) for step in range(2 * steps)]
         return max(multipliers[steps:]) > max(multipliers[:steps])
 
-    @cached_property
-    def _ends(self) -> list[int]:
-        plan, runs = self.plan, len(self.trace.lr)
-        most = plan.affordable(HORIZON * plan.steps, runs, ERRATIC_EFFORT)
-        if plan.exact or plan.problem.separation or most < 1.5 * plan.steps:
-            return []
-        if not self._is_erratic:
-            most = plan.affordable(most, runs)
-        ends = {min(end, most) for end in (PATIENCE, *(stage * plan.steps for stage in STAGES))}
-        return sorted(end for end in ends if end >= 1.5 * plan.steps)
 
-    @cached_property
-    def _coming(self) -> Iterator[Trace]:
-        if not self._ends:
-            return iter(())
-        return train_in_stages(self.plan.longer(self._ends[-1]), self.trace.lr, self._ends, STAGE_CHECKPOINTS)
+def _stage_ends(plan: Plan, runs: int) -> list[int]:
+    """With one where the usual budget for a trial runs out, and a last where the larger one does."""
+    if plan.exact or plan.problem.separation:
+        return []
+    usual, most = (plan.affordable(HORIZON * plan.steps, runs, spare) for spare in (SPARE_EFFORT, ERRATIC_EFFORT))
+    ends = {min(end, most) for end in (usual, PATIENCE, *(stage * plan.steps for stage in STAGES))}
+    return sorted(end for end in ends if end >= 1.5 * plan.steps)
 
 
 def causes_of_many(plan: Plan, now: Symptoms) -> Indices:

@@ -37,7 +37,7 @@ class Symptoms:
     @cached_property
     def reached(self) -> Array:
         """The gap to improve on. A run that wanders may end on a bad stretch, and one whose rate is spent stays put."""
-        usual = np.where(self.wandering(0.5), self.level(0.5), np.inf)
+        usual = np.where(self.wandering(0.5), np.quantile(self.trace.gaps[self.stretch(0.5)], 0.25, axis=0), np.inf)
         last = np.where(self.spent, self.trace.final_gaps, np.inf)
         return np.asarray(np.min([self.level(0.9), self.level(0.97), usual, last], axis=0))
 

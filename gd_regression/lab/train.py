@@ -1,9 +1,8 @@
 """Drive the loop for many rates at once, and keep a bounded record of what happened."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -46,18 +45,19 @@ def train(plan: Plan, rates: Array, most: int = MOST_CHECKPOINTS, watched: Watch
     return replace(history.trace(plan.steps), notes=fallback_notes(plan, obstacle))
 
 
-def train_in_stages(plan: Plan, rates: Array, ends: Sequence[int], most: int) -> Iterator[Trace]:
-    """The record so far, at each of these steps. The runs wait there, and go on only if more is asked for."""
-    most = _room(plan, rates, most * len(ends)) // len(ends)
-    recorded = [round_steps(ends[-1]), *(checkpoints(end, most) for end in ends)]
-    history = _History(plan, rates, np.unique(np.concatenate(recorded)))
-    waiting, done = [history.filling(runs) for runs in history.groups], 0
-    for end in ends:
-        rows = int(np.searchsorted(history.recorded, end))
-        with np.errstate(all="ignore"):
-            for filling in waiting:
-                deque(islice(filling, rows - done), maxlen=0)
-        done = rows
+def train_in_stages(plan: Plan, rates: Array, ends: Sequence[int]) -> Iterator[Trace]:
+    """What `train` gives, and then the record up to each of these later steps. Between stages the runs wait."""
+    check_size(len(rates), plan.steps)
+    most = _room(plan, rates, MOST_CHECKPOINTS)
+    recorded, each = checkpoints(plan.steps, most), max(most // 5, FEWEST_CHECKPOINTS)
+    later = np.unique(np.concatenate([round_steps(ends[-1]), *(checkpoints(end, each) for end in ends)]))
+    history = _History(plan.longer(ends[-1]), rates, np.append(recorded, later[later > plan.steps]))
+    waiting = [history.filling(runs) for runs in history.groups]
+    for done, end in pairwise([0, plan.steps, *ends]):
+        rows = int(np.sum((done < history.recorded) & (history.recorded <= end)))
+        with progress((end - done) * len(waiting), "descending") as advance, np.errstate(all="ignore"):
+            for steps in chain.from_iterable(islice(group, rows) for group in waiting):
+                advance(steps)
         yield history.trace(end)
 
 

@@ -141,4 +141,5 @@ def rate_to_come(plan: Plan, trace: Trace) -> Array:
     steps = np.geomspace(trace.steps, HORIZON * plan.steps, 40).round().astype(int)
     schedule = plan.longer(int(steps[-1])).schedule
     last, *later = (schedule.at(step - 1, int(steps[-1])) for step in steps.tolist())
-    return (trace.used[-1] / last if last else trace.lr) * float(np.diff(steps) @ later)
+    rates = trace.used[-1] / last if last and not schedule.searches else trace.lr  # with any cuts for a plateau
+    return rates * float(np.diff(steps) @ later)

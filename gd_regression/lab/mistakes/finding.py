@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gd_regression.data.dataset import Dataset
 from gd_regression.lab.api import compare
+from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.explain.explanation import Explanation
 from gd_regression.lab.explain.worked import work
 from gd_regression.lab.mistakes.function import Call, probes
@@ -122,7 +123,7 @@ class Finding:
         if recorded[0] > 0 or len(recorded) == 1:
             recorded, trained = np.append(0, np.maximum(recorded, 1)), np.vstack([right.trained[:1], trained])
         trace = Trace.of(right.problem, np.array([right.lr]), recorded, trained[..., None])
-        return Runs([right, Theirs("your loop", replace(right.diagnosis, trace=trace), 0, found=self.name)])
+        return Runs([right, Theirs("your loop", Diagnosis.of(right.diagnosis.curvature, trace), 0, found=self.name)])
 
     def _in_data_units(self, params: Array) -> Array:
         loop = self.match.loop

@@ -16,8 +16,8 @@ from gd_regression.support.arrays import Array
 
 def train_and_stop(plan: Plan, rates: Array) -> tuple[Trace, list[int | None]]:
     """The runs, each at rest from its best step on, and those steps. One that diverges is left to say so."""
-    if not (validation := plan.problem.data.validation):
-        return train(plan, rates), [None] * len(rates)
+    validation = plan.problem.data.validation
+    assert validation
     objective = plan.problem.on(plan.problem.data.on(validation)).objective
     least, steps = np.full(len(rates), np.inf), np.zeros(len(rates), dtype=np.intp)
     best = np.zeros((len(plan.origin), len(rates)))

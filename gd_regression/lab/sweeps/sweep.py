@@ -11,7 +11,6 @@ from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
 from gd_regression.lab.scan import CONVERGED, DIVERGED, Band, Scan, bands, measured_limit, stretches
-from gd_regression.lab.train import train
 from gd_regression.lab.verdicts import VERDICTS, Verdict
 from gd_regression.support.arrays import Array, Indices
 from gd_regression.support.display import rounded
@@ -153,7 +152,7 @@ class Sweep:
         return [float(rate) for rate in self.rates[places[order[:MOST_ATTEMPTS]]]]
 
     def _run(self, rate: float) -> Run:
-        return Run(self.name, Diagnosis(self.curvature, train(self.plan, np.array([rate]))), 0)
+        return Run(self.name, Diagnosis.trained(self.curvature, np.array([rate])), 0)
 
 
 def differ_in_cost(sweeps: Sequence[Sweep]) -> bool:

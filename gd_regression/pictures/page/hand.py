@@ -17,7 +17,6 @@ from gd_regression.lab.diagnosis import Diagnosis
 from gd_regression.lab.options import Options
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
-from gd_regression.lab.train import train
 from gd_regression.logistic import Logistic, sigmoid
 from gd_regression.pictures.page.backdrop import Backdrops
 from gd_regression.pictures.panels.contours import ContourPanel
@@ -135,7 +134,7 @@ def _standing_level(land: Landscape) -> Run:
     level = float(np.log(mean / (1 - mean))) if problem.is_logistic else mean
     options = Options(steps=1, scale=problem.scale, start=(level, 0.0), driver="numpy")
     plan = Plan.of(problem, options, 1)
-    return Run("", Diagnosis(Curvature(plan), train(plan, np.zeros(1))), 0)
+    return Run("", Diagnosis.trained(Curvature(plan), np.zeros(1)), 0)
 
 
 def _map(base: Array, matrix: Array) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from gd_regression.lab.pairs import clash
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
 from gd_regression.lab.scan import rate_span
-from gd_regression.lab.train import train
 from gd_regression.optimizers import GD, Adam, Momentum
 from gd_regression.support.arrays import Array
 from gd_regression.support.display import number, rounded
@@ -43,7 +42,7 @@ class Stops:
             usual = [rounded(share * curvature.limit) for share in shares]
         else:
             usual = [rounded(rate, 2) for rate in np.geomspace(*rate_span(plan), RATES)]
-        return cls(Diagnosis(curvature, train(plan, np.union1d(usual, also))))
+        return cls(Diagnosis.trained(curvature, np.union1d(usual, also)))
 
     @property
     def plan(self) -> Plan:

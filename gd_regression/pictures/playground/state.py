@@ -17,7 +17,6 @@ from gd_regression.lab.options import Options, parse_rate
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.runs import Run
 from gd_regression.lab.settle import settle
-from gd_regression.lab.train import train
 from gd_regression.logistic import Logistic
 from gd_regression.support import display
 from gd_regression.support.errors import InputError, refuse_above
@@ -139,7 +138,7 @@ def _run(data: Dataset, options: str) -> Run:
     given = json.loads(options)
     rate = parse_rate(given.get("lr", "good"))
     curvature = _curvature(data, json.dumps(given | {"lr": 1.0}))
-    return Run("", Diagnosis(curvature, train(curvature.plan, np.array([curvature.rate(rate)]))), 0)
+    return Run("", Diagnosis.trained(curvature, np.array([curvature.rate(rate)])), 0)
 
 
 @lru_cache(maxsize=2 * MAX_PINS)
