@@ -135,15 +135,24 @@ def is_true(run: gd.Run, long: gd.Run, now: Array, later: Array) -> bool:
     return bool(truths[run.verdict]) and (run.verdict == "converged" or now[-1] > TOLERANCE / 2)
 
 
+def sweep_checks(data: gd.Dataset, options: dict[str, Any], run: gd.Run) -> Iterator[tuple[str, bool]]:
+    """The run's rate is the middle one of a sweep. It is borderline if a rate a quarter off gets another verdict."""
+    others = {key: value for key, value in options.items() if key != "lr"}
+    shared = (
+        gd.sweep(data, lr_range=(run.lr / 100, run.lr * 100), count=301, **others).best.verdicts[150] == run.verdict
+    )
+    yield "verdicts that a wide sweep shares", shared
+    if all(near.verdict == run.verdict for near in gd.descend(data, [run.lr / 1.25, run.lr * 1.25], **others)):
+        yield "the same, without borderline rates", shared
+
+
 def checks(seed: int) -> Iterator[tuple[str, bool]]:
     data, options = case(seed)
     (run,), long = gd.descend(data, **options), carried_on(data, options)
     best = minimum(data, options["loss"], options["ridge"])
     yield "verdicts that are true", is_true(run, long, gaps(run, data, best), gaps(long, data, best))
-    yield (
-        "verdicts that a wide sweep shares",
-        gd.descend(data, **options | {"lr": [run.lr] * 65})[0].verdict == run.verdict,
-    )
+    if not run.problem.separation:  # which a sweep refuses
+        yield from sweep_checks(data, options, run)
     if run.problem.is_logistic:
         yield "classes found to separate just where they do", bool(run.problem.separation) == np.isinf(best[0])
     if run.verdict == "converged":
@@ -157,7 +166,9 @@ def checks(seed: int) -> Iterator[tuple[str, bool]]:
         as_stated = advised.verdict == remedy.verdict and abs(gap - remedy.gap) < 0.01 * gap + TOLERANCE
         yield "remedies that do as stated", as_stated
         yield "remedies that keep the optimizer", remedy.options["optimizer"].split(":")[0] == options["optimizer"]
-        if not options["batch_size"]:
+        if options["batch_size"]:
+            yield "remedies that keep the batches", remedy.options["batch_size"] == options["batch_size"]
+        else:
             yield "full-batch remedies that arrive", gap < 2 * TOLERANCE
 
 

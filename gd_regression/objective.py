@@ -3,7 +3,7 @@
 `params` is one vector, or a matrix with a column for each of many runs. The same lines serve both.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from gd_regression.losses import Loss
@@ -59,4 +59,4 @@ class Objective:
         if self.loss.summed:
             weight = 1.0
             penalty = penalty and penalty.times(len(target) / len(self.target))
-        return replace(self, design=design, target=target, weight=weight, penalty=penalty)
+        return type(self)(design, target, self.loss, weight, penalty)

@@ -60,7 +60,7 @@ def test_schedules():
 
 def test_batch_sizes():
     runs = lesson("batch_sizes")
-    assert [run.verdict for run in runs] == ["converged", "stalled", "stalled", "stalled", "stalled"]
+    assert [run.verdict for run in runs] == ["converged", "stalled", "stalled", "stalled", "slow"]
     late = {run.name: np.median(run.gaps[-100:]) for run in runs}
     assert max(late["1 row, cosine"], late["1 row, averaged"]) < late["16 rows"] < late["1 row"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -77,7 +77,8 @@ class Weighted(Blocked):
     A batch is not divided by its own weights: that would bias it, and a batch of one row would lose them altogether.
     """
 
-    weights: Array = field(kw_only=True)
+    weights: Array = field(kw_only=True, default_factory=partial(np.ones, 1))
+    """The default serves only while `rows` makes a cut, which is quicker so than by `replace`."""
 
     def costs(self, params: Array) -> Array:
         return self.weights * super().costs(params)

@@ -130,10 +130,9 @@ class Diagnosis:
         if cause == Cause.ARRIVED:
             return None
         gap = np.inf if cause == Cause.GROWING else float(self.trace.final_gaps[place])
-        # Only a lone run in NumPy was carried on with the very rounding that its remedy will have.
-        seen = self.later(place) if len(self.trace.lr) == 1 and self.plan.options.driver != "numba" else None
+        alone = len(self.trace.lr) == 1 and self.plan.options.driver != "numba"
         with np.errstate(all="ignore"):
-            return self._ladder.remedy(float(self.trace.lr[place]), self.due(place), gap, seen)
+            return self._ladder.remedy(self.later(place), self.due(place), gap, alone)
 
     @cached_property
     def _ladder(self) -> Ladder:

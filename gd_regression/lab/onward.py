@@ -22,7 +22,8 @@ PATIENCE = 5_000
 """To see a run arrive, or leave again, it is followed to this step. So a stage ends here too."""
 SETTLING_STEPS = 1_000
 """Before this, a run has not shown its habits. One that scales its steps by past gradients takes twice as long."""
-ERRATIC_EFFORT = 5 * SPARE_EFFORT
+ERRATIC_SHARE = 5
+"""An erratic run gets so many times the usual budget."""
 BORDERLINE = 0.05
 """Among many rates, this share is not waited for."""
 
@@ -32,9 +33,7 @@ class Onward:
 
     def __init__(self, plan: Plan, now: Symptoms, waiting: Iterator[Trace] | None = None) -> None:
         self.plan, self.now, self.trace = plan, now, now.trace
-        self._seen, self._ends = [now], _stage_ends(plan, len(now.trace.lr))
-        # Runs that were not kept waiting are trained again, and pass through the very same steps on the way.
-        self._coming = waiting or islice(train_in_stages(plan, now.trace.lr, self._ends), 1, None)
+        self._seen, self._ends, self._waiting = [now], _stage_ends(plan, len(now.trace.lr)), waiting
 
     @classmethod
     def trained(cls, plan: Plan, rates: Array) -> Onward:
@@ -54,10 +53,14 @@ class Onward:
         """The runs as they are, and then ever further on."""
         yield self.now
         for stage, end in enumerate(self._ends, 1):
-            if end > self.plan.affordable(end, len(self.trace.lr)) and not self._is_erratic:
+            if end > _reach(self.plan, len(self.trace.lr)) and not self._is_erratic:
                 return
             if stage == len(self._seen):
-                self._seen.append(Symptoms(next(self._coming)))
+                # Runs that are not waiting, as after Ctrl-C, are trained again through the very same steps.
+                runs = self._waiting or islice(train_in_stages(self.plan, self.trace.lr, self._ends), stage, None)
+                self._waiting = None
+                self._seen.append(Symptoms(next(runs)))
+                self._waiting = runs
             yield self._seen[stage]
 
     def until(self, place: int, done: Callable[[Trace], bool]) -> Trace:
@@ -93,9 +96,9 @@ class Onward:
     def _has_shown_itself(self, later: Symptoms, why: Indices) -> Mask:
         plan, now, trace = self.plan, self.now, later.trace
         arrived = trace.final_gaps <= plan.tolerance
-        lost = plan.steady & later.rising & (later.level() > later.outset / EPS)
+        lost = plan.steady & later.rising & (later.last.level > later.outset / EPS)
         grown_up = trace.steps >= SETTLING_STEPS * (1 if plan.pushes_harder() else 2)
-        far_closer = (later is not now) & (later.level(0.75) < now.reached / 2) & (later.calm | later.closing)
+        far_closer = (later is not now) & (later.late.level < now.reached / 2) & (later.calm | later.closing)
         shown = arrived | lost | (grown_up & far_closer & ~later.thrown)
         if plan.averages or not grown_up:  # a mean lags far behind its run
             return np.asarray(shown)
@@ -105,12 +108,12 @@ class Onward:
         """Whether a run is closing in, held back or circling, and will go on so. Its own record must be plainer."""
         plan, now = self.plan, self.now
         carried = later is not now
-        direct = ~later.wandering(0.9) | (carried & now.creeping)
+        direct = ~later.last.wandering | (carried & now.creeping)
         closing = later.closing & direct & ~later.thrown & ~is_held_back(plan, now, later)
-        parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.wandering()
+        parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.late.wandering
         unchanging = (plan.steady or not plan.is_open_ended) and plan.reactions.keeps_its_pace
         safe = later.calm | (carried & (not plan.can_explode) & ~later.rising)
-        circling = unchanging & safe & later.wandering() & ~later.approaching & (carried | later.crossing())
+        circling = unchanging & safe & later.late.wandering & ~later.approaching & (carried | later.late.crossing)
         return np.asarray(closing | parked | circling)
 
     @cached_property
@@ -126,11 +129,16 @@ class Onward:
         return max(multipliers[steps:]) > max(multipliers[:steps])
 
 
+def _reach(plan: Plan, runs: int, share: float = 1) -> int:
+    """How far runs may be carried. Among many, some are always in doubt, so they get a third as long."""
+    return plan.affordable(HORIZON * plan.steps, runs, share * SPARE_EFFORT / (3 if BORDERLINE * runs >= 1 else 1))
+
+
 def _stage_ends(plan: Plan, runs: int) -> list[int]:
     """With one where the usual budget for a trial runs out, and a last where the larger one does."""
     if plan.exact or plan.problem.separation:
         return []
-    usual, most = (plan.affordable(HORIZON * plan.steps, runs, spare) for spare in (SPARE_EFFORT, ERRATIC_EFFORT))
+    usual, most = _reach(plan, runs), _reach(plan, runs, ERRATIC_SHARE)
     ends = {min(end, most) for end in (usual, PATIENCE, *(stage * plan.steps for stage in STAGES))}
     return sorted(end for end in ends if end >= 1.5 * plan.steps)
 

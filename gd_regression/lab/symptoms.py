@@ -14,68 +14,84 @@ from gd_regression.support.arrays import Array, Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Symptoms:
-    trace: Trace
+class Stretch:
+    """The checkpoints between two shares of the run: at least one."""
 
-    def stretch(self, start: float, end: float = 1.0) -> slice:
-        """The checkpoints between two shares of the run: at least one."""
-        first, last = np.searchsorted(self.trace.recorded, np.array([start, end]) * self.trace.steps, side="right")
+    trace: Trace
+    start: float
+    end: float
+
+    @cached_property
+    def rows(self) -> slice:
+        steps = np.array([self.start, self.end]) * self.trace.steps
+        first, last = np.searchsorted(self.trace.recorded, steps, side="right")
         return slice(min(first, last - 1), last)
 
-    @cached_property
-    def late(self) -> slice:
-        return self.stretch(0.75)
+    @property
+    def gaps(self) -> Array:
+        return self.trace.gaps[self.rows]
 
     @cached_property
-    def earlier(self) -> slice:
-        return self.stretch(0.5, 0.75)
+    def level(self) -> Array:
+        """The typical gap."""
+        return np.asarray(np.median(self.gaps, axis=0))
 
-    def level(self, start: float = 0.9, end: float = 1.0) -> Array:
-        """The typical gap over a stretch."""
-        return np.asarray(np.median(self.trace.gaps[self.stretch(start, end)], axis=0))
+    @cached_property
+    def crossing(self) -> Mask:
+        """Whether the run was on different sides of the minimum."""
+        sides = self._offsets / np.maximum(np.linalg.norm(self._offsets, axis=1, keepdims=True), 1e-300)
+        return np.asarray(np.linalg.norm(sides.mean(axis=0), axis=0) < 0.8)
+
+    @cached_property
+    def wandering(self) -> Mask:
+        """Whether it went to and fro much more than it advanced."""
+        walked = np.linalg.norm(np.diff(self._offsets, axis=0), axis=1).sum(axis=0)
+        return np.asarray(walked > 2.5 * np.linalg.norm(self._offsets[-1] - self._offsets[0], axis=0))
+
+    @cached_property
+    def _offsets(self) -> Array:
+        """From the minimum, over at least a few steps, and in a unit that cannot overflow."""
+        rows = slice(min(self.rows.start, max(self.rows.stop - 4, 0)), self.rows.stop)
+        offsets = self.trace.problem.offsets(self.trace.trained[rows])
+        return np.asarray(offsets / np.maximum(np.abs(offsets).max(axis=(0, 1)), 1e-300))
+
+
+class Symptoms:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.half, self.late, self.last, self.very_last = (Stretch(trace, start, 1) for start in (0.5, 0.75, 0.9, 0.97))
+        self.earlier = Stretch(trace, 0.5, 0.75)
 
     @cached_property
     def reached(self) -> Array:
         """The gap to improve on. A run that wanders may end on a bad stretch, and one whose rate is spent stays put."""
-        usual = np.where(self.wandering(0.5), np.quantile(self.trace.gaps[self.stretch(0.5)], 0.25, axis=0), np.inf)
+        usual = np.where(self.half.wandering, np.quantile(self.half.gaps, 0.25, axis=0), np.inf)
         last = np.where(self.spent, self.trace.final_gaps, np.inf)
-        return np.asarray(np.min([self.level(0.9), self.level(0.97), usual, last], axis=0))
+        return np.asarray(np.min([self.last.level, self.very_last.level, usual, last], axis=0))
 
     @cached_property
     def pace(self) -> Array:
         """How far the log of the gap has lately fallen for each unit of rate."""
-        rate = self.trace.used[self.stretch(0.85, 0.95)].mean(axis=0) * self.trace.steps / 10
-        return np.asarray((_logs(self.level(0.8, 0.9)) - _logs(self.level(0.9))) / rate)
+        rate = self.trace.used[Stretch(self.trace, 0.85, 0.95).rows].mean(axis=0) * self.trace.steps / 10
+        return np.asarray((_logs(Stretch(self.trace, 0.8, 0.9).level) - _logs(self.last.level)) / rate)
 
     @cached_property
     def approaching(self) -> Mask:
         """Whether the gap is falling. Along a flat valley, real progress can be far less than the jitter across it."""
-        return np.asarray(_falls(self.trace.gaps[self.earlier], self.trace.gaps[self.late]) | self.creeping)
+        return np.asarray(_falls(self.earlier.gaps, self.late.gaps) | self.creeping)
 
     @cached_property
     def creeping(self) -> Mask:
         """Whether it is falling along the direction of the valley that holds most of it."""
-        trace = self.trace
-        earlier, late = (np.abs(trace.problem.along_valley(trace.trained[each])) for each in (self.earlier, self.late))
+        trace, stretches = self.trace, (self.earlier.rows, self.late.rows)
+        earlier, late = (np.abs(trace.problem.along_valley(trace.trained[rows])) for rows in stretches)
         main = late.mean(axis=0).argmax(axis=0), np.arange(len(trace.lr))
-        return np.asarray(_falls(earlier[:, *main], late[:, *main]) & ~self.crossing())
+        return np.asarray(_falls(earlier[:, *main], late[:, *main]) & ~self.late.crossing)
 
     @cached_property
     def closing(self) -> Mask:
         """Whether it is approaching from one side."""
-        return self.approaching & ~self.crossing(0.9)
-
-    def crossing(self, since: float = 0.75) -> Mask:
-        """Whether the run has lately been on different sides of the minimum."""
-        offsets = self._offsets(since)
-        sides = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-300)
-        return np.asarray(np.linalg.norm(sides.mean(axis=0), axis=0) < 0.8)
-
-    def wandering(self, since: float = 0.75) -> Mask:
-        """Whether the run has lately gone to and fro much more than it has advanced."""
-        offsets = self._offsets(since)
-        walked = np.linalg.norm(np.diff(offsets, axis=0), axis=1).sum(axis=0)
-        return np.asarray(walked > 2.5 * np.linalg.norm(offsets[-1] - offsets[0], axis=0))
+        return self.approaching & ~self.last.crossing
 
     @property
     def outset(self) -> Array:
@@ -85,18 +101,17 @@ class Symptoms:
     @cached_property
     def thrown(self) -> Mask:
         """Whether the run's own steps have left it far worse off than that."""
-        return np.asarray(np.minimum(self.level(0.75), self.level(0.97)) > 10 * self.outset)
+        return np.asarray(np.minimum(self.late.level, self.very_last.level) > 10 * self.outset)
 
     @cached_property
     def calm(self) -> Mask:
         """Whether it has long been well within the data's own spread."""
-        return self.level(0.5) < 0.5
+        return self.half.level < 0.5
 
     @cached_property
     def rising(self) -> Mask:
         """Whether the gap keeps climbing above where it began, or each jump across is longer than the last."""
-        gaps = self.trace.gaps
-        climbs = _falls(gaps[self.late], gaps[self.earlier]) & (gaps[self.late].max(axis=0) > gaps[0])
+        climbs = _falls(self.late.gaps, self.earlier.gaps) & (self.late.gaps.max(axis=0) > self.trace.gaps[0])
         return np.asarray((self.trace.overflow > 0) | climbs | self._zigzag_widens)
 
     @cached_property
@@ -109,16 +124,10 @@ class Symptoms:
 
     def held_back(self, weight_decay: float) -> Mask:
         """Whether weight decay is cancelling most of each step towards the minimum."""
-        trace, first = self.trace, max(self.late.start - 1, 0)
+        trace, first = self.trace, max(self.late.rows.start - 1, 0)
         moved = np.linalg.norm(trace.trained[-1] - trace.trained[first], axis=0)
         pulled = weight_decay * trace.used[-1] * np.linalg.norm(trace.trained[-1], axis=0)
-        return np.asarray((moved < 0.25 * pulled * (trace.steps - trace.recorded[first])) & ~self.crossing())
-
-    def _offsets(self, since: float) -> Array:
-        """From the minimum, over at least the last few steps, and in a unit that cannot overflow."""
-        first = min(self.stretch(since).start, max(len(self.trace.recorded) - 4, 0))
-        offsets = self.trace.problem.offsets(self.trace.trained[first:])
-        return np.asarray(offsets / np.maximum(np.abs(offsets).max(axis=(0, 1)), 1e-300))
+        return np.asarray((moved < 0.25 * pulled * (trace.steps - trace.recorded[first])) & ~self.late.crossing)
 
     @property
     def _zigzag_widens(self) -> Mask:

@@ -67,9 +67,9 @@ def growing(plan: Plan, signs: Symptoms) -> Mask:
     if plan.sizes_its_steps and not plan.batches:  # thrown to where the loss is straight, it has nothing to go by
         return np.asarray((trace.overflow > 0) | signs.thrown)
     # Even in a hundred times its steps, at its present pace, it would not be back.
-    lost = signs.thrown & (signs.spent | (signs.level(0.5, 0.75) - signs.level(0.75) < signs.level(0.75) / 400))
+    lost = signs.thrown & (signs.spent | (signs.earlier.level - signs.late.level < signs.late.level / 400))
     # Bounded steps can be far too long, and noise can lift a run above a good start. Neither feeds on itself.
-    feeds = plan.can_explode | ~signs.crossing()
+    feeds = plan.can_explode | ~signs.late.crossing
     return np.asarray((trace.overflow > 0) | (signs.thrown & signs.rising) | (lost & feeds))
 
 
@@ -94,10 +94,10 @@ def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Caus
     if plan.ridge_limit or plan.has_known_limit:
         grows = (later.trace.overflow > 0) | past_known_limit(plan, trace.lr)
     else:
-        grows = growing(plan, later) | (later.level(0.75) > 10 * np.maximum(now.level(), now.outset))
+        grows = growing(plan, later) | (later.late.level > 10 * np.maximum(now.last.level, now.outset))
     # Jitter across a flat valley hides the progress along it.
-    jitters = later.creeping & later.wandering() & (not plan.averages)
-    recedes = (later is not now) & (later.level(0.75) > now.level()) & ~jitters
+    jitters = later.creeping & later.late.wandering & (not plan.averages)
+    recedes = (later is not now) & (later.late.level > now.last.level) & ~jitters
     stuck, noisy = ~_gains(plan, now, later, recedes), plan.batches is not None
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
@@ -107,9 +107,9 @@ def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Caus
         (Cause.SPENT, stuck & later.spent),
         (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),
         (Cause.OFF_CENTRE, stuck & plan.averages),
-        (Cause.JUMPING, now.crossing() & now.wandering() & (now.thrown | (not noisy)) & (not plan.averages)),
-        (Cause.JUMPING, stuck & now.wandering(0.9) & (not noisy)),
-        (Cause.NOISE if noisy else Cause.UNSETTLED, stuck & (later.wandering() | recedes)),
+        (Cause.JUMPING, now.late.crossing & now.late.wandering & (now.thrown | (not noisy)) & (not plan.averages)),
+        (Cause.JUMPING, stuck & now.last.wandering & (not noisy)),
+        (Cause.NOISE if noisy else Cause.UNSETTLED, stuck & (later.late.wandering | recedes)),
     ]
 
 
@@ -132,7 +132,7 @@ def _gains(plan: Plan, now: Symptoms, later: Symptoms, recedes: Mask) -> Mask:
     """Whether more steps bring a run closer. One that is held back must do more than creep."""
     held_back = is_held_back(plan, now, later)
     fall = np.where(held_back & later.closing, later.pace * rate_to_come(plan, later.trace), 0)
-    in_the_end = later.level(0.9 if later is now else 0.75) * np.exp(-fall)
+    in_the_end = (now.last if later is now else later.late).level * np.exp(-fall)
     return np.asarray((in_the_end < now.reached / GAIN) | (later.closing & ~recedes & ~held_back))
 
 

@@ -75,7 +75,7 @@ def tables(tmp_path, monkeypatch):
 def no_remedies(monkeypatch):
     """They take longer than these short runs, and have tests of their own."""
     monkeypatch.setattr("gd_regression.lab.advice.remedies.Ladder.remedy", lambda *_: None)
-    monkeypatch.setattr("gd_regression.lab.verdicts.CARRIED_STEPS", 0)
+    monkeypatch.setattr("gd_regression.lab.onward._stage_ends", lambda *_: [])
 
 
 def typed(line):

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gd_regression.lab.curvature import MEASURED_STEPS, MOST_STEPS, Curvature
-from gd_regression.lab.onward import Onward
+from gd_regression.lab.onward import PATIENCE, Onward
 from gd_regression.lab.options import Options, usual_schedule
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import rate_span
@@ -78,16 +78,23 @@ class Ladder:
     def plan(self) -> Plan:
         return self.curvature.plan
 
-    def remedy(self, lr: float, due: float, gap: float, seen: Trace | None = None) -> Remedy | None:
-        """For a run that ends at this gap, and would arrive at step `due`. None if nothing tried does better."""
-        if self.plan.options.early_stop:
+    def remedy(self, later: Trace, due: float, gap: float, alone: bool) -> Remedy | None:
+        """For a run that ends at this gap, and would arrive at step `due`. None if nothing tried does better.
+
+        `later` is the run carried on. If it was trained `alone`, then it rounded just as its remedy will.
+        """
+        plan, lr = self.plan, float(later.lr[0])
+        if plan.options.early_stop:
             return self._stopping
-        in_reach = self.plan.is_open_ended and self.plan.steps < due <= self._most_steps
-        if in_reach and (longer := _arriving(self.plan, lr, due, seen)).arrives:
+        in_reach = plan.is_open_ended and plan.steps < due <= self._most_steps
+        if in_reach and (longer := _arriving(plan, lr, due, later if alone else None)).arrives:
             return longer
         closer = (each for each in self._best_efforts() if each and (each.arrives or each.gap < gap))
         best = next((each for each in closer if each.verdict != "diverged"), None)
-        if best and self.plan.options.epochs and best.settled.steps:  # on all the rows, where a step is an epoch
+        patient = plan.is_open_ended and later.steps > plan.steps
+        if best and patient and not best.arrives and Symptoms(later).last.level[0] < best.gap:
+            best = min(best, _tried(_lasting(plan, later.steps), lr), key=lambda each: each.gap)
+        if best and plan.options.epochs and best.settled.steps:  # on all the rows, where a step is an epoch
             return replace(best, settled=best.settled.changed(epochs=best.settled.steps))
         return best
 
@@ -113,14 +120,15 @@ class Ladder:
     @cached_property
     def _through_noise(self) -> Remedy:
         """Batches never quite arrive, but they can be taken as far as they go in the time."""
-        plan = self._quieted(max(self.plan.steps, MEASURED_STEPS))
-        trace = _trial(self._quieted(min(plan.steps, MEASURED_STEPS)), 12)
-        return _outcome(plan, train(plan, trace.lr[[Symptoms(trace).level().argmin()]]))
+        plan, trial = self._quieted(max(self.plan.steps, MEASURED_STEPS)), _trial(self._quieted(MEASURED_STEPS), 12)
+        # Steps beyond the trial's are shared between going further and a lower rate, which has less noise.
+        lr = trial.lr[Symptoms(trial).last.level.argmin()] * (trial.steps / plan.steps) ** 0.5
+        return _tried(plan, rounded(lr, 2))
 
     @cached_property
     def _far_through_noise(self) -> Remedy | None:
-        plan, lr = self._quieted(5 * max(self.plan.steps, MEASURED_STEPS)), self._through_noise.settled.lr
-        return _outcome(plan, train(plan, np.array(lr))) if plan.steps > self.plan.steps else None
+        plan, (lr,) = self._quieted(max(2 * self.plan.steps, PATIENCE)), self._through_noise.settled.lr
+        return _tried(plan, float(lr)) if plan.steps > self.plan.steps else None
 
     def _quieted(self, steps: int) -> Plan:
         """Decay the rate to nothing or, for a user who averages, average the second half."""
@@ -153,7 +161,8 @@ class Ladder:
         roundest = scaled.changed(scale=plan.problem.scales[-1])
         for decaying, steps in ((scaled, MEASURED_STEPS), (roundest, LONG)):
             yield from self._decayed(decaying, decaying.affordable(steps))
-        yield _outcome(*tuned_run(roundest.changed(steps=roundest.affordable(MOST_STEPS)))[:2])
+        tuned = tuned_run(roundest.changed(steps=roundest.affordable(MOST_STEPS)))
+        yield _outcome(Onward(tuned.plan, Symptoms(tuned.trace)))
 
     def _by_the_book(self, plan: Plan) -> Iterator[Remedy]:
         """A rate of 1, for a method that sizes its own steps; and if Newton overshoots, a search to hold it back."""
@@ -226,7 +235,7 @@ def _arriving(plan: Plan, lr: float, due: float, seen: Trace | None = None) -> R
         gap = float(seen.gaps[np.searchsorted(seen.recorded, plan.steps), 0])
     if gap < 0.999 * plan.tolerance:
         return Remedy(plan.options.changed(lr=(lr,), name=None), "converged", gap)
-    return _outcome(plan, train(plan, np.array([lr])))
+    return _tried(plan, lr)
 
 
 def _lasting(plan: Plan, steps: int) -> Plan:
@@ -234,7 +243,11 @@ def _lasting(plan: Plan, steps: int) -> Plan:
     return plan.changed(epochs=ceil(steps / plan.epoch)) if plan.options.epochs else plan.changed(steps=steps)
 
 
-def _outcome(plan: Plan, trace: Trace) -> Remedy:
-    (cause,), _ = Onward(plan, Symptoms(trace)).judged()
-    settled = plan.options.changed(lr=(float(trace.lr[0]),), name=None)
-    return Remedy(settled, Cause(cause).verdict, float(trace.final_gaps[0]))
+def _tried(plan: Plan, lr: float) -> Remedy:
+    return _outcome(Onward.trained(plan, np.array([lr])))
+
+
+def _outcome(run: Onward) -> Remedy:
+    (cause,), _ = run.judged()
+    settled = run.plan.options.changed(lr=(float(run.trace.lr[0]),), name=None)
+    return Remedy(settled, Cause(cause).verdict, float(run.trace.final_gaps[0]))

@@ -143,7 +143,7 @@ class Words:
     def _slow(self) -> str:
         if needs := self._needs():
             return f"Needs {needs}"
-        more, gap = self.onward.steps - self.trace.steps, Symptoms(self.onward).level(0.98)[0]
+        more, gap = self.onward.steps - self.trace.steps, Symptoms(self.onward).very_last.level[0]
         later = f", and near {number(gap, 2)} after {counted(more, 'more step')}{self._held}"
         shown = later if more and gap < 0.9 * self.trace.final_gaps[0] else ""
         back = " back" if Symptoms(self.trace).thrown[0] else ""
@@ -189,7 +189,7 @@ class Words:
     def _late_range(self) -> tuple[str, str]:
         """Of the gap, from late in the run to as far as it was carried on. That holds the gap in the table."""
         onward = self.onward.gaps[self.onward.recorded > self.trace.steps]
-        late = np.append(self.trace.gaps[Symptoms(self.trace).late], onward)
+        late = np.append(Symptoms(self.trace).late.gaps, onward)
         return number(late.min(), 2), number(late.max(), 2)
 
     def _noise(self) -> str:
@@ -200,7 +200,7 @@ class Words:
         return f"Averaging gains little more: the mean of its iterates keeps a gap {self._late_gaps()}"
 
     def _unsettled(self) -> str:
-        gap = number(Symptoms(self.onward).level(0.75)[0], 2)
+        gap = number(Symptoms(self.onward).late.level[0], 2)
         return f"It does not settle: left to run on{self._held}, its gap is near {gap} by step {self.onward.steps:,}"
 
     def _late_gaps(self) -> str:
