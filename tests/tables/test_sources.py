@@ -208,6 +208,11 @@ def test_bad_options(options):
         ReadOptions(**options)
 
 
+def test_integers_that_numpy_lacks_are_numbers():
+    column = column_from("x", pl.Series([1, None, 2**100], dtype=pl.Int128))
+    np.testing.assert_array_equal(column.values, [1, NAN, 2.0**100])
+
+
 def test_is_table():
     assert all(map(is_table, [COLUMNS, pd.DataFrame(COLUMNS), pl.DataFrame(COLUMNS), pa.table(COLUMNS)]))
     assert not any(map(is_table, ["a.csv", [1], np.zeros((2, 2)), pd.Series({"columns": 1})]))

@@ -155,6 +155,8 @@ def as_array(name: str, values: Any) -> NDArray[Any]:
     """A 1-D array in which a missing value is NaN, NaT or None."""
     if type(values).__module__.startswith("pyarrow"):
         return _from_arrow(values)
+    if str(getattr(values, "dtype", "")).endswith("Int128"):  # polars has these, and NumPy does not
+        values = values.to_list()
     if isinstance(values, np.ma.MaskedArray):
         kind = values.dtype.kind
         filled = values.data.astype(np.float64 if kind in "biuf" else values.dtype if kind in "mM" else object)
