@@ -99,6 +99,7 @@ def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Caus
     jitters = later.creeping & later.late.wandering & (not plan.averages)
     recedes = (later is not now) & (later.late.level > now.last.level) & ~jitters
     stuck, noisy = ~_gains(plan, now, later, recedes), plan.batches is not None
+    to_come = later.trace.gaps[later.trace.recorded > trace.steps]
     return [
         (Cause.ARRIVED, (trace.final_gaps <= plan.tolerance) & (trace.overflow == 0)),
         (Cause.GROWING, grows),
@@ -109,6 +110,7 @@ def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Caus
         (Cause.OFF_CENTRE, stuck & plan.averages),
         (Cause.JUMPING, now.late.crossing & now.late.wandering & (now.thrown | (not noisy)) & (not plan.averages)),
         (Cause.JUMPING, stuck & now.last.wandering & (not noisy)),
+        (Cause.ON_ITS_WAY, (to_come <= plan.tolerance).any(axis=0) & (not noisy)),  # it arrives, if only for a while
         (Cause.NOISE if noisy else Cause.UNSETTLED, stuck & (later.late.wandering | recedes)),
     ]
 

@@ -89,3 +89,9 @@ def test_the_printed_flags_give_the_remedy_in_the_json(typed, capsys, tmp_path, 
 def test_no_remedy_is_looked_for_until_it_is_asked_for(monkeypatch):
     monkeypatch.setattr(remedies.Ladder, "remedy", lambda *_: pytest.fail("searched"))
     assert gd.descend(gd.load("outliers"), 0.1, loss="mae", steps=50)[0].finding
+
+
+def test_no_remedy_ends_further_off_than_more_steps_were_seen_to():
+    data, options = gd.load("noisy-line"), {"lr": 0.02, "batch_size": 1, "average_from": 1000}
+    (run,) = gd.descend(data, steps=3000, **options)
+    assert run.remedy.gap <= gd.descend(data, steps=6000, **options)[0].gap

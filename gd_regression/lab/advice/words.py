@@ -200,8 +200,12 @@ class Words:
         return f"Averaging gains little more: the mean of its iterates keeps a gap {self._late_gaps()}"
 
     def _unsettled(self) -> str:
-        gap = number(Symptoms(self.onward).late.level[0], 2)
-        return f"It does not settle: left to run on{self._held}, its gap is near {gap} by step {self.onward.steps:,}"
+        onward = self.onward
+        least, last = onward.gaps[onward.recorded >= self.trace.steps].min(), Symptoms(onward).late.level[0]
+        return (
+            f"It will not settle: left to run on{self._held}, its gap gets down to about {number(least, 2)} at best, "
+            f"and is near {number(last, 2)} by step {onward.steps:,}"
+        )
 
     def _late_gaps(self) -> str:
         low, high = self._late_range()
