@@ -109,7 +109,8 @@ class Diagnosis:
         plan = self.plan
         if not plan.grows_bolder:
             return False
-        afresh = replace(plan.changed(steps=100, schedule=Constant()), start=self.models[place].raw)
+        start = self.models[place].raw * (1 + 1e-12)  # a gradient that has rounded to nothing would hold it there
+        afresh = replace(plan.changed(steps=100, schedule=Constant()), start=start)
         return bool(train(afresh, self.trace.lr[[place]]).gaps.max() > 10 * plan.tolerance)
 
     def departure(self, place: int) -> int | None:

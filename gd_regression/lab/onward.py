@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from gd_regression.lab.compiled.driver import fused_objective, wants_compiling
-from gd_regression.lab.plan import SPARE_EFFORT, Plan
+from gd_regression.lab.plan import HORIZON, SPARE_EFFORT, Plan
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.lab.train import train, train_in_stages
-from gd_regression.lab.verdicts import HORIZON, Cause, causes, is_held_back, is_repelled, past_known_limit, rate_to_come
+from gd_regression.lab.verdicts import Cause, causes, has_no_rate_left, is_held_back, is_repelled, past_known_limit
 from gd_regression.second_order import Conjugate
 from gd_regression.support.arrays import EPS, Array, Indices, Mask
 
@@ -90,7 +90,7 @@ class Onward:
             sure = (self.trace.final_gaps <= plan.tolerance) | (later.trace.overflow > 0)
             sure |= past_known_limit(plan, rates) | is_repelled(plan, rates)
             # A mean of iterates goes on moving once the rate is gone.
-            sure |= (rate_to_come(plan, later.trace) < 1e-6 * rates) & (not plan.averages)
+            sure |= has_no_rate_left(plan, later.trace) & (not plan.averages)
             return ~(sure if sure.all() or self._is_erratic else sure | self._has_shown_itself(later, why))
 
     def _has_shown_itself(self, later: Symptoms, why: Indices) -> Mask:

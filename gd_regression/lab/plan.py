@@ -25,6 +25,8 @@ from gd_regression.support.arrays import Array
 from gd_regression.support.display import rounded
 from gd_regression.vertex import Vertex
 
+HORIZON = 30
+"""A verdict speaks of what a run would do in this many times its steps."""
 SAMPLE_ROWS = 1_000
 LIGHT_RIDGE = 0.01
 STEP_EFFORT = 20_000
@@ -67,14 +69,24 @@ class Plan:
 
     @cached_property
     def is_open_ended(self) -> bool:
-        """Whether more steps would leave the rates of the first ones as they are."""
-        at, steps = self.schedule.at, max(self.steps, 2)  # the first step alone tells no schedule from another
+        """Whether the schedule gives the same rates whatever the run's length, and can go on past it."""
+        at, steps = self.schedule.at, max(self.steps, self.schedule.warmup + 2)  # all schedules begin alike
+        try:
+            at(HORIZON * steps - 1, HORIZON * steps)
+        except ArithmeticError, LookupError:  # a user's own need serve only the steps that were asked for
+            return False
         some = np.linspace(0, steps - 1, 7).astype(int).tolist()
         return all(at(step, steps) == at(step, 3 * steps + 9) for step in some)
 
     @property
     def _span(self) -> int:
-        return self.schedule.length or max(self.steps - self.schedule.warmup, 1)
+        """A schedule that has not begun has no last value, so it gets the length of the longest run."""
+        steps = HORIZON * self.steps if self.ends_in_warmup else self.steps
+        return self.schedule.length or max(steps - self.schedule.warmup, 1)
+
+    @property
+    def ends_in_warmup(self) -> bool:
+        return self.steps <= self.schedule.warmup
 
     def effort(self, runs: int = 1) -> float:
         """Of one step of so many runs."""

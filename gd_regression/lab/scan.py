@@ -179,6 +179,9 @@ def bands(rates: Array, codes: Indices) -> list[Band]:
     while np.count_nonzero(np.diff(usual)) >= MOST_BANDS:
         votes = counts[np.minimum(places + reach + 1, len(codes))] - counts[np.maximum(places - reach, 0)]
         usual, reach = votes.argmax(axis=1), 2 * reach
+    # The neighbours may outvote every rate of a narrow stretch.
+    own = np.split(codes, np.flatnonzero(np.diff(usual)) + 1)
+    usual = np.concatenate([np.full(len(some), np.bincount(some).argmax()) for some in own])
     edges = [0, *(np.flatnonzero(np.diff(usual)) + 1), len(codes)]
     return [
         Band(VERDICTS[usual[at]], float(rates[at]), float(rates[end - 1]), float(np.mean(codes[at:end] == usual[at])))

@@ -5,15 +5,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gd_regression.lab.plan import Plan
+from gd_regression.lab.plan import HORIZON, Plan
 from gd_regression.lab.symptoms import Symptoms
 from gd_regression.lab.trace import Trace
 from gd_regression.support.arrays import Array, Indices, Mask
 
 Verdict = Literal["slow", "converged", "oscillating", "stalled", "diverged"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-HORIZON = 30
-"""A verdict speaks of what a run would do in this many times its steps."""
 GAIN = 1.5
 """More steps are worth having if they shrink the gap by this factor."""
 
@@ -105,7 +103,7 @@ def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Caus
         (Cause.GROWING, grows),
         (Cause.JUMPING, is_repelled(plan, trace.lr)),
         (Cause.ROUNDING, (trace.final_gaps < 1e4 * plan.problem.resolution) & ~later.approaching),
-        (Cause.SPENT, stuck & later.spent),
+        (Cause.SPENT, stuck & _is_spent(plan, now, later)),
         (Cause.WEIGHT_DECAY, stuck & later.held_back(plan.weight_decay)),
         (Cause.OFF_CENTRE, stuck & plan.averages),
         (Cause.JUMPING, now.late.crossing & now.late.wandering & (now.thrown | (not noisy)) & (not plan.averages)),
@@ -127,18 +125,26 @@ def is_repelled(plan: Plan, rates: Array) -> Mask:
 
 def is_held_back(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
     """By a spent schedule or by weight decay. A mean of iterates goes on moving once the rate is gone."""
-    return (now.spent & (not plan.averages)) | later.held_back(plan.weight_decay)
+    return (_is_spent(plan, now, later) & (not plan.averages)) | later.held_back(plan.weight_decay)
+
+
+def _is_spent(plan: Plan, now: Symptoms, later: Symptoms) -> Mask:
+    return later.spent | has_no_rate_left(plan, now.trace)
+
+
+def has_no_rate_left(plan: Plan, trace: Trace) -> Mask:
+    return _rate_to_come(plan, trace) < 1e-6 * trace.lr
 
 
 def _gains(plan: Plan, now: Symptoms, later: Symptoms, recedes: Mask) -> Mask:
     """Whether more steps bring a run closer. One that is held back must do more than creep."""
     held_back = is_held_back(plan, now, later)
-    fall = np.where(held_back & later.closing, later.pace * rate_to_come(plan, later.trace), 0)
+    fall = np.where(held_back & later.closing, later.pace * _rate_to_come(plan, later.trace), 0)
     in_the_end = (now.last if later is now else later.late).level * np.exp(-fall)
     return np.asarray((in_the_end < now.reached / GAIN) | (later.closing & ~recedes & ~held_back))
 
 
-def rate_to_come(plan: Plan, trace: Trace) -> Array:
+def _rate_to_come(plan: Plan, trace: Trace) -> Array:
     """The sum of the rates from the end of this record to the horizon."""
     steps = np.geomspace(trace.steps, HORIZON * plan.steps, 40).round().astype(int)
     schedule = plan.longer(int(steps[-1])).schedule

@@ -4,11 +4,11 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import gd_regression as gd
 from gd_regression.lab import train as training
+from gd_regression.lab.scan import bands
 from gd_regression.lab.verdicts import Cause
 
 SCHEDULES = [name for name, part in gd.Schedule.choices().items() if part.is_built_in()]
@@ -129,3 +129,14 @@ def test_a_sweep_agrees_with_lone_runs(options):
     lone = [gd.descend(gd.load("noisy-line"), rate, **options)[0].verdict for rate in swept.rates[::7]]
     assert swept.verdicts[::7] == lone
     assert len(set(lone)) > 1
+
+
+def test_a_sweep_names_no_limit_where_every_run_comes_back():
+    result = gd.sweep("ten-points", optimizer="adam", steps=10)
+    assert "diverged" not in result.best.verdicts
+    assert result.measured_limit is None
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=200))
+def test_every_band_holds_runs_with_its_verdict(codes):
+    assert all(band.share >= 0.2 for band in bands(np.arange(1.0, len(codes) + 1), np.array(codes)))

@@ -95,3 +95,9 @@ def test_no_remedy_ends_further_off_than_more_steps_were_seen_to():
     data, options = gd.load("noisy-line"), {"lr": 0.02, "batch_size": 1, "average_from": 1000}
     (run,) = gd.descend(data, steps=3000, **options)
     assert run.remedy.gap <= gd.descend(data, steps=6000, **options)[0].gap
+
+
+@pytest.mark.parametrize("schedule", ["linear:warmup=50", "cosine:warmup=80", "step:warmup=50"])
+def test_more_steps_are_not_promised_to_a_run_whose_schedule_they_would_stretch(schedule):
+    (run,) = gd.descend(gd.load(), 0.05, steps=50, schedule=schedule, scale="standard")
+    assert gd.descend(gd.load(), **run.remedy.options)[0].verdict == run.remedy.verdict == "converged"

@@ -219,3 +219,36 @@ def test_fit_tunes_itself_to_a_loss_steeper_than_a_parabola():
             return 4 * error**3
 
     assert gd.fit("ten-points", loss=Fourth()).runs[0].verdict == "converged"
+
+
+def test_an_arrival_on_the_very_minimum_is_doubted_too():
+    (run,) = gd.descend(gd.load(), 0.1, optimizer="adam", steps=1000)
+    assert run.gap < 1e-15
+    assert "not last" in run.finding
+
+
+@pytest.mark.parametrize(("schedule", "steps"), [("step:every=30", 50), ("exponential:gamma=0.9", 20), ("linear", 20)])
+def test_a_run_that_its_schedule_is_about_to_stop_is_stalled(schedule, steps):
+    (run,) = gd.descend(gd.load(), 0.01, steps=steps, schedule=schedule, scale="standard")
+    assert (run.diagnosis.causes[0], run.verdict) == (Cause.SPENT, "stalled")
+
+
+def test_the_size_of_rmsprops_steps_is_not_that_of_its_first():
+    (run,) = gd.descend(gd.load("houses"), 0.01, optimizer="rmsprop", steps=1000)
+    assert float(re.search(r"only about (\S+) a step", run.finding)[1]) == pytest.approx(0.011, rel=0.1)
+
+
+def test_an_error_that_is_past_its_peak_does_not_keep_growing():
+    (run,) = gd.descend(gd.load("wave"), 1, schedule="linear:warmup=5", steps=20, scale="standard")
+    assert run.gap < run.gaps.max() / 5
+    assert (run.verdict, "keeps growing" in run.finding) == ("diverged", False)
+
+
+def test_a_schedule_need_not_work_past_the_steps_that_were_asked_for():
+    class Halving(gd.Schedule):
+        name = ""
+
+        def multiplier(self, step, length):
+            return 1.0 / 2**step
+
+    assert gd.descend(gd.load(), 0.003, steps=50, schedule=Halving())[0].verdict == "stalled"

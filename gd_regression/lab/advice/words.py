@@ -108,7 +108,9 @@ class Words:
     @property
     def _held(self) -> str:
         """More --steps would stretch a schedule that was fitted to the run, so that is not how it was carried on."""
-        return "" if self.plan.is_open_ended else " at the schedule's final rate"
+        if self.plan.is_open_ended:
+            return ""
+        return " under a much longer run's schedule" if self.plan.ends_in_warmup else " at the schedule's final rate"
 
     def _collinear(self) -> str:
         problem = self.plan.problem
@@ -156,8 +158,8 @@ class Words:
             return ""
         size = f"{data.target}'s scale (about {number(data.y_rms, 2)})"
         distance = np.abs(plan.problem.best - trace.trained[-1, :, 0]).max()
-        move = (np.abs(np.diff(trace.trained[..., 0], axis=0)) / np.diff(trace.recorded)[:, None]).max()
-        if not plan.pushes_harder() and distance > move * plan.steps / 2:
+        move = np.abs(np.diff(trace.trained[..., 0], axis=0)).sum(axis=0).max() / plan.steps
+        if not plan.pushes_harder() and distance > move * max(plan.steps / 2, 10):
             return (
                 f": {plan.optimizer.name} moves a parameter by only about {number(move, 2)} a step, whatever {size}, "
                 f"and has {number(distance, 2)} to go"
@@ -259,7 +261,8 @@ class Words:
             return f"overflowed by step {trace.recorded[row]:,}"
         if self.plan.problem.separation:
             return "blew up"
-        if signs.rising[0] and trace.final_gaps[0] > trace.gaps[0, 0]:
+        at_its_peak = self.plan.steady or trace.gaps[:, 0].argmax() == len(trace.recorded) - 1
+        if signs.rising[0] and at_its_peak and trace.final_gaps[0] > trace.gaps[0, 0]:
             return "keeps growing"
         if signs.thrown[0]:
             return f"blew up, with a gap of {number(trace.gaps.max(), 2)} at its peak"

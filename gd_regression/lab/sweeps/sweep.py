@@ -81,6 +81,8 @@ class Sweep:
         """Where runs begin to grow, by their records alone. None if all of them do, or none."""
         if self.plan.floor_limit:  # above that, runs bounce and need not grow
             return None
+        if self.theory_limit is None and DIVERGED not in self.scan.codes:  # any that were thrown come back
+            return None
         within = 1e-2 if self.plan.batches else 1e-4  # batch noise blurs the edge
         seeds = zip(self.plans, self.scan.past_limit(self.plan.steady), strict=True)
         limits = [limit for plan, growing in seeds if (limit := measured_limit(plan, self.rates, growing, within))]
