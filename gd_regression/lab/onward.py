@@ -15,13 +15,14 @@ from gd_regression.lab.train import train, train_in_stages
 from gd_regression.lab.verdicts import Cause, causes, has_no_rate_left, is_held_back, is_repelled, past_known_limit
 from gd_regression.second_order import Conjugate
 from gd_regression.support.arrays import EPS, Array, Indices, Mask
+from gd_regression.support.display import rounded
 
 STAGES = (2, 3, 5, 10, 16, HORIZON)
 """As multiples of a run's own steps."""
 PATIENCE = 5_000
 """To see a run arrive, or leave again, it is followed to this step. So a stage ends here too."""
 SETTLING_STEPS = 1_000
-"""Before this, a run has not shown its habits. One that scales its steps by past gradients takes twice as long."""
+"""Before this, a run has not shown its habits. One that scales its steps by past gradients takes half as long again."""
 ERRATIC_SHARE = 5
 """An erratic run gets so many times the usual budget."""
 BORDERLINE = 0.05
@@ -97,9 +98,10 @@ class Onward:
         plan, now, trace = self.plan, self.now, later.trace
         arrived = trace.final_gaps <= plan.tolerance
         lost = plan.steady & later.rising & (later.last.level > later.outset / EPS)
-        grown_up = trace.steps >= SETTLING_STEPS * (1 if plan.pushes_harder() else 2)
-        far_closer = (later is not now) & (later.late.level < now.reached / 2) & (later.calm | later.closing)
-        shown = arrived | lost | (grown_up & far_closer & ~later.thrown)
+        grown_up = trace.steps >= SETTLING_STEPS * (1 if plan.pushes_harder() else 1.5)
+        shown = arrived | lost
+        if grown_up and later is not now:
+            shown |= (later.late.level < now.reached / 2) & (later.calm | later.closing) & ~later.thrown
         if plan.averages or not grown_up:  # a mean lags far behind its run
             return np.asarray(shown)
         return np.asarray(shown | self._is_set_in_its_ways(later, why))
@@ -109,7 +111,8 @@ class Onward:
         plan, now = self.plan, self.now
         carried = later is not now
         direct = ~later.last.wandering | (carried & now.creeping)
-        closing = later.closing & direct & ~later.thrown & ~is_held_back(plan, now, later)
+        free = ~is_held_back(plan, now, later) | (carried and not plan.weight_decay)  # whose pull is slow to tell
+        closing = later.closing & direct & free & ~later.thrown
         parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.late.wandering
         unchanging = (plan.steady or not plan.is_open_ended) and plan.reactions.keeps_its_pace
         safe = later.calm | (carried & (not plan.can_explode) & ~later.rising)
@@ -130,8 +133,10 @@ class Onward:
 
 
 def _reach(plan: Plan, runs: int, share: float = 1) -> int:
-    """How far runs may be carried. Among many, some are always in doubt, so they get a third as long."""
-    return plan.affordable(HORIZON * plan.steps, runs, share * SPARE_EFFORT / (3 if BORDERLINE * runs >= 1 else 1))
+    """How far runs may be carried. Among many, some are always in doubt, so they share a third of the budget."""
+    if BORDERLINE * runs < 1:
+        return plan.affordable(HORIZON * plan.steps, runs, share * SPARE_EFFORT)
+    return min(HORIZON * plan.steps, int(rounded(share * SPARE_EFFORT / 3 / plan.effort(runs), 1)))
 
 
 def _stage_ends(plan: Plan, runs: int) -> list[int]:

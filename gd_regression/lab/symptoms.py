@@ -118,9 +118,12 @@ class Symptoms:
     def spent(self) -> Mask:
         """Whether the schedule has all but stopped the run, and not just at the bottom of a cycle."""
         used = self.trace.used
+        low = np.asarray(used[-1] < 0.05 * np.minimum(used.max(axis=0), self.trace.lr))
+        if not low.any():
+            return low
         fell = np.logical_or.accumulate(used < np.maximum.accumulate(used, axis=0) / 2, axis=0)
         cycles = (fell[:-1] & (used[1:] > used[:-1])).any(axis=0)
-        return np.asarray((used[-1] < 0.05 * np.minimum(used.max(axis=0), self.trace.lr)) & ~cycles)
+        return np.asarray(low & ~cycles)
 
     def held_back(self, weight_decay: float) -> Mask:
         """Whether weight decay is cancelling most of each step towards the minimum."""

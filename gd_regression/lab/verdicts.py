@@ -139,9 +139,12 @@ def has_no_rate_left(plan: Plan, trace: Trace) -> Mask:
 def _gains(plan: Plan, now: Symptoms, later: Symptoms, recedes: Mask) -> Mask:
     """Whether more steps bring a run closer. One that is held back must do more than creep."""
     held_back = is_held_back(plan, now, later)
+    freely = later.closing & ~recedes & ~held_back
+    if later is now and not held_back.any():  # there is no later gap, seen or foreseen, to compare
+        return np.asarray(freely)
     fall = np.where(held_back & later.closing, later.pace * _rate_to_come(plan, later.trace), 0)
     in_the_end = (now.last if later is now else later.late).level * np.exp(-fall)
-    return np.asarray((in_the_end < now.reached / GAIN) | (later.closing & ~recedes & ~held_back))
+    return np.asarray((in_the_end < now.reached / GAIN) | freely)
 
 
 def _rate_to_come(plan: Plan, trace: Trace) -> Array:
