@@ -8,7 +8,7 @@ import numpy as np
 from gd_regression.data.model import Model
 from gd_regression.lab.advice.remedies import Ladder, Remedy
 from gd_regression.lab.curvature import Curvature
-from gd_regression.lab.onward import BORDERLINE, PATIENCE, Onward, causes_of_many
+from gd_regression.lab.onward import BORDERLINE, PATIENCE, Onward
 from gd_regression.lab.plan import Plan
 from gd_regression.lab.scan import stretches
 from gd_regression.lab.symptoms import Symptoms
@@ -18,9 +18,6 @@ from gd_regression.lab.verdicts import Cause
 from gd_regression.optimizers import GD
 from gd_regression.schedules import Constant
 from gd_regression.support.arrays import Array, Indices
-
-MOST_CARRIED = 64
-"""More runs than this are judged as a sweep is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +50,7 @@ class Diagnosis:
 
     @cached_property
     def _judged(self) -> tuple[Indices, Indices]:
-        if (runs := len(self.trace.lr)) > MOST_CARRIED:
-            return causes_of_many(self.plan, self.onward.now), np.full(runs, self.trace.steps)
-        return self.onward.judged(BORDERLINE * runs)
+        return self.onward.judged(BORDERLINE * len(self.trace.lr))
 
     @property
     def causes(self) -> Indices:

@@ -202,7 +202,8 @@ class Words:
         return f"Averaging gains little more: the mean of its iterates keeps a gap {self._late_gaps()}"
 
     def _unsettled(self) -> str:
-        onward = self.onward
+        if (onward := self.onward).steps == self.trace.steps:
+            return f"No longer approaching, with a gap {self._late_gaps()}"
         least, last = onward.gaps[onward.recorded >= self.trace.steps].min(), Symptoms(onward).late.level[0]
         return (
             f"It will not settle: left to run on{self._held}, its gap gets down to about {number(least, 2)} at best, "

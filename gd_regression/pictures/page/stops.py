@@ -147,4 +147,4 @@ def _outcome(run: Run, arrival: float, due: float) -> str:
         return f"The error {Words(run.diagnosis, run.place).fate()}."
     state = {"slow": "Still on its way", "oscillating": "Still jumping across the minimum"}
     needs = f"; it would arrive at about step {number(due, 3)}" if run.steps < due < np.inf else ""
-    return f"{state.get(run.verdict, 'No longer approaching')}, at a gap of {gap}{needs}."
+    return f"{state.get(run.verdict, 'More steps gain little')}, at a gap of {gap}{needs}."
