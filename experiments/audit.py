@@ -125,11 +125,12 @@ def is_true(run: gd.Run, long: gd.Run, now: Array, later: Array) -> bool:
     blows_up = long.finite_rows < len(later) or last > 10 * max(level, now[0], 1)
     strides = np.linalg.norm(np.diff(run.path[-len(now) // 4 :] / np.abs(run.path).max(), axis=0), axis=1)
     advance = np.linalg.norm((run.path[-1] - run.path[-len(now) // 4]) / np.abs(run.path).max())
+    never_moves_again = (long.path[long.recorded >= run.steps] == run.path[-1]).all()
     truths = {
         "converged": now[-1] < 2 * TOLERANCE and (last < 10 * TOLERANCE or "not last" in run.advice),
         "slow": not blows_up and (last < level or later.min() < TOLERANCE),
         "oscillating": not blows_up and strides.sum() > 1.1 * advance,
-        "stalled": not blows_up and last > level / 3,
+        "stalled": not blows_up and (last > level / 3 or never_moves_again),
         "diverged": blows_up or last > max(now[0], 1),
     }
     return bool(truths[run.verdict]) and (run.verdict == "converged" or now[-1] > TOLERANCE / 2)

@@ -50,5 +50,14 @@ def test_a_slice_of_the_audit_finds_nothing_false():
     assert shares["remedies that do as stated"] == shares["full-batch remedies that arrive"] == 1
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [10066, 10884, 10632, 10056],
+    ids=["exact search on batches", "jitter while receding", "Newton on a flat loss", "drift at a spent rate"],
+)
+def test_a_verdict_is_true_where_the_truth_shows_late(seed):
+    assert next(runpy.run_path(str(EXPERIMENTS / "audit.py"))["checks"](seed)) == ("verdicts that are true", True)
+
+
 def test_fit_arrives_under_robust_losses_even_where_the_minimum_is_a_range():
     assert runpy.run_path(str(EXPERIMENTS / "robust_fits.py"))["main"](problems=8, first=352) == {"converged": 8}

@@ -116,15 +116,19 @@ class Onward:
         parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.late.wandering
         unchanging = (plan.steady or not plan.is_open_ended) and plan.reactions.keeps_its_pace
         safe = later.calm | (carried & (not plan.can_explode) & ~later.rising)
-        circling = unchanging & safe & later.late.wandering & ~later.approaching & (carried | later.late.crossing)
+        around = later.late.crossing | (carried & ~now.spent)  # at a spent rate, drift is slow to show
+        circling = unchanging & safe & around & later.late.wandering & ~later.approaching
         return np.asarray(closing | parked | circling)
 
     @cached_property
     def _is_erratic(self) -> bool:
         """Whether one step to come may be far longer than any so far, so that no calm stretch proves anything."""
         plan, steps = self.plan, self.plan.steps
-        if plan.batches and (plan.optimizer.preconditions or isinstance(plan.optimizer, Conjugate)):
-            return True  # they divide by what one batch happens to show
+        # These divide by a bend, which one batch or a straight stretch of the loss may all but lack.
+        if plan.batches and (plan.sizes_its_steps or isinstance(plan.optimizer, Conjugate)):
+            return True
+        if plan.optimizer.preconditions and not (plan.problem.is_quadratic or plan.schedule.searches):
+            return True
         if plan.steady:
             return False
         schedule = plan.longer(2 * steps).schedule

@@ -95,7 +95,7 @@ def _from_records(plan: Plan, now: Symptoms, later: Symptoms) -> list[tuple[Caus
         grows = growing(plan, later) | (later.late.level > 10 * np.maximum(now.last.level, now.outset))
     # Jitter across a flat valley hides the progress along it.
     jitters = later.creeping & later.late.wandering & (not plan.averages)
-    recedes = (later is not now) & (later.late.level > now.last.level) & ~jitters
+    recedes = (later is not now) & (later.late.level > np.where(jitters, GAIN, 1) * now.last.level)
     stuck, noisy = ~_gains(plan, now, later, recedes), plan.batches is not None
     to_come = later.trace.gaps[later.trace.recorded > trace.steps]
     return [
