@@ -112,7 +112,7 @@ class Onward:
         carried = later is not now
         direct = ~later.last.wandering | (carried & now.creeping)
         free = ~is_held_back(plan, now, later) | (carried and not plan.weight_decay)  # whose pull is slow to tell
-        closing = later.closing & direct & free & ~later.thrown
+        closing = later.closing & direct & free & ~later.thrown & (not plan.schedule.watches_loss)  # it may cut in
         parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.late.wandering
         unchanging = (plan.steady or not plan.is_open_ended) and plan.reactions.keeps_its_pace
         safe = later.calm | (carried & (not plan.can_explode) & ~later.rising)

@@ -38,6 +38,7 @@ CASES = [
     ("ten-points", {"lr": 1e-5, "batch_size": 2, "epochs": 200}, Cause.ON_ITS_WAY),
     ("ten-points", {"lr": 0.05, "batch_size": 2, "epochs": 50}, Cause.GROWING),
     ("ten-points", {"lr": 0.01, "schedule": "exponential:gamma=0.9"}, Cause.SPENT),
+    ("five-points", {"lr": 0.01, "schedule": "plateau", "steps": 1000}, Cause.SPENT),  # before its first cut
     ("ten-points", {"lr": 0.06, "schedule": "cyclic:period=40", "steps": 425}, Cause.ON_ITS_WAY),
     ("ten-points", {"lr": 0.01, "schedule": "restarts:period=100", "steps": 400}, Cause.ON_ITS_WAY),
     ("ten-points", {"lr": 0.05, "schedule": "cosine", "steps": 300}, Cause.GROWING),
