@@ -40,8 +40,8 @@ class Onward:
     def trained(cls, plan: Plan, rates: Array) -> Onward:
         """Train the runs and, if they may have to go on, keep them waiting at their last step."""
         ends = _stage_ends(plan, len(rates))
-        compiled = wants_compiling(plan, len(rates)) or fused_objective(plan, len(rates))
-        if not ends or compiled or not plan.schedule.is_built_in():  # another might begin otherwise in a longer run
+        may_wait = ends and plan.schedule.is_built_in()  # another might begin otherwise in a longer run
+        if not may_wait or wants_compiling(plan, len(rates)) or fused_objective(plan, len(rates)):
             return cls(plan, Symptoms(train(plan, rates)))
         stages = train_in_stages(plan, rates, ends)
         return cls(plan, Symptoms(next(stages)), stages)
@@ -101,7 +101,7 @@ class Onward:
         grown_up = trace.steps >= SETTLING_STEPS * (1 if plan.pushes_harder() else 1.5)
         shown = arrived | lost
         if grown_up and later is not now:
-            shown |= (later.late.level < now.reached / 2) & (later.calm | later.closing) & ~later.thrown
+            shown |= (later.late.level < now.reached / 2) & (later.near | later.closing) & ~later.thrown
         if plan.averages or not grown_up:  # a mean lags far behind its run
             return np.asarray(shown)
         return np.asarray(shown | self._is_set_in_its_ways(later, why))
@@ -115,7 +115,7 @@ class Onward:
         closing = later.closing & direct & free & ~later.thrown & (not plan.schedule.watches_loss)  # it may cut in
         parked = carried & np.isin(why, [Cause.SPENT, Cause.WEIGHT_DECAY]) & ~later.late.wandering
         unchanging = (plan.steady or not plan.is_open_ended) and plan.reactions.keeps_its_pace
-        safe = later.calm | (carried & (not plan.can_explode) & ~later.rising)
+        safe = later.near | (carried & (not plan.can_explode) & ~later.rising)
         around = later.late.crossing | (carried & ~now.spent)  # at a spent rate, drift is slow to show
         circling = unchanging & safe & around & later.late.wandering & ~later.approaching
         return np.asarray(closing | parked | circling)

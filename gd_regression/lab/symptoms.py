@@ -104,7 +104,7 @@ class Symptoms:
         return np.asarray(np.minimum(self.late.level, self.very_last.level) > 10 * self.outset)
 
     @cached_property
-    def calm(self) -> Mask:
+    def near(self) -> Mask:
         """Whether it has long been well within the data's own spread."""
         return self.half.level < 0.5
 
